@@ -1,0 +1,1 @@
+"""Audit how language models choose and cite scholarship."""

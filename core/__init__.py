@@ -1,0 +1,1 @@
+"""The study file, records, designs, prompts and answer reading. No network."""

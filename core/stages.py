@@ -1,0 +1,47 @@
+"""What an experiment gives the engine: planned calls, their prompts and a reader for answers."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from citeaudit.core.records import Record, digest
+
+
+@dataclass(frozen=True)
+class Prompt:
+    task: str  # "selection", "rewrite", …: tells an offline model what kind of request this is
+    text: str
+    schema: dict[str, Any]  # sent only to models with `structured = true`
+    web_search: bool = False
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An answer as JSON-like values, or the reason why there is none."""
+
+    answer: Any = None
+    invalid_reason: str | None = None
+
+
+class PlannedCall(Record):
+    call_id: str
+    stage: str
+    item_id: str  # what is shown; every model gets the same prompt for it
+    model_name: str
+    prompt_sha256: str
+    derived_from: tuple[str, ...] = ()  # ids of the attempts that the item was made from
+
+
+class Stage(Protocol):
+    def prompt(self, item_id: str) -> Prompt: ...
+
+    def read(self, item_id: str, text: str) -> Reading: ...
+
+
+def call_id(audit_id: str, stage: str, item_id: str, model_name: str) -> str:
+    return digest(audit_id, stage, item_id, model_name)

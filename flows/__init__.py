@@ -1,0 +1,1 @@
+"""Prefect flows and tasks: what runs in which order."""

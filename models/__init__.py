@@ -1,0 +1,1 @@
+"""Statistical models: functions from frames to estimates."""

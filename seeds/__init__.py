@@ -1,0 +1,1 @@
+"""Reference data: name banks, country and field maps, prompt and study templates."""

@@ -1,0 +1,1 @@
+"""The raw store, loading, publishing and read access."""

@@ -1,0 +1,103 @@
+"""One audit's folder in the raw store."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+from citeaudit.core.attempts import Attempt
+from citeaudit.core.records import Record, now
+from citeaudit.core.stages import PlannedCall, Stage, call_id
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.warehouse.raw import RawFolder, RawStore
+
+
+class Manifest(Record):
+    """What was fixed before the audit's first call."""
+
+    study_name: str
+    created_at: datetime
+    citeaudit_version: str
+    design: dict[str, Any]
+
+
+class Stop(Record):
+    """Why a model, or with no model the whole run, was left unfinished."""
+
+    model_name: str | None = None
+    reason: str
+    message: str
+
+
+class RunEvent(Record):
+    """`collected` ends the calling, with what stopped early; `published` ends the run."""
+
+    event: Literal["started", "collected", "published"]
+    at: datetime
+    stops: tuple[Stop, ...] = ()
+
+
+class Audit(RawFolder):
+    def __init__(self, store: RawStore, audit_id: str) -> None:
+        super().__init__(store.path / "audits" / audit_id)
+        self.store = store
+        self.audit_id = audit_id
+
+    @property
+    def exists(self) -> bool:
+        return self.is_frozen("manifest")
+
+    def manifest(self) -> Manifest:
+        return self.frozen("manifest", Manifest)[0]
+
+    def models(self) -> dict[str, ModelSettings]:
+        """Each model's latest recorded settings, in the order in which they joined."""
+        return {model.name: model for model in self.records("models", ModelSettings)}
+
+    def calls(self) -> list[PlannedCall]:
+        return list(self.records("calls", PlannedCall))
+
+    def attempts(self) -> Iterator[Attempt]:
+        return self.records("attempts", Attempt)
+
+    def plan(
+        self,
+        stage_name: str,
+        stage: Stage,
+        items: dict[str, tuple[str, ...]],
+        model_names: Iterable[str],
+    ) -> int:
+        """Plan each item for each model, unless it is planned already; return how many are new.
+
+        `items` maps an item's id to the ids of the attempts that it derives from.
+        """
+        planned = {row["call_id"] for row in self.rows("calls")}
+        names = list(model_names)
+        calls = []
+        for item_id, derived_from in items.items():
+            ids = {name: call_id(self.audit_id, stage_name, item_id, name) for name in names}
+            if new := [name for name in names if ids[name] not in planned]:
+                prompt_sha256 = stage.prompt(item_id).sha256
+                calls += [
+                    PlannedCall(
+                        call_id=ids[name],
+                        stage=stage_name,
+                        item_id=item_id,
+                        model_name=name,
+                        prompt_sha256=prompt_sha256,
+                        derived_from=derived_from,
+                    )
+                    for name in new
+                ]
+        self.append("calls", *calls)
+        return len(calls)
+
+    def note(
+        self, event: Literal["started", "collected", "published"], stops: Iterable[Stop] = ()
+    ) -> None:
+        self.append("runs", RunEvent(event=event, at=now(), stops=tuple(stops)))
+
+
+def all_audits(store: RawStore) -> list[Audit]:
+    """Oldest first."""
+    audits = (Audit(store, path.name) for path in (store.path / "audits").glob("*"))
+    return sorted((a for a in audits if a.exists), key=lambda a: a.manifest().created_at)

@@ -1,0 +1,177 @@
+"""The raw store: write-once files and append-only logs, from which all else is rebuilt."""
+
+import gzip
+import os
+import time
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.records import digest
+
+FORMAT_VERSION = 1
+
+R = TypeVar("R", bound=BaseModel)
+
+
+class Segment:
+    """One writer's own file in a log, so that writers never contend or extend a torn line."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / f"{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.jsonl"
+        self._descriptor: int | None = None
+
+    def append(self, *records: BaseModel) -> None:
+        """Once this returns, the records outlive the process; after `sync`, the machine."""
+        data = memoryview(b"".join(map(_line, records)))
+        while data:
+            if self._descriptor is None:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+                self._descriptor = os.open(self._path, flags, 0o666)
+            try:
+                data = data[os.write(self._descriptor, data) :]
+            except OSError:
+                self._abandon()
+                raise
+
+    def sync(self) -> None:
+        if self._descriptor is not None:
+            os.fsync(self._descriptor)
+
+    def _abandon(self) -> None:
+        """The file may now end in half a record, so whatever follows goes to a new one."""
+        self._close()
+        self._path = Segment(self._path.parent)._path
+
+    def _close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.sync()
+        finally:
+            self._close()
+
+
+class RawFolder:
+    """A folder of the raw store. Names are relative paths without a suffix."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def folder(self, name: str) -> "RawFolder":
+        return RawFolder(self.path / name)
+
+    def freeze(self, name: str, records: Iterable[BaseModel]) -> None:
+        """Write a file whole or not at all. What is frozen already stays as it is."""
+        target = self._frozen_path(name)
+        if target.exists():
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            with partial.open("wb") as file:
+                with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                    packed.writelines(map(_line, records))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def is_frozen(self, name: str) -> bool:
+        return self._frozen_path(name).exists()
+
+    def frozen(self, name: str, kind: type[R]) -> list[R]:
+        """The records of a frozen file; none if there is no such file."""
+        return [kind.model_validate_json(line) for line in self.frozen_lines(name)]
+
+    def frozen_lines(self, name: str) -> Iterator[bytes]:
+        path = self._frozen_path(name)
+        if not path.exists():
+            return
+        try:
+            with gzip.open(path) as lines:
+                yield from lines
+        except (gzip.BadGzipFile, EOFError) as error:
+            raise _damaged(str(path)) from error
+
+    def frozen_names(self) -> list[str]:
+        return sorted(p.name.removesuffix(".jsonl.gz") for p in self.path.glob("*.jsonl.gz"))
+
+    def segment(self, log: str) -> Segment:
+        return Segment(self.path / log)
+
+    def append(self, log: str, *records: BaseModel) -> None:
+        with self.segment(log) as segment:
+            segment.append(*records)
+
+    def records(self, log: str, kind: type[R]) -> Iterator[R]:
+        """A log's records, oldest segment first."""
+        for where, line in self._log_lines(log):
+            try:
+                yield kind.model_validate_json(line)
+            except ValidationError as error:
+                raise _damaged(where) from error
+
+    def rows(self, log: str) -> Iterator[dict[str, Any]]:
+        """The same as plain dictionaries, which is several times quicker."""
+        for where, line in self._log_lines(log):
+            try:
+                yield orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                raise _damaged(where) from error
+
+    def fingerprint(self) -> str:
+        """Changes whenever anything is added: files here only ever appear or grow."""
+        files = sorted(p for p in self.path.rglob("*.jsonl*") if p.is_file())
+        return digest([(p.relative_to(self.path).as_posix(), p.stat().st_size) for p in files])
+
+    def _frozen_path(self, name: str) -> Path:
+        return self.path / f"{name}.jsonl.gz"
+
+    def _log_lines(self, log: str) -> Iterator[tuple[str, bytes]]:
+        for path in sorted((self.path / log).glob("*.jsonl")):
+            with path.open("rb") as lines:
+                for number, line in enumerate(lines, start=1):
+                    # A last line with no newline is being written, or its writer was killed.
+                    if line.endswith(b"\n"):
+                        yield f"{path}, line {number},", line
+
+
+class RawStore(RawFolder):
+    """A study's `raw/` folder."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._stamp = path / "FORMAT"
+        version = self._stamp.read_text().strip() if self._stamp.exists() else ""
+        if version not in ("", str(FORMAT_VERSION)):
+            raise BadInputError(
+                f"{path} has format {version}, and this citeaudit reads format {FORMAT_VERSION}. "
+                "Upgrade citeaudit."
+            )
+
+    def create(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        if not self._stamp.exists():
+            self._stamp.write_text(f"{FORMAT_VERSION}\n")
+
+
+def _line(record: BaseModel) -> bytes:
+    return record.model_dump_json().encode() + b"\n"
+
+
+def _damaged(where: str) -> CiteauditError:
+    return CiteauditError(f"{where} is damaged. Restore the file from a backup.")
