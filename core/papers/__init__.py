@@ -1,0 +1,1 @@
+"""Papers as citation slots, and what a model may see of them."""

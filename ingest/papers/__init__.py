@@ -1,0 +1,1 @@
+"""Full texts from folders, GROBID and OpenAlex, read into citation slots."""
