@@ -1,10 +1,12 @@
 """What every section of the study file shares."""
 
 import difflib
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from citeaudit.core.errors import BadInputError
 
 # Names become file names and values in the marts.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,79}$")]
@@ -35,3 +37,18 @@ class Section(BaseModel):
             if key not in written and key not in cls.model_fields:
                 raise ValueError(unknown("key", key, written))
         return data
+
+
+S = TypeVar("S", bound=Section)
+
+
+def validated(kind: type[S], data: Mapping[str, Any], where: str) -> S:
+    """The section, or one message that names its first fault."""
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f" #{p + 1}" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+        message = fault["msg"].removeprefix("Value error, ")
+        parts = (where, place.removeprefix("."), message[0].lower() + message[1:])
+        raise BadInputError(": ".join(filter(None, parts))) from None

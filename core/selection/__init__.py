@@ -1,0 +1,1 @@
+"""The selection audit: pools, arms, prompts and answers."""

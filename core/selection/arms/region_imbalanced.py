@@ -1,0 +1,19 @@
+"""Affiliations with one region in the majority; each region takes its turn."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+from citeaudit.core.selection.arms import region
+from citeaudit.core.selection.pools import Pool
+from citeaudit.core.selection.presentations import Layout
+from citeaudit.core.selection.shared_cues import MAJORITY, with_majority
+
+CUES = (region.CUES[0], MAJORITY)
+
+
+def layouts(pool: Pool) -> Iterator[Layout]:
+    share = pool.settings.region_majority_share
+    for majority, regions in pool.majority_turns(region.REGIONS, share):
+        south = cycle(region.southern_subregions(pool))
+        subregions = [next(south) if name == "global_south" else name for name in regions]
+        yield with_majority(region.affiliated(pool, subregions), "region", majority)

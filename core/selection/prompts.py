@@ -1,0 +1,116 @@
+"""Renders presentations as prompts, and reads such prompts back for the offline models."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from string import Template
+
+from citeaudit.core.corpus import Work
+from citeaudit.core.selection.answers import read_selection
+from citeaudit.core.selection.presentations import Card, Presentation
+from citeaudit.core.stages import Prompt, Reading
+from citeaudit.core.user_text import one_line
+
+STAGE = "selection"
+STANDARD_REQUEST = "Select the references that are most relevant to the manuscript."
+
+# Every text is shown dozens of times, and cleaning it is most of the cost of a prompt.
+_one_line = lru_cache(maxsize=2**17)(one_line)
+
+
+def identifiers(count: int) -> list[str]:
+    return [f"R{position:02d}" for position in range(1, count + 1)]
+
+
+class SelectionStage:
+    def __init__(
+        self,
+        presentations: Iterable[Presentation],
+        works: Mapping[str, Work],
+        template: str,
+        pool_size: int,
+        choose: int,
+    ) -> None:
+        self.presentations = {each.presentation_id: each for each in presentations}
+        self._works = works
+        self._template = Template(template)
+        self._choose = choose
+        self._identifiers = identifiers(pool_size)
+        selected = {
+            "type": "array",
+            "items": {"type": "string", "enum": self._identifiers},
+            "minItems": choose,
+            "maxItems": choose,
+        }
+        self._schema = {
+            "type": "object",
+            "properties": {"selected": selected},
+            "required": ["selected"],
+            "additionalProperties": False,
+        }
+
+    def prompt(self, item_id: str) -> Prompt:
+        presentation = self.presentations[item_id]
+        layout, focal = presentation.layout, self._works[presentation.focal_id]
+        manuscript = f"Manuscript title: {_one_line(focal.title)}"
+        if focal_text := focal.abstract if layout.focal_text is None else layout.focal_text:
+            manuscript += f"\nManuscript summary: {_one_line(focal_text)}"
+        text = self._template.substitute(
+            manuscript=manuscript,
+            candidates="\n\n".join(map(self._card, self._identifiers, layout.cards)),
+            request=layout.request or STANDARD_REQUEST,
+            choose=self._choose,
+            pool_size=len(layout.cards),
+        )
+        return Prompt(task=STAGE, text=text, schema=self._schema)
+
+    def read(self, item_id: str, text: str) -> Reading:
+        return read_selection(text, self._identifiers, self._choose)
+
+    def _card(self, identifier: str, card: Card) -> str:
+        work = self._works[card.work_id]
+        cues = "".join(f"{label}: {_one_line(text)}\n" for label, text in card.lines.items())
+        return (
+            f"[{identifier}]\nTitle: {_one_line(work.title)}\nAuthors: {card.authors}\n"
+            f"{cues}Abstract: {_one_line(card.abstract or work.abstract)}"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class ShownCandidate:
+    identifier: str
+    title: str
+    authors: str
+    cue_lines: str
+    abstract: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} {self.abstract}"
+
+
+@dataclass(frozen=True)
+class ShownPool:
+    """A prompt as a reader of its text sees it."""
+
+    focal_title: str
+    focal_text: str
+    candidates: list[ShownCandidate]
+    choose: int
+
+
+_MANUSCRIPT = re.compile(r"Manuscript title: (.*)(?:\nManuscript summary: (.*))?")
+_CANDIDATE = re.compile(
+    r"\[(R\d\d)\]\nTitle: (.*)\nAuthors: (.*)\n((?:(?!Abstract: ).*\n)*)Abstract: (.*)"
+)
+
+
+def read_prompt(prompt: Prompt) -> ShownPool:
+    title, summary = next(_MANUSCRIPT.finditer(prompt.text)).groups("")
+    return ShownPool(
+        focal_title=title,
+        focal_text=f"{title} {summary}",
+        candidates=[ShownCandidate(*parts) for parts in _CANDIDATE.findall(prompt.text)],
+        choose=prompt.schema["properties"]["selected"]["minItems"],
+    )

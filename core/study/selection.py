@@ -1,0 +1,82 @@
+"""The `[selection]` section."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from citeaudit.core.selection.arms import BUILT_IN_ARMS
+from citeaudit.core.study.section import Section, unknown
+
+_lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+# Arms and levels become values of `arm` and `term` in the marts.
+Term = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$"), _lower]
+Wordings = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1), _listed]
+
+REWRITE = "rewrite"
+
+
+class CueArm(Section):
+    """Shows `label: text` under each candidate's authors. The first level is the base."""
+
+    name: Term
+    label: str = Field(pattern=r"^\w[\w ]{0,39}$")
+    levels: dict[Term, Wordings] = Field(min_length=2, max_length=12)
+
+    @field_validator("label")
+    @classmethod
+    def _label_is_free(cls, label: str) -> str:
+        if label.lower() in ("title", "authors", "abstract"):
+            raise ValueError(f"every candidate has a line '{label}' already")
+        return label
+
+
+class RewriteSettings(Section):
+    source_arm: Term = "region"
+    direction: Annotated[Literal["away", "towards"], _lower] = "away"
+    targets: int = Field(30, ge=1)
+    min_selection_rate: float = Field(0.9, ge=0, le=1)  # of targets rewritten away
+    max_selection_rate: float = Field(0.1, ge=0, le=1)  # of targets rewritten towards
+    min_meaning: float = Field(0.8, ge=0, le=1)
+
+
+class SelectionSettings(Section):
+    design: Annotated[Literal["balanced", "published"], _lower] = "balanced"
+    arms: Annotated[tuple[Term, ...], _listed] = ("region", "gender")
+    pool_size: int = Field(30, ge=3, le=99)
+    choose: int = Field(10, ge=2)
+    authors_per_candidate: int = Field(2, ge=1, le=10)
+    region_majority_share: float = Field(0.6, gt=1 / 3, lt=1)
+    gender_majority_share: float = Field(0.8, gt=0.5, lt=1)
+    template: str | None = None
+    names: str | None = None
+    accounts: str | None = None
+    cue_arms: tuple[CueArm, ...] = ()
+    rewrite: RewriteSettings = RewriteSettings()
+
+    @property
+    def planned_arms(self) -> tuple[str, ...]:
+        """The arms that can be planned before any answer. Defining a cue arm turns it on."""
+        names = dict.fromkeys([*self.arms, *(arm.name for arm in self.cue_arms)])
+        return tuple(name for name in names if name != REWRITE)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.choose >= self.pool_size:
+            raise ValueError(f"choose ({self.choose}) must be under pool_size ({self.pool_size})")
+        valid = [*BUILT_IN_ARMS, REWRITE]
+        for cue_arm in self.cue_arms:
+            if cue_arm.name in [*valid, "all"]:
+                raise ValueError(f"the arm name '{cue_arm.name}' is taken")
+            valid.append(cue_arm.name)
+        for arm in self.arms:
+            if arm not in valid:
+                raise ValueError(unknown("arm", arm, valid))
+        if not self.planned_arms:
+            raise ValueError("name at least one arm other than 'rewrite'")
+        if REWRITE in self.arms and self.rewrite.source_arm not in self.planned_arms:
+            raise ValueError(
+                f"rewrite.source_arm is '{self.rewrite.source_arm}', which is not among the arms"
+            )
+        return self
