@@ -1,0 +1,112 @@
+"""Streaming, bounded reading of the files that users supply, gzipped or not."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import ijson
+import orjson
+
+from citeaudit.core.errors import BadInputError
+
+MAX_RECORD_BYTES = 64 << 20
+MAX_EXPANSION = 500  # real records shrink about tenfold
+_BLOCK_BYTES = 1 << 16
+
+
+class BoundedFile(io.RawIOBase):
+    """Refuses an endless record or a decompression bomb before it fills the memory."""
+
+    def __init__(self, path: Path, file: io.BufferedIOBase) -> None:
+        self._path = path
+        self._file = file
+        self._allowed = max(MAX_RECORD_BYTES, path.stat().st_size * MAX_EXPANSION)
+        self._position = 0
+        self._record_start = 0
+
+    def end_record(self) -> None:
+        self._record_start = self._position
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._file.readinto(buffer)
+        self._position += size
+        if self._position - self._record_start > MAX_RECORD_BYTES:
+            raise BadInputError(f"{self._path} has a record of over {MAX_RECORD_BYTES >> 20} MB.")
+        if self._position > self._allowed:
+            raise BadInputError(f"{self._path} unpacks to over {MAX_EXPANSION} times its size.")
+        return size
+
+
+@contextmanager
+def open_user_file(path: Path) -> Iterator[tuple[io.BufferedReader, BoundedFile]]:
+    """The bytes after any byte-order mark, and the guard to tell where each record ends."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            guard = BoundedFile(path, file)
+            stream = io.BufferedReader(guard, _BLOCK_BYTES)
+            if stream.peek().startswith(codecs.BOM_UTF8):
+                stream.read(len(codecs.BOM_UTF8))
+            yield stream, guard
+    except UnicodeDecodeError as error:
+        raise BadInputError(
+            f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
+        ) from error
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise BadInputError(f"Cannot read {path}: {reason}.") from error
+
+
+def holds_json(path: Path) -> bool:
+    if {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
+        return False
+    with open_user_file(path) as (stream, _):
+        return stream.peek().lstrip().startswith((b"{", b"["))
+
+
+def json_records(path: Path) -> Iterator[dict[str, Any]]:
+    """The objects in JSON Lines, a JSON array or API pages (whose `results` are the records)."""
+    for value in _json_values(path):
+        results = value.get("results") if isinstance(value, dict) else None
+        for record in results if isinstance(results, list) else [value]:
+            if not isinstance(record, dict):
+                raise BadInputError(f"{path} holds a JSON value that is not an object.")
+            yield record
+
+
+def _json_values(path: Path) -> Iterator[Any]:
+    with open_user_file(path) as (stream, guard):
+        start = stream.peek().lstrip()
+        codecs.utf_8_decode(start)  # names the cause when this is UTF-16 or no text at all
+        if start.startswith(b"["):
+            values = _parse_stream(path, stream, "item")
+        elif b"\n" in start and not start.partition(b"\n")[0].rstrip().endswith(b"}"):
+            values = _parse_stream(path, stream, "")  # indented over many lines
+        else:
+            values = _parse_lines(path, stream)
+        for value in values:
+            guard.end_record()
+            yield value
+
+
+def _parse_lines(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
+    for number, line in enumerate(stream, start=1):
+        if not line.isspace():
+            try:
+                yield orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                raise BadInputError(f"{path}, line {number}, is not JSON: {error.msg}.") from error
+
+
+def _parse_stream(path: Path, stream: io.BufferedReader, prefix: str) -> Iterator[Any]:
+    try:
+        yield from ijson.items(stream, prefix, multiple_values=True, use_float=True)
+    except ijson.JSONError as error:
+        raise BadInputError(f"{path} is not JSON: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,1 @@
+"""OpenAlex: its API, its files, and what its records mean."""

@@ -1,0 +1,115 @@
+"""Focal papers and their references, from the API or from files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+import orjson
+
+from citeaudit.core.corpus import Work
+from citeaudit.core.records import seed_from
+from citeaudit.core.study.corpus import CorpusSettings
+from citeaudit.ingest.openalex import records
+from citeaudit.ingest.openalex.client import OpenAlex
+from citeaudit.ingest.openalex.files import read_records, version_of
+from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, short_id, to_work
+from citeaudit.ingest.openalex.screening import Screen, Screened
+from citeaudit.seeds.tables import field_ids, fields
+
+OVERSAMPLING = 20  # in some fields most bibliographies have too few abstracts
+
+
+def pools_from_api(
+    api: OpenAlex, screen: Screen, settings: CorpusSettings, seed: int
+) -> dict[str, Work]:
+    """Fill the screen's bibliographies field by field, and return their works."""
+    works: dict[str, Work] = {}
+    examined = set()
+    for oecd_field, ids in field_ids().items():
+        filters = [*_focal_filters(settings), f"primary_topic.field.id:{'|'.join(ids)}"]
+        size = settings.focal_per_field * OVERSAMPLING
+        select = f"{WORK_FIELDS},referenced_works"
+        for focal in api.sample("works", filters, select, size=size, seed=seed):
+            if focal["id"] not in examined:
+                examined.add(focal["id"])
+                for record in _fetch_pool(api, screen, focal):
+                    works[short_id(record["id"])] = to_work(api.with_all_authors(record))
+            if screen.is_full(oecd_field):
+                break
+    return works
+
+
+def _focal_filters(settings: CorpusSettings) -> list[str]:
+    filters = {
+        "type": "|".join(settings.work_types),
+        "language": settings.language,
+        "has_abstract": "true",
+        "referenced_works_count": f">{settings.min_references - 1}",
+        "from_publication_date": settings.from_date,
+        "to_publication_date": settings.to_date,
+    }
+    return [f"{name}:{value}" for name, value in filters.items() if value]
+
+
+def _fetch_pool(api: OpenAlex, screen: Screen, focal: Json) -> list[Json]:
+    """The records of a focal paper and its usable references; none if it does not qualify."""
+    if fault := screen.screen(focal).fault or screen.focal_fault(focal):
+        screen.excluded_focal[fault] += 1
+        return []
+    focal_id, listed = short_id(focal["id"]), records.reference_ids_of(focal)
+    returned = {short_id(r["id"]): r for r in api.works_where("ids.openalex", listed, WORK_FIELDS)}
+    retrieval_order = dict.fromkeys([*returned, *listed])
+    returned[focal_id] = focal
+    known = {work_id: screen.screen(record) for work_id, record in returned.items()}
+    pool = screen.admit(focal_id, _oecd_field(focal), retrieval_order, known)
+    return [returned[work_id] for work_id in (focal_id, *pool.reference_ids)] if pool else []
+
+
+class _Seen(NamedTuple):
+    version: str
+    number: int  # which of the file's records it is
+    focal_fault: str | None
+    spooled_at: int
+
+
+def pools_from_files(
+    path: Path, screen: Screen, seed: int, visit: Callable[[Json], None]
+) -> dict[str, Work]:
+    """The same in two passes, so that only the chosen works' texts are ever held in memory.
+
+    Reference lists wait in a temporary file. `visit` sees every record of the first pass.
+    """
+    known: dict[str, Screened] = {}
+    seen: dict[str, _Seen] = {}
+    with TemporaryFile() as spool:
+        for number, (work_id, record) in enumerate(read_records(path)):
+            visit(record)
+            if work_id in seen:
+                screen.excluded_focal["duplicate_record"] += 1
+                if version_of(record) <= seen[work_id].version:
+                    continue
+            known[work_id] = screen.screen(record)
+            fault = known[work_id].fault or screen.focal_fault(record)
+            seen[work_id] = _Seen(version_of(record), number, fault, spool.tell())
+            if not fault:
+                waiting = (_oecd_field(record), record["referenced_works"])
+                spool.write(orjson.dumps(waiting) + b"\n")
+        screen.excluded_focal.update(s.focal_fault for s in seen.values() if s.focal_fault)
+        eligible = (work_id for work_id, entry in seen.items() if not entry.focal_fault)
+        for focal_id in sorted(eligible, key=lambda work_id: seed_from(seed, "focal", work_id)):
+            spool.seek(seen[focal_id].spooled_at)
+            oecd_field, listed = orjson.loads(spool.readline())
+            if screen.is_full(oecd_field):
+                screen.excluded_focal["not_sampled"] += 1
+            else:
+                reference_ids = records.reference_ids_of({"referenced_works": listed})
+                screen.admit(focal_id, oecd_field, reference_ids, known)
+    pools = screen.bibliographies
+    wanted = {seen[i].number for pool in pools for i in (pool.focal_id, *pool.reference_ids)}
+    second_pass = zip(range(max(wanted, default=-1) + 1), read_records(path), strict=False)
+    return {i: to_work(record) for number, (i, record) in second_pass if number in wanted}
+
+
+def _oecd_field(record: Json) -> str:
+    return fields()[records.field_of(record) or ""]
