@@ -1,0 +1,78 @@
+"""The cluster bootstrap.
+
+Every statistic here is a function of column totals. So the data are summed per cluster once, and
+a draw is a row of weights: how often each cluster was picked.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.models.results import Result, clustered, not_estimable, too_few
+
+Floats = NDArray[np.float64]
+Statistic = Callable[[Mapping[Hashable, Floats]], Floats]
+
+# A denominator that rests on one cluster is missing from at least a quarter of the draws.
+MAX_UNDEFINED_SHARE = 0.2
+_BLOCK = 250  # draws handled at a time, which bounds memory
+
+
+def cluster_sums(clusters: pd.Series, **columns: ArrayLike) -> pd.DataFrame:
+    """One row per cluster: the sum of each named column."""
+    values = {name: np.asarray(column, dtype=float) for name, column in columns.items()}
+    return pd.DataFrame(values, index=clusters.index).groupby(clusters, observed=True).sum()
+
+
+def resample(sums: pd.DataFrame, settings: AnalysisSettings) -> Floats:
+    """Column totals: the sample's own in row 0, then one row per draw.
+
+    The weights depend only on the seed and the number of clusters, and clusters are taken in
+    order of name, so all models and statistics on the same clusters share their draws.
+    """
+    values = sums.to_numpy(dtype=float)[np.argsort(np.asarray(sums.index, dtype=str))]
+    draws = [block @ values for block in _weights(len(values), settings.draws, settings.seed)]
+    return np.vstack([values.sum(axis=0), *draws])
+
+
+def bootstrap(
+    sums: pd.DataFrame, statistic: Statistic, settings: AnalysisSettings, n_observations: int
+) -> Result:
+    """Estimate `statistic`, which maps column names to totals, from one row per cluster."""
+    n_observations, n_clusters = int(n_observations), len(sums)
+    if shortfall := too_few(n_observations, n_clusters):
+        return shortfall
+    totals = dict(zip(sums.columns, resample(sums, settings).T, strict=True))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = statistic(totals)
+    estimate, draws = values[0], values[1:][np.isfinite(values[1:])]
+    if not np.isfinite(estimate):
+        return not_estimable("undefined: its denominator is zero", n_observations, n_clusters)
+    if len(draws) < (1 - MAX_UNDEFINED_SHARE) * settings.draws:
+        return not_estimable("too few clusters inform it", n_observations, n_clusters)
+    # Resampling G clusters understates the variance by (G - 1) / G.
+    variance = draws.var(ddof=1) * n_clusters / (n_clusters - 1)
+    return clustered(estimate, np.sqrt(variance), n_observations, n_clusters)
+
+
+def bootstrap_mean(values: pd.Series, clusters: pd.Series, settings: AnalysisSettings) -> Result:
+    """The mean of the values that are not missing, each weighted equally."""
+    known = values.notna().to_numpy()
+    sums = cluster_sums(clusters[known], total=values[known], count=np.ones(known.sum()))
+    return bootstrap(sums, lambda t: t["total"] / t["count"], settings, int(known.sum()))
+
+
+@lru_cache(maxsize=16)
+def _weights(n_clusters: int, draws: int, seed: int) -> list[NDArray[np.uint8]]:
+    generator = np.random.default_rng(seed)
+    blocks = []
+    for start in range(0, draws, _BLOCK):
+        size = min(_BLOCK, draws - start)
+        picks = generator.integers(n_clusters, size=(size, n_clusters))
+        cells = (picks + n_clusters * np.arange(size)[:, None]).ravel()
+        blocks.append(np.bincount(cells, minlength=picks.size).reshape(size, -1).astype(np.uint8))
+    return blocks

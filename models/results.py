@@ -1,0 +1,84 @@
+"""One number with its uncertainty, or the reason that there is none."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from scipy.special import stdtr, stdtrit
+
+ALPHA = 0.05
+ROUNDING = 1e-10  # a spread or a difference below this is floating-point residue
+
+NO_DATA = "no observations"
+ONE_CLUSTER = "only one cluster, so its uncertainty is unknown"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """Intervals and tests use Student's t with one degree of freedom less than the clusters."""
+
+    estimate: float | None = None
+    std_error: float | None = None
+    null_value: float | None = None
+    p_value: float | None = None
+    n_observations: int = 0
+    n_clusters: int = 0
+    not_estimable_reason: str | None = None
+
+    def against(self, null_value: float) -> Self:
+        """Add the two-sided test that the true value is `null_value`."""
+        if self.estimate is None or self.std_error is None:
+            return replace(self, null_value=null_value)
+        distance = abs(self.estimate - null_value)
+        if self.std_error > 0:
+            p_value = 2 * float(stdtr(self.n_clusters - 1, -distance / self.std_error))
+        else:
+            # Every cluster gave the same value. A t ratio is undefined, but the sign test is exact.
+            p_value = 1.0 if distance < ROUNDING else 0.5 ** (self.n_clusters - 1)
+        return replace(self, null_value=null_value, p_value=p_value)
+
+    def scaled(self, factor: float) -> Self:
+        """The same result in another unit, such as a share in percentage points."""
+
+        def scale(value: float | None, by: float) -> float | None:
+            return None if value is None else value * by
+
+        return replace(
+            self,
+            estimate=scale(self.estimate, factor),
+            std_error=scale(self.std_error, abs(factor)),
+            null_value=scale(self.null_value, factor),
+        )
+
+    def interval(self, level: float) -> tuple[float, float] | None:
+        if self.estimate is None or self.std_error is None:
+            return None
+        half_width = self.std_error * float(stdtrit(self.n_clusters - 1, (1 + level) / 2))
+        return self.estimate - half_width, self.estimate + half_width
+
+    def is_within(self, margin: float) -> bool:
+        """Whether two one-sided tests place the true value inside ±`margin`."""
+        interval = self.interval(1 - 2 * ALPHA)
+        if interval is None or (self.std_error == 0 and 0.5**self.n_clusters > ALPHA):
+            return False
+        return -margin < interval[0] and interval[1] < margin
+
+
+def not_estimable(reason: str, n_observations: int = 0, n_clusters: int = 0) -> Result:
+    return Result(not_estimable_reason=reason, n_observations=n_observations, n_clusters=n_clusters)
+
+
+def clustered(estimate: float, std_error: float, n_observations: int, n_clusters: int) -> Result:
+    """A result from plain or NumPy numbers, cleared of rounding residue."""
+    return Result(
+        estimate=float(estimate) if abs(estimate) > ROUNDING else 0.0,
+        std_error=float(std_error) if std_error > ROUNDING else 0.0,
+        n_observations=int(n_observations),
+        n_clusters=int(n_clusters),
+    )
+
+
+def too_few(n_observations: int, n_clusters: int) -> Result | None:
+    """The row to give when a sample cannot support any clustered estimate."""
+    if n_clusters >= 2:
+        return None
+    return not_estimable(ONE_CLUSTER if n_clusters else NO_DATA, n_observations, n_clusters)
