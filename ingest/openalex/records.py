@@ -101,6 +101,11 @@ def author_ids_of(record: Json) -> list[str | None]:
     return [author_id((entry.get("author") or {}).get("id")) for entry in authorships_of(record)]
 
 
+def author_name(authorship: Json) -> str:
+    name = (authorship.get("author") or {}).get("display_name")
+    return clean_text(name or authorship.get("raw_author_name") or "")
+
+
 def to_work(record: Json) -> Work:
     with reading(record):
         authorships = authorships_of(record)

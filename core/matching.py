@@ -1,0 +1,130 @@
+"""Which of the works that a lookup returned, if any, a reference means."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from citeaudit.core.papers.records import Reference
+from citeaudit.core.resolution import CitedWork, Lookup, LookupKind, Resolution
+from citeaudit.core.titles import folded_words, normalise_doi, normalise_title, title_keys
+
+MIN_DISTINCTIVE_WORDS = 5  # shorter titles, such as "Book review", belong to many works
+MIN_SPELLING_SIMILARITY = 95
+MAX_YEARS_APART = 2  # a preprint and its publication
+
+Lookups = Mapping[tuple[LookupKind, str], Lookup]
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A reference, with the DOI and the title to look it up by."""
+
+    reference: Reference
+    doi: str | None
+    title: str
+    title_query: str
+
+    @classmethod
+    def of(cls, reference: Reference) -> "Citation":
+        title = reference.title or _likely_title(reference.raw or "")
+        doi = normalise_doi(reference.doi) or normalise_doi(reference.raw)
+        return cls(reference, doi, title, normalise_title(title))
+
+
+def match(citation: Citation, lookups: Lookups) -> Resolution:
+    """By DOI, then by title. `lookups` holds only those that succeeded."""
+    by_doi = lookups.get(("doi", citation.doi or ""))
+    by_title = lookups.get(("title", citation.title_query))
+    if by_doi and (works := [w for w in by_doi.works if _doi_fits(citation.reference, w)]):
+        return Resolution(match_status="matched", matched_by="doi", work=_most_cited(works))
+    resolution = _match_title(citation, by_title) if by_title else None
+    if resolution and resolution.work:
+        return resolution
+    if (citation.doi and not by_doi) or (citation.title_query and not by_title):
+        return Resolution(match_status="lookup_failed")
+    return resolution or Resolution(match_status="not_found")
+
+
+def _doi_fits(reference: Reference, work: CitedWork) -> bool:
+    """A DOI whose record has another title is no match. A typo or a lost subtitle is not that."""
+    written, recorded = reference.title or "", work.title
+    if not title_keys(written):
+        return True
+    if title_keys(written) & (title_keys(recorded) | title_keys(_main_title(recorded))):
+        return True
+    if title_keys(_main_title(written)) & title_keys(recorded):
+        return True
+    a, b = normalise_title(written), normalise_title(recorded)
+    return fuzz.ratio(a, b) >= MIN_SPELLING_SIMILARITY and _numerals(a) == _numerals(b)
+
+
+def _match_title(citation: Citation, lookup: Lookup) -> Resolution:
+    reference = citation.reference
+    is_distinctive = len(citation.title_query.split()) >= MIN_DISTINCTIVE_WORDS
+    works = [work for work in lookup.works if _is_plausible(reference, work, is_distinctive)]
+    if not works:
+        return Resolution(match_status="ambiguous" if lookup.is_partial else "not_found")
+    evidence = [_evidence(reference, work) for work in works]
+    strongest = max(evidence)
+    best, *tied = (work for work, e in zip(works, evidence, strict=True) if e == strongest)
+    is_unproven = lookup.is_partial and not _shared_authors(reference.authors, best.authors)
+    if is_unproven or not all(_are_versions(best, other) for other in tied):
+        return Resolution(match_status="ambiguous")
+    if is_distinctive:  # so that a preprint's few citations never stand for the paper's
+        best = _most_cited([best, *(work for work in works if _are_versions(best, work))])
+    return Resolution(match_status="matched", matched_by="title", work=best)
+
+
+def _is_plausible(reference: Reference, work: CitedWork, is_distinctive: bool) -> bool:
+    """A distinctive title survives wrong authors or a wrong year, but not both."""
+    if _shared_authors(reference.authors, work.authors):
+        return is_distinctive or _years_apart(reference.year, work.year) <= MAX_YEARS_APART
+    has_other_authors = bool(reference.authors and work.authors)
+    has_other_year = _years_apart(reference.year, work.year) > 1
+    if is_distinctive:
+        return not (has_other_authors and has_other_year)
+    return not (has_other_authors or has_other_year)
+
+
+def _evidence(reference: Reference, work: CitedWork) -> tuple[int, int, bool]:
+    year_gap = _years_apart(reference.year, work.year) if work.year else MAX_YEARS_APART
+    return (
+        _shared_authors(reference.authors, work.authors),
+        -year_gap if reference.year else 0,
+        bool(title_keys(reference.venue or "") & title_keys(work.venue or "")),
+    )
+
+
+def _are_versions(a: CitedWork, b: CitedWork) -> bool:
+    same_lead = _shared_authors(a.authors[:1], b.authors[:1])
+    return bool(same_lead) and _years_apart(a.year, b.year) <= MAX_YEARS_APART
+
+
+def _most_cited(works: Sequence[CitedWork]) -> CitedWork:
+    return max(works, key=lambda work: work.cited_by_count or 0)
+
+
+def _shared_authors(written: Sequence[str], recorded: Sequence[str]) -> int:
+    """How many recorded family names appear, however the written names are ordered."""
+    words = {word for name in written for word in folded_words(name)}
+    return sum(bool(words.intersection(folded_words(name)[-1:])) for name in recorded)
+
+
+def _years_apart(a: int | None, b: int | None) -> int:
+    return abs(a - b) if a and b else 0
+
+
+def _main_title(title: str) -> str:
+    return re.split(r"[:?]|\. | [-–—] ", title, maxsplit=1)[0]
+
+
+def _numerals(title: str) -> list[str]:
+    return re.findall(r"\d+|\b[ivx]+\b", title)
+
+
+def _likely_title(printed: str) -> str:
+    """The part of a printed reference with the most running words, which names lists lack."""
+    parts = re.split(r"(?<=[.?!])\s+|[\"“”]|\(\d{4}[a-z]?\)|\b(?:https?|doi):\S+", printed)
+    return max(parts, key=lambda part: len(re.findall(r"\b[^\W\d]{2,} (?=\w+[a-z])", part))).strip()

@@ -1,0 +1,25 @@
+"""The `[masked.graph]` section."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from citeaudit.core.study.corpus import OPENALEX_URL, BaseUrl
+from citeaudit.core.study.section import Section
+
+
+class GraphSettings(Section):
+    works: str | None = Field(None, min_length=1)  # OpenAlex files,
+    edges: str | None = Field(None, min_length=1)  # or an edge list; with neither, the API
+    base_url: BaseUrl = OPENALEX_URL
+    from_year: int = Field(2015, ge=1000, le=9999)
+    to_year: int = Field(2024, ge=1000, le=9999)
+    max_authors: int = Field(25, ge=2, le=99)  # OpenAlex's lists stop at a hundred
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.works and self.edges:
+            raise ValueError("give 'works' or 'edges', not both")
+        if self.from_year > self.to_year:
+            raise ValueError(f"'from_year' ({self.from_year}) is after 'to_year' ({self.to_year})")
+        return self

@@ -1,0 +1,1 @@
+"""The coauthorship graph, from its source into the raw store."""

@@ -1,0 +1,1 @@
+"""Find references in OpenAlex, and keep what was found."""

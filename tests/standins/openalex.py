@@ -1,0 +1,202 @@
+"""A loopback stand-in for the OpenAlex API, with its filters, paging, credits and refusals."""
+
+import json
+import random
+import re
+import threading
+import unicodedata
+from collections import namedtuple
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+PREFIX = "https://openalex.org/"
+PARAMETERS = {"filter", "select", "sample", "seed", "page", "per_page", "cursor"}
+
+Request = namedtuple("Request", "path query authorization")
+Reply = namedtuple("Reply", "status body headers", defaults=({},))
+
+BURST = Reply(429, {"error": "Rate limit exceeded", "message": "Too fast."}, {"Retry-After": "0"})
+OUTAGE = Reply(503, b"<html><body>Service Unavailable</body></html>")
+BUDGET_SPENT = Reply(
+    429,
+    {"error": "Rate limit exceeded", "message": "Insufficient budget.", "retryAfter": 54000},
+    {"Retry-After": "54000"},
+)
+
+
+def work(number, *, references=(), authors=(), field=(27, "Medicine"), **changes):
+    """A made-up record in today's schema. Authors are ids, or (id, name) pairs."""
+    people = [each if isinstance(each, tuple) else (each, f"Author {each}") for each in authors]
+    return {
+        "id": f"{PREFIX}W{number}",
+        "doi": f"https://doi.org/10.1234/w{number}",
+        "title": f"Made-up findings of study number {number}",
+        "type": "article",
+        "language": "en",
+        "publication_year": 2020,
+        "publication_date": "2020-06-01",
+        "cited_by_count": 0,
+        "primary_topic": {"field": {"id": f"{PREFIX}fields/{field[0]}", "display_name": field[1]}},
+        "abstract_inverted_index": {"About": [0], str(number): [1]},
+        "referenced_works": [f"{PREFIX}W{reference}" for reference in references],
+        "authorships": [
+            {"author": {"id": author and PREFIX + author, "display_name": name}}
+            for author, name in people
+        ],
+    } | changes
+
+
+def institution(number, country_code, citedness=1.0, **changes):
+    return {
+        "id": f"{PREFIX}I{number}",
+        "display_name": f"Made-up University {number}",
+        "country_code": country_code,
+        "type": "education",
+        "works_count": 5000,
+        "summary_stats": {"2yr_mean_citedness": citedness},
+    } | changes
+
+
+class OpenAlexStandIn:
+    """Use as a context manager. `interfere(request)` may return a Reply to send instead."""
+
+    def __init__(self, works=(), institutions=(), credits=10**9):
+        self.entities = {"works": list(works), "institutions": list(institutions)}
+        self.credits = credits
+        self.interfere = lambda request: None
+        self.requests = []
+        self.answered = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.stand_in = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def reply(self, request):
+        self.requests.append(request)
+        if interference := self.interfere(request):
+            return interference
+        cost = 0 if "/" in request.path else 10 if ".search:" in str(request.query) else 1
+        if cost > self.credits:
+            return BUDGET_SPENT
+        self.credits -= cost
+        try:
+            reply = self.answer(request)
+        except (KeyError, ValueError) as error:
+            return Reply(400, {"error": "Invalid query parameters error.", "message": str(error)})
+        self.answered.append(request)
+        return reply
+
+    def answer(self, request):
+        entity, _, identifier = request.path.partition("/")
+        query = request.query
+        if entity not in self.entities:
+            return Reply(404, b"Not Found")
+        if set(query) - PARAMETERS or int(query.get("per_page", 25)) > 100:
+            raise ValueError("invalid parameter")
+        records = self.entities[entity]
+        if identifier:
+            value = _doi if identifier.startswith("doi:") else lambda record: _short(record["id"])
+            found = [r for r in records if value(r) == identifier.removeprefix("doi:")]
+            return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
+        for condition in filter(None, query.get("filter", "").split(",")):
+            records = list(filter(_test(*condition.split(":", 1)), records))
+        return Reply(200, _page(records, query))
+
+
+def _page(records, query):
+    size = int(query.get("per_page", 25))
+    if "sample" in query:
+        if int(query["sample"]) > 10_000 or "cursor" in query:
+            raise ValueError("a sample has at most 10,000 records and is paged by number")
+        count = min(len(records), int(query["sample"]))
+        records = random.Random(query["seed"]).sample(records, count)
+    cursor = query.get("cursor")
+    start = int(cursor.strip("*") or 0) if cursor else (int(query.get("page", 1)) - 1) * size
+    results = [_select(record, query) for record in records[start : start + size]]
+    for result in results:
+        if "authorships" in result:
+            result["authorships"] = result["authorships"][:100]
+    following = str(start + size) if cursor and results else None
+    return {"meta": {"count": len(records), "next_cursor": following}, "results": results}
+
+
+def _select(record, query):
+    return {name: record.get(name) for name in query.get("select", ",".join(record)).split(",")}
+
+
+def _short(identifier):
+    return (identifier or "").rpartition("/")[2]
+
+
+def _doi(record):
+    return (record.get("doi") or "").lower().removeprefix("https://doi.org/")
+
+
+def _tokens(text):
+    folded = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.lower()))
+    return set(re.findall(r"\w+(?:['.]\w+)*", folded.replace("’", "'"))) - {"a", "an", "the"}
+
+
+_VALUES = {
+    "ids.openalex": lambda r: [_short(r["id"])],
+    "doi": lambda r: [_doi(r)],
+    "type": lambda r: [r.get("type")],
+    "language": lambda r: [r.get("language")],
+    "country_code": lambda r: [r.get("country_code")],
+    "has_abstract": lambda r: [str(bool(r.get("abstract_inverted_index"))).lower()],
+    "primary_topic.field.id": lambda r: [
+        _short((r.get("primary_topic") or {}).get("field", {}).get("id"))
+    ],
+    "authorships.author.id": lambda r: [_short(a["author"]["id"]) for a in r["authorships"]],
+}
+_COUNTS = {
+    "referenced_works_count": lambda r: len(r.get("referenced_works") or ()),
+    "authors_count": lambda r: len(r["authorships"]),
+    "works_count": lambda r: r.get("works_count", 0),
+}
+
+
+def _test(name, value):
+    if name == "title.search":
+        if re.search(r'[?*|!"]|\b(AND|OR|NOT)\b', value) or not value.strip():
+            raise ValueError("search syntax")
+        wanted = _tokens(value)
+        return lambda record: wanted <= _tokens(record.get("title") or "")
+    if name in _COUNTS:
+        sign = {">": 1, "<": -1}[value[0]]
+        return lambda record: sign * (_COUNTS[name](record) - int(value[1:])) > 0
+    if name == "from_publication_date":
+        return lambda record: record["publication_date"] >= value
+    if name == "to_publication_date":
+        return lambda record: record["publication_date"] <= value
+    if name == "publication_year":
+        first, last = map(int, value.split("-"))
+        return lambda record: first <= (record["publication_year"] or 0) <= last
+    values, options = _VALUES[name], set(value.split("|"))
+    if len(options) > 100:
+        raise ValueError("at most 100 values")
+    return lambda record: not options.isdisjoint(values(record))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        url = urlsplit(self.path)
+        query = dict(parse_qsl(url.query))
+        request = Request(unquote(url.path).strip("/"), query, self.headers.get("Authorization"))
+        reply = self.server.stand_in.reply(request) if len(self.path) <= 8190 else Reply(400, {})
+        body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+        self.send_response(reply.status)
+        for name, value in {**reply.headers, "Content-Length": str(len(body))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
