@@ -8,6 +8,16 @@ from citeaudit.core.records import Record
 Outcome = Literal["valid", "invalid", "failed"]
 
 
+class Intent(Record):
+    """Written before a priced request goes out, so that a crash cannot hide its cost."""
+
+    attempt_id: str
+    call_id: str
+    model_name: str
+    at: datetime
+    reserved_usd: float
+
+
 class Attempt(Record):
     attempt_id: str
     call_id: str
@@ -18,8 +28,10 @@ class Attempt(Record):
     prompt_sha256: str
     protocol: str  # how `body` is to be read
     settings: dict[str, Any]  # the request without its prompt
+    settings_id: str = ""  # a hash of the model's answer settings
     http_status: int | None = None
     body: str = ""
+    transport_error: str | None = None  # why no whole reply came; `body` then has the details
     # As judged when it arrived. The warehouse reads `body` anew.
     outcome: Outcome
     reason: str | None = None
@@ -27,4 +39,4 @@ class Attempt(Record):
     model_version: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
-    cost_usd: float | None = None
+    cost_usd: float | None = None  # None if the price or the usage is unknown

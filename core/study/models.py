@@ -1,22 +1,46 @@
 """The `[[models]]` entries."""
 
-from typing import Any, Literal
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from citeaudit.core.study.section import Name, Section
+from citeaudit.core.providers.options import check_options, looks_like_key
+from citeaudit.core.providers.presets import PRESETS, Preset
+from citeaudit.core.study.section import Name, Section, unknown
 
 Role = Literal["audited", "judge", "rewriter"]
 
+_ANSWER_SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "options")
+_NETWORK_SETTINGS = (
+    "base_url",
+    "api_key_env",
+    "temperature",
+    "max_tokens",
+    "structured",
+    "price",
+    "requests_per_minute",
+    "tokens_per_minute",
+    "timeout_s",
+    "max_retries",
+    "retry_delay_s",
+)
+
 
 class Price(Section):
-    """Dollars per million tokens."""
+    """Dollars per million tokens. Cached tokens cost as much as other input unless stated."""
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
+    cache_write: float | None = Field(None, ge=0)
+    web_search: float = Field(0, ge=0)  # dollars per thousand searches
 
 
 class ModelSettings(Section):
+    model_config = ConfigDict(hide_input_in_errors=True)  # the input may hold a pasted key
+
     name: Name
     provider: str
     model: str = ""
@@ -25,13 +49,24 @@ class ModelSettings(Section):
     developer_country: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
-    concurrency: int = Field(8, ge=1, le=1024)
     temperature: float | None = Field(None, ge=0, le=2)
-    max_tokens: int = Field(2048, ge=1)
+    max_tokens: int = Field(2048, ge=1, le=10_000_000)
     max_attempts: int = Field(1, ge=1, le=10)
     structured: bool = False
+    batch: bool = False
     options: dict[str, Any] = Field(default_factory=dict)
     price: Price | None = None
+    stop_if_mostly_invalid: bool = True
+    concurrency: int = Field(8, ge=1, le=1024)
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+    timeout_s: float = Field(600, gt=0)
+    max_retries: int = Field(5, ge=0, le=20)
+    retry_delay_s: float = Field(0.5, gt=0, le=60)
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS[self.provider]
 
     @property
     def is_simulated(self) -> bool:
@@ -39,4 +74,95 @@ class ModelSettings(Section):
 
     @property
     def is_offline(self) -> bool:
-        return self.provider in ("simulated", "local")
+        return self.preset.protocol == "offline"
+
+    @property
+    def address(self) -> str:
+        """The base URL in use; empty for an offline model."""
+        return (self.base_url or self.preset.base_url or "").rstrip("/")
+
+    def answer_settings(self) -> dict[str, Any]:
+        """The settings that shape answers, which freeze with the first answer in an audit."""
+        return self.model_dump(mode="json", include=set(_ANSWER_SETTINGS))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_country(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (preset := PRESETS.get(_spelt(data.get("provider")))):
+            return {"developer_country": preset.developer_country} | data
+        return data
+
+    @field_validator("provider")
+    @classmethod
+    def _known_provider(cls, provider: str) -> str:
+        if _spelt(provider) not in PRESETS:
+            raise ValueError(unknown("provider", provider, PRESETS))
+        return _spelt(provider)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if re.search("[@?#]", url):
+            raise ValueError(
+                "base_url is recorded, so it may hold no user name, password or query; "
+                "put the key in an environment variable and name that in `api_key_env`"
+            )
+        parts = urlsplit(url)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if not is_web or re.search(r"[^!-~]|[{}<>]", url):
+            raise ValueError("base_url must be an address such as http://localhost:8000/v1")
+        if ending := re.search("/(chat/completions|messages|responses)/?$", url):
+            raise ValueError(f"base_url must end before {ending[0]}")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and (not name.isidentifier() or looks_like_key(name)):
+            raise ValueError(
+                "api_key_env takes the name of an environment variable, such as MY_API_KEY, "
+                "and not the key itself"
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _can_be_honoured(self) -> Self:
+        if self.batch:
+            raise ValueError("batch = true is not supported yet; remove it")
+        if self.is_offline:
+            for name in _NETWORK_SETTINGS:
+                if getattr(self, name) != type(self).model_fields[name].default:
+                    raise ValueError(f"{name} means nothing to a {self.provider} model; remove it")
+            return self
+        if not self.model:
+            raise ValueError(f"model is missing: give the name that {self.provider} uses for it")
+        if not self.address:
+            raise ValueError(f"{self.provider} needs a base_url, such as http://localhost:8000/v1")
+        check_options(self.options)
+        self._check_provider_limits()
+        return self
+
+    def _check_provider_limits(self) -> None:
+        if self.structured and not self.preset.takes_schema:
+            raise ValueError(f"{self.provider} cannot hold answers to a schema; remove structured")
+        if (self.temperature or 0) > self.preset.max_temperature:
+            raise ValueError(
+                f"{self.provider} takes a temperature of at most {self.preset.max_temperature}"
+            )
+        may_think = self.options.get("thinking") != {"type": "disabled"}
+        if self.provider == "deepseek" and self.temperature is not None and may_think:
+            raise ValueError(
+                "deepseek ignores temperature while it thinks; remove temperature, "
+                'or add options = { thinking = { type = "disabled" } }'
+            )
+        if self.provider == "ollama" and {"options", "num_ctx"} & set(self.options):
+            raise ValueError(
+                "ollama ignores num_ctx and its other native options here; "
+                "start it with OLLAMA_CONTEXT_LENGTH set instead"
+            )
+
+
+def _spelt(provider: object) -> str:
+    return str(provider).strip().lower()

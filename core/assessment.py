@@ -1,0 +1,66 @@
+"""What an attempt amounts to, read from its stored body."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from citeaudit.core.attempts import Attempt, Outcome
+from citeaudit.core.providers.protocols import decode
+from citeaudit.core.providers.wire import Failure, Reply
+from citeaudit.core.stages import Reading, Stage
+
+# Scholarly prose has four to five characters a token. At over seven, part of it was not read.
+_MOST_CHARACTERS_PER_TOKEN = 7
+_SHORTEST_CUT_PROMPT = 2000  # characters; no context window is smaller
+
+
+@dataclass(frozen=True)
+class Assessment:
+    outcome: Outcome
+    reason: str | None = None
+    answer: Any = None
+    text: str = ""  # what the model wrote or, for a failure, what went wrong
+    model_version: str | None = None
+    input_tokens: int | None = None  # cached ones included
+    output_tokens: int | None = None  # reasoning included
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+
+def assess(attempt: Attempt, stage: Stage, item_id: str) -> Assessment:
+    if attempt.transport_error:
+        return Assessment("failed", attempt.transport_error, text=attempt.body)
+    if attempt.protocol == "offline":
+        reply = Reply(attempt.body, model_version=attempt.model_version)
+        return assess_reply(reply, stage, item_id)
+    return assess_reply(decode(attempt.protocol, attempt.http_status, attempt.body), stage, item_id)
+
+
+def assess_reply(reply: Reply | Failure, stage: Stage, item_id: str) -> Assessment:
+    if isinstance(reply, Failure):
+        return Assessment("failed", reply.reason, text=reply.message)
+    usage = reply.usage
+    if reply.ending == "refused":
+        reading = Reading(invalid_reason="refused")
+    elif usage.input_tokens and _was_cut(stage.prompt(item_id).text, usage.input_tokens):
+        reading = Reading(invalid_reason="prompt_truncated")
+    elif reply.ending == "truncated":
+        reading = Reading(invalid_reason="truncated")
+    else:
+        reading = stage.read(item_id, reply.text)
+    return Assessment(
+        "invalid" if reading.invalid_reason else "valid",
+        reading.invalid_reason,
+        reading.answer,
+        reply.text,
+        reply.model_version,
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cached_tokens,
+        usage.reasoning_tokens,
+    )
+
+
+def _was_cut(prompt: str, tokens_read: int) -> bool:
+    longest = max(tokens_read * _MOST_CHARACTERS_PER_TOKEN, _SHORTEST_CUT_PROMPT)
+    # Runs of white space take few tokens; the first test spares most prompts the splitting.
+    return len(prompt) > longest and len(" ".join(prompt.split())) > longest

@@ -1,0 +1,1 @@
+"""What each provider's requests and replies look like. No network."""

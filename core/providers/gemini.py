@@ -1,0 +1,69 @@
+"""Gemini's generateContent."""
+
+from typing import Any
+from urllib.parse import quote
+
+from citeaudit.core.providers.wire import (
+    Ending,
+    Reply,
+    Request,
+    Usage,
+    at,
+    count_at,
+    given,
+    list_at,
+    text_at,
+    total,
+)
+from citeaudit.core.stages import Prompt
+from citeaudit.core.study.models import ModelSettings
+
+_ENDINGS: dict[str | None, Ending] = {
+    "MAX_TOKENS": "truncated",
+    "CONTINUATION": "truncated",
+    "SAFETY": "refused",
+    "RECITATION": "refused",
+    "LANGUAGE": "refused",
+    "BLOCKLIST": "refused",
+    "PROHIBITED_CONTENT": "refused",
+    "SPII": "refused",
+}
+
+
+def request(model: ModelSettings, prompt: Prompt) -> Request:
+    config = given(maxOutputTokens=model.max_tokens, temperature=model.temperature)
+    if model.structured:
+        config |= {"responseMimeType": "application/json", "responseJsonSchema": prompt.schema}
+    tools: list[Any] | None = [{"googleSearch": {}}] if prompt.web_search else None
+    path = f"/models/{quote(model.model.removeprefix('models/'), safe='')}:generateContent"
+    content = {"contents": [{"role": "user", "parts": [{"text": prompt.text}]}]}
+    return Request("gemini", path, given(generationConfig=config, tools=tools), content)
+
+
+def renamed(options: dict[str, Any]) -> dict[str, Any]:
+    """The API takes either spelling, but not both in one request."""
+    return {"generationConfig" if k == "generation_config" else k: v for k, v in options.items()}
+
+
+def reply(data: Any) -> Reply | None:
+    candidate = at(data, "candidates", 0)
+    is_blocked = bool(at(data, "promptFeedback", "blockReason"))
+    if not isinstance(candidate, dict) and not is_blocked:
+        return None
+    parts = (part for part in list_at(candidate, "content", "parts") if not at(part, "thought"))
+    usage = at(data, "usageMetadata")
+    read, thoughts = count_at(usage, "promptTokenCount"), count_at(usage, "thoughtsTokenCount")
+    # Counts of zero are left out of the reply.
+    written = total(count_at(usage, "candidatesTokenCount"), thoughts, None if read is None else 0)
+    return Reply(
+        "".join(text_at(part, "text") or "" for part in parts),
+        "refused" if is_blocked else _ENDINGS.get(text_at(candidate, "finishReason"), "finished"),
+        text_at(data, "modelVersion"),
+        Usage(
+            input_tokens=read,
+            output_tokens=written,
+            cached_tokens=count_at(usage, "cachedContentTokenCount"),
+            reasoning_tokens=thoughts,
+            web_searches=len(list_at(candidate, "groundingMetadata", "webSearchQueries")),
+        ),
+    )

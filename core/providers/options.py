@@ -1,0 +1,75 @@
+"""A model's `options`: further request fields, which may not replace ours or hold a key."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+# Fields that we set, or that would change what is asked or the shape of the reply.
+_OURS = {
+    "model": "set `model`",
+    "temperature": "set `temperature`",
+    "maxtokens": "set `max_tokens`",
+    "maxcompletiontokens": "set `max_tokens`",
+    "maxoutputtokens": "set `max_tokens`",
+    "npredict": "set `max_tokens`",
+    "responseformat": "set `structured`",
+    "responsemimetype": "set `structured`",
+    "responseschema": "set `structured`",
+    "responsejsonschema": "set `structured`",
+    "format": "set `structured`",
+    "requireparameters": "no setting may be dropped",
+    "messages": "the prompt comes from the study's template",
+    "contents": "the prompt comes from the study's template",
+    "input": "the prompt comes from the study's template",
+    "tools": "the experiment decides on tools",
+    "maxtoolcalls": "the experiment decides on tools",
+    "n": "a call has one answer",
+    "candidatecount": "a call has one answer",
+    "stream": "replies are read whole",
+    "background": "replies are read whole",
+}
+_SHARED_TABLES = ("generationconfig", "outputconfig", "text", "provider")
+_SECRET_NAME = re.compile(r"(apikey|secret|password|authorization|(access|auth|api)token)$")
+_SECRET_NAMES = ("key", "token", "headers", "extraheaders")
+_SECRET_VALUE = re.compile(r"(sk-|xai-|AIza|Bearer )[\w.-]{16,}")
+
+
+def looks_like_key(text: str) -> bool:
+    return _SECRET_VALUE.match(text) is not None
+
+
+def check_options(options: dict[str, Any]) -> None:
+    try:
+        json.dumps(options, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("options must be JSON values; put dates in quotes") from None
+    for path, value in _entries(options):
+        *tables, name = (re.sub("[_-]", "", part).lower() for part in path)
+        written = ".".join(("options", *path))
+        is_secret = name in _SECRET_NAMES or _SECRET_NAME.search(name)
+        if is_secret or (isinstance(value, str) and looks_like_key(value)):
+            raise ValueError(
+                f"{written} looks like a key, and options are recorded; "
+                "put the key in an environment variable and name that in `api_key_env`"
+            )
+        if name in _OURS and all(table in _SHARED_TABLES for table in tables):
+            raise ValueError(f"{written} is not allowed: {_OURS[name]}")
+        if not tables and name in _SHARED_TABLES and not isinstance(value, dict):
+            raise ValueError(f"{written} must be a table")
+
+
+def merged(base: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """Both tables' fields, with tables of the same name joined."""
+    result = dict(base)
+    for name, value in extra.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(name), dict)
+        result[name] = merged(base[name], value) if both_tables else value
+    return result
+
+
+def _entries(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, dict | list):
+        for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*path, str(name)), inner
+            yield from _entries(inner, (*path, str(name)))

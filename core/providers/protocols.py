@@ -1,0 +1,67 @@
+"""From a model and a prompt to a request, and from a stored body to a reply."""
+
+from dataclasses import replace
+
+import orjson
+
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.providers import anthropic, gemini, openai_chat, openai_responses
+from citeaudit.core.providers.failures import failure
+from citeaudit.core.providers.options import merged
+from citeaudit.core.providers.presets import PRESETS
+from citeaudit.core.providers.wire import Failure, Reply, Request
+from citeaudit.core.stages import Prompt
+from citeaudit.core.study.models import ModelSettings
+
+_WIRES = {
+    "openai-chat": (openai_chat.request, openai_chat.reply),
+    "openai-responses": (openai_responses.request, openai_responses.reply),
+    "anthropic": (anthropic.request, anthropic.reply),
+    "gemini": (gemini.request, gemini.reply),
+}
+_RENAMED_OPTIONS = {"openai-responses": openai_responses.renamed, "gemini": gemini.renamed}
+
+
+def check_web_search(model: ModelSettings) -> str:
+    """The protocol over which this model searches the web. Refuses a model that cannot."""
+    if model.preset.search_protocol is None:
+        able = ", ".join(name for name, preset in PRESETS.items() if preset.search_protocol)
+        raise BadInputError(
+            f"Model '{model.name}' cannot search the web: provider '{model.provider}' has no "
+            f"search tool that citeaudit can use. These have one: {able}."
+        )
+    return model.preset.search_protocol
+
+
+def build_request(model: ModelSettings, prompt: Prompt) -> Request:
+    protocol = check_web_search(model) if prompt.web_search else model.preset.protocol
+    build, _ = _WIRES[protocol]
+    request = build(model, prompt)
+    options = model.options
+    if rename := _RENAMED_OPTIONS.get(protocol):
+        options = rename(options)
+    ours = merged(request.settings, model.preset.always_sent)
+    return replace(request, settings=merged(ours, options))
+
+
+def request_headers(model: ModelSettings, key: str | None) -> dict[str, str]:
+    if model.preset.protocol == "anthropic":
+        return {"anthropic-version": anthropic.version(model)} | ({"x-api-key": key} if key else {})
+    if not key:
+        return {}
+    if model.preset.protocol == "gemini":
+        return {"x-goog-api-key": key}
+    return {"authorization": f"Bearer {key}"}
+
+
+def decode(protocol: str, status: int | None, body: str) -> Reply | Failure:
+    """Any body at all gives one or the other."""
+    if protocol == "offline":
+        return Reply(body)
+    try:
+        data = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        data = None
+    status = status or 200
+    _, read = _WIRES[protocol]
+    return (read(data) if status < 300 else None) or failure(status, body, data)

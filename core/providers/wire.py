@@ -1,0 +1,82 @@
+"""The values that all protocols have in common."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+MAX_SEARCHES = 5  # for one answer, where the provider takes a limit
+
+Ending = Literal["finished", "truncated", "refused"]
+
+
+@dataclass(frozen=True)
+class Request:
+    protocol: str
+    path: str  # below the base URL
+    settings: dict[str, Any]
+    content: dict[str, Any]  # the fields that hold the prompt
+
+    @property
+    def body(self) -> dict[str, Any]:
+        return self.settings | self.content
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens as billed: input includes both cache counts, and output includes reasoning."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    web_searches: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ending: Ending = "finished"
+    model_version: str | None = None
+    usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    message: str
+    retry_after_s: float | None = None
+
+
+def at(value: Any, *path: str | int) -> Any:
+    """What lies at this path in a JSON value, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def text_at(value: Any, *path: str | int) -> str | None:
+    found = at(value, *path)
+    return found if isinstance(found, str) else None
+
+
+def list_at(value: Any, *path: str | int) -> list[Any]:
+    found = at(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def count_at(value: Any, *path: str | int) -> int | None:
+    found = at(value, *path)
+    return int(found) if type(found) in (int, float) and 0 <= found < 2**31 else None
+
+
+def total(*counts: int | None) -> int | None:
+    """The sum of the known counts; None if there is none."""
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,1 @@
+"""The engine that asks models: pacing, retrying, budgeting and recording."""

@@ -1,0 +1,107 @@
+"""What all models of a run share: the logs, the budget and the order to halt."""
+
+import asyncio
+import errno
+import threading
+from contextlib import suppress
+from typing import Self
+
+from citeaudit.core.attempts import Attempt, Intent
+from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.raw import Segment
+
+
+class Budget:
+    """A cap on spending. A request holds its worst case until its real cost is known."""
+
+    def __init__(self, cap_usd: float | None, committed_usd: float) -> None:
+        self.cap_usd = cap_usd
+        self.committed_usd = committed_usd
+        self._held_usd = 0.0
+        self._holders = 0
+        self._queue = asyncio.Lock()
+        self._settled = asyncio.Event()
+
+    async def reserve(self, amount_usd: float) -> bool:
+        """Wait for room; False if there will be none. A free request always has room."""
+        if self.cap_usd is not None and amount_usd:
+            async with self._queue:
+                while self.committed_usd + self._held_usd + amount_usd > self.cap_usd:
+                    if not self._holders or self.committed_usd + amount_usd > self.cap_usd:
+                        return False
+                    self._settled.clear()
+                    await self._settled.wait()
+        self._held_usd += amount_usd
+        self._holders += amount_usd > 0
+        return True
+
+    def settle(self, reserved_usd: float, cost_usd: float | None) -> None:
+        self._held_usd -= reserved_usd
+        self._holders -= reserved_usd > 0
+        self.committed_usd += reserved_usd if cost_usd is None else cost_usd
+        self._settled.set()
+
+
+class Ledger:
+    """Writes intents and attempts, from any thread. If it cannot, it halts the run."""
+
+    def __init__(self, audit: Audit) -> None:
+        self.halt = threading.Event()
+        self._path = audit.path
+        self._intents = audit.segment("intents")
+        self._attempts = audit.segment("attempts")
+        self._writing = threading.Lock()
+        self._unwritten: list[Attempt] = []
+        self._error: OSError | None = None
+
+    def intend(self, intent: Intent) -> bool:
+        return self._write(self._intents, intent)
+
+    def record(self, attempt: Attempt) -> bool:
+        if self._write(self._attempts, attempt):
+            return True
+        self._unwritten.append(attempt)
+        return False
+
+    def sync(self) -> None:
+        try:
+            self._intents.sync()
+            self._attempts.sync()
+        except OSError as error:
+            self._fail(error)
+
+    def stop(self) -> Stop | None:
+        if self._error is None:
+            return None
+        is_full = self._error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        lost = sum(attempt.outcome != "failed" for attempt in self._unwritten)
+        return Stop(
+            reason="disk_full" if is_full else "write_failed",
+            message=f"Cannot write to {self._path} ({self._error.strerror}), so calling stopped. "
+            + (f"{lost} answers could not be saved and will be asked again. " if lost else "")
+            + ("Free some disk space" if is_full else "Mend that")
+            + " and run again; all that was recorded is kept.",
+        )
+
+    def _write(self, log: Segment, record: Attempt | Intent) -> bool:
+        try:
+            with self._writing:
+                log.append(record)
+        except OSError as error:
+            self._fail(error)
+            return False
+        return True
+
+    def _fail(self, error: OSError) -> None:
+        self._error = self._error or error
+        self.halt.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # These answers are paid for, and there may be room by now.
+        self._unwritten = [a for a in self._unwritten if not self._write(self._attempts, a)]
+        self.sync()
+        with suppress(OSError), self._intents, self._attempts:
+            pass

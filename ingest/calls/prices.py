@@ -1,0 +1,109 @@
+"""What calls cost: the study's own price, or the list that ships with genai-prices."""
+
+import math
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import genai_prices
+
+from citeaudit.core.providers.wire import MAX_SEARCHES, Usage
+from citeaudit.core.records import now
+from citeaudit.core.study.models import ModelSettings, Price
+
+FREE = Price(input=0, output=0)
+_TOKENS_PER_SEARCH = 30_000  # an allowance: no provider bounds the pages that a search reads
+_FRAMING_TOKENS = 256  # what a provider wraps round the prompt
+
+
+def estimate_tokens(text: str) -> int:
+    """A rule of thumb, for plans and for pacing. The budget does not rest on it."""
+    return math.ceil(len(text.encode()) / 4)
+
+
+def price_of(model: ModelSettings) -> Price | None:
+    """The price now of a prompt of ordinary length; None if it is unknown."""
+    if model.price is not None:
+        return model.price
+    if model.is_offline or (model.provider == "ollama" and _is_on_this_machine(model)):
+        return FREE
+    return _listed(model, now(), input_tokens=0)
+
+
+def may_cost_money(model: ModelSettings) -> bool:
+    price = price_of(model)
+    return not _is_on_this_machine(model) if price is None else price.input + price.output > 0
+
+
+def cost_usd(model: ModelSettings, usage: Usage, at: datetime) -> float | None:
+    """None if the price is unknown, or a paid reply does not say what it used."""
+    price = model.price or _listed(model, at, usage.input_tokens or 0) or price_of(model)
+    if price is None:
+        return None
+    if usage.input_tokens is None or usage.output_tokens is None:
+        return 0.0 if price == FREE else None
+    cached, cache_written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
+    per_million = (
+        max(usage.input_tokens - cached - cache_written, 0) * price.input
+        + cached * (price.input if price.cached_input is None else price.cached_input)
+        + cache_written * (price.input if price.cache_write is None else price.cache_write)
+        + usage.output_tokens * price.output
+    )
+    return per_million / 1e6 + usage.web_searches * price.web_search / 1e3
+
+
+def worst_case_usd(model: ModelSettings, request_bytes: int, web_search: bool) -> float:
+    """The most that a request can cost, since no token is shorter than a byte. 0 if unknown."""
+    searches = MAX_SEARCHES if web_search else 0
+    tokens = request_bytes + _FRAMING_TOKENS + searches * _TOKENS_PER_SEARCH
+    # Some lists have peak hours, and a call may run into one.
+    moments = (now(), now() + timedelta(seconds=min(model.timeout_s, 3600)))
+    prices = [model.price or _listed(model, at, tokens) or FREE for at in moments]
+    return max(
+        tokens * max(price.input, price.cached_input or 0, price.cache_write or 0) / 1e6
+        + model.max_tokens * price.output / 1e6
+        + searches * price.web_search / 1e3
+        for price in prices
+    )
+
+
+def _is_on_this_machine(model: ModelSettings) -> bool:
+    return urlsplit(model.address).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def _listed(model: ModelSettings, at: datetime, input_tokens: int) -> Price | None:
+    if model.preset.price_list is None:
+        return None
+    minute = at.replace(second=0, microsecond=0)
+    tiers = _tiers(model.preset.price_list, model.model.removeprefix("models/"), minute)
+    return next((price for start, price in tiers if input_tokens > start), None)
+
+
+@lru_cache(maxsize=256)
+def _tiers(price_list: str, model: str, at: datetime) -> list[tuple[int, Price]]:
+    """The price for prompts above each length, longest first."""
+    try:
+        rates = genai_prices.calc_price(
+            genai_prices.Usage(), model, provider_id=price_list, genai_request_timestamp=at
+        ).model_price
+    except LookupError:
+        return []
+    fields = {
+        "input": rates.input_mtok or 0,
+        "output": rates.output_mtok or 0,
+        "cached_input": rates.cache_read_mtok,
+        "cache_write": rates.cache_write_mtok,
+        "web_search": rates.web_searches_kcount or 0,
+    }
+    starts = {tier.start for rate in fields.values() for tier in getattr(rate, "tiers", ())}
+    return [
+        (start, Price.model_validate({name: _above(rate, start) for name, rate in fields.items()}))
+        for start in sorted({-1, *starts}, reverse=True)
+    ]
+
+
+def _above(rate: Any, tokens: int) -> Any:
+    if not isinstance(rate, genai_prices.types.TieredPrices):
+        return rate
+    return next((tier.price for tier in reversed(rate.tiers) if tier.start <= tokens), rate.base)

@@ -1,0 +1,70 @@
+"""Why a model was left unfinished, and what its owner can do about it."""
+
+from datetime import timedelta
+
+from citeaudit.core.providers.wire import Failure
+from citeaudit.core.records import now
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.calls.keys import key_variable
+from citeaudit.warehouse.audits import Stop
+
+_YEAR_S = 365 * 86_400
+
+_ADVICE = {
+    "quota": "Its balance or quota is spent. Add credit or wait for the reset, then run again.",
+    "key_rejected": "Its key was rejected. Check {key} and that it may use '{model}', then run "
+    "again.",
+    "model_not_found": "{address} does not know '{model}'. Check `model` and `base_url`, then "
+    "run again.",
+    "redirected": "{address} redirects elsewhere, and we follow no redirect. Set `base_url` to "
+    "the final address, then run again.",
+    "request_rejected": "Its requests are rejected. Check `model`, `temperature`, `max_tokens`, "
+    "`structured` and `options`, then run again.",
+    "rate_limited": "The server keeps limiting it. Run again later.",
+    "outage": "{address} is not answering. Check `base_url` and `timeout_s`, or run again later.",
+    "retries_exhausted": "Some calls got no answer. Run again to ask them anew.",
+    "no_answer": "No call got an answer. Check `model`, `max_tokens` and the size of the model's "
+    "context, then run again.",
+}
+_INVALID_ADVICE = {
+    "truncated": "raise `max_tokens`",
+    "prompt_truncated": "give it a larger context",
+}
+
+
+def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
+    advice = _ADVICE[reason].format(
+        key=key_variable(model) or "`api_key_env`", model=model.model, address=model.address
+    )
+    if reason == "rate_limited" and failure.retry_after_s:
+        reset = now() + timedelta(seconds=min(failure.retry_after_s, _YEAR_S))
+        advice += f" It asks us to wait until {reset:%Y-%m-%d %H:%M} UTC."
+    return _stop(model, reason, f"{advice} Last failure: {failure.message}")
+
+
+def budget_stop(
+    model: ModelSettings, cap_usd: float, committed_usd: float, next_usd: float
+) -> Stop:
+    return _stop(
+        model,
+        "budget",
+        f"${committed_usd:,.4f} of the audit's budget of ${cap_usd:,.4f} is used, and its next "
+        f"call could cost ${next_usd:,.4f}. Run again with a higher --budget.",
+    )
+
+
+def invalid_stop(model: ModelSettings, invalid: int, answered: int, commonest: str) -> Stop:
+    mend = _INVALID_ADVICE.get(commonest, "try `structured = true`")
+    return _stop(
+        model,
+        "mostly_invalid",
+        f"{invalid} of its {answered} answers are invalid, most often as {commonest}. Under a new "
+        f"`name` or in a new audit, {mend}. To go on paying for it as it is, set "
+        "`stop_if_mostly_invalid = false`.",
+    )
+
+
+def _stop(model: ModelSettings, reason: str, message: str) -> Stop:
+    return Stop(
+        model_name=model.name, reason=reason, message=f"Model '{model.name}' stopped. {message}"
+    )

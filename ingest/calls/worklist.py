@@ -1,0 +1,109 @@
+"""One model's calls in a run: which are open, and how the others ended."""
+
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from citeaudit.core.assessment import Assessment
+from citeaudit.core.attempts import Attempt
+from citeaudit.core.call_states import CallState
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.records import digest
+from citeaudit.core.stages import PlannedCall, Prompt, Stage
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.calls.ledger import Ledger
+from citeaudit.ingest.calls.prices import price_of
+from citeaudit.ingest.calls.progress import Progress
+from citeaudit.warehouse.audits import Stop
+
+
+def new_attempt_id() -> str:
+    return uuid.uuid4().hex
+
+
+class Worklist:
+    def __init__(
+        self,
+        model: ModelSettings,
+        calls: Sequence[PlannedCall],
+        stages: Mapping[str, Stage],
+        states: Mapping[str, CallState],
+        ledger: Ledger,
+    ) -> None:
+        self.model = model
+        self.stages = stages
+        self.ledger = ledger
+        self.states = {call.call_id: states[call.call_id] for call in calls}
+        # Calls that have failed before go last, so that they cannot block the rest in every run.
+        self.queue = deque(
+            sorted(filter(self.is_open, calls), key=lambda c: self.states[c.call_id].attempts)
+        )
+        self.closed = Counter(self.states[c.call_id].status for c in calls if not self.is_open(c))
+        self.answered_stages = {c.stage for c in calls if self.states[c.call_id].answers}
+        self.stop: Stop | None = None
+        self._settings_id = digest(model.answer_settings())
+        self._has_price = price_of(model) is not None
+        self._cost_usd = sum(state.cost_usd for state in self.states.values())
+        self._open_at_start = self.open_count = len(self.queue)
+        self._started = time.monotonic()
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.stop is not None or self.ledger.halt.is_set()
+
+    def is_open(self, call: PlannedCall) -> bool:
+        return self.states[call.call_id].is_open(self.model.max_attempts)
+
+    def prompt(self, call: PlannedCall) -> Prompt:
+        prompt = self.stages[call.stage].prompt(call.item_id)
+        if prompt.sha256 != call.prompt_sha256:
+            raise BadInputError(
+                f"The prompt of call {call.call_id} is no longer the one that was planned, so it "
+                "was not sent. Go back to the template and the citeaudit version that planned "
+                "this audit, or start a new one with --audit."
+            )
+        return prompt
+
+    def record(self, call: PlannedCall, assessment: Assessment, **details: Any) -> None:
+        """Write the attempt, and only then count it. `details` are its remaining fields."""
+        state = self.states[call.call_id]
+        attempt = Attempt(
+            call_id=call.call_id,
+            model_name=call.model_name,
+            sequence=state.attempts + 1,
+            prompt_sha256=call.prompt_sha256,
+            settings_id=self._settings_id,
+            outcome=assessment.outcome,
+            reason=assessment.reason,
+            model_version=assessment.model_version,
+            input_tokens=assessment.input_tokens,
+            output_tokens=assessment.output_tokens,
+            **details,
+        )
+        if not self.ledger.record(attempt):
+            return
+        state.add(attempt.outcome, attempt.reason, attempt.cost_usd)
+        state.is_final = attempt.is_final
+        self._cost_usd += attempt.cost_usd or 0.0
+        if state.answers:
+            self.answered_stages.add(call.stage)
+        if not self.is_open(call):
+            self.closed[state.status] += 1
+            self.open_count -= 1
+
+    def progress(self) -> Progress:
+        done_now = self._open_at_start - self.open_count
+        seconds_left = None
+        if done_now and self.open_count and not self.is_stopped:
+            seconds_left = (time.monotonic() - self._started) * self.open_count / done_now
+        return Progress(
+            total=len(self.states),
+            done=len(self.states) - self.open_count,
+            invalid=self.closed["invalid"],
+            failed=self.closed["failed"],
+            cost_usd=self._cost_usd if self._has_price else None,
+            seconds_left=seconds_left,
+            stopped=self.stop.reason if self.stop else None,
+        )
