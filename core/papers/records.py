@@ -16,8 +16,16 @@ TABLE = "[TABLE]"
 
 PaperFormat = Literal["jats", "latex", "tei", "s2orc"]
 SectionKind = Literal[
-    "introduction", "related_work", "methods", "results", "discussion", "conclusion", "other"
+    "introduction",
+    "related_work",
+    "methods",
+    "experiments",
+    "results",
+    "discussion",
+    "conclusion",
+    "other",
 ]
+ContextWidth = Literal["sentence", "paragraph", "abstract"]
 
 
 class Reference(Record):
@@ -37,9 +45,10 @@ class Slot(Record):
     section: SectionKind
     heading: str
     sentence: str
-    before: str = ""  # the neighbouring sentences; empty at the edge of a section
+    before: str = ""  # the neighbouring sentences; empty at the edge of a main section
     after: str = ""
     paragraph: str  # holds `sentence`
+    start: int = 0  # where in the paragraph
     references: tuple[Reference, ...]  # distinct, in order of citation
     sentence_count: int = 1
     marker_count: int = 1  # the source's links to its bibliography that this slot holds

@@ -1,0 +1,30 @@
+"""Where the papers of the `[masked]` section come from, and how they are cut into slots."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from citeaudit.core.study.section import Section
+
+Url = Annotated[str, Field(pattern=r"^https?://[^\s/]+")]
+
+
+class PaperSettings(Section):
+    papers: str | None = None  # a folder
+    merge_sentences: bool = True
+    grobid_url: Url | None = None
+    openalex_works: tuple[Annotated[str, Field(pattern=r"^W[0-9]+$")], ...] = ()
+    openalex_content_url: Url = "https://content.openalex.org"
+
+    @field_validator("openalex_works", mode="before")
+    @classmethod
+    def _bare_ids(cls, works: object) -> object:
+        if not isinstance(works, list | tuple):
+            return works
+        return tuple(dict.fromkeys(str(work).rpartition("/")[2].strip().upper() for work in works))
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not self.papers and not self.openalex_works:
+            raise ValueError("set 'papers' to a folder of papers, or list 'openalex_works'")
+        return self

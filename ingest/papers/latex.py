@@ -1,0 +1,104 @@
+"""A LaTeX paper, from its main file."""
+
+import re
+from pathlib import Path
+
+from citeaudit.core.papers.document import (
+    LINK,
+    Document,
+    PaperTooLargeError,
+    Paragraph,
+    reference,
+)
+from citeaudit.core.papers.records import Reference
+from citeaudit.core.papers.sections import Outline
+from citeaudit.ingest.papers.bibtex import ToText, read_bbl, read_bib
+from citeaudit.ingest.papers.tex_source import Cursor, Source, read_text, without_comments
+from citeaudit.ingest.papers.tex_text import HEADING, Converter
+
+MAX_BIBLIOGRAPHY_BYTES = 200_000_000
+
+_BEGIN = re.compile(r"\\begin\s*\{document\}")
+_FRAGMENT = re.compile(r"\\documentclass(?:\[[^\]]*\])?\{(?:standalone|subfiles)\}")
+
+
+def is_main_file(path: Path) -> bool:
+    text = without_comments(read_text(path))
+    return bool(_BEGIN.search(text)) and not _FRAGMENT.search(text)
+
+
+def read_latex(main: Path) -> Document:
+    source = Source(main.parent)
+    latex = source.read(main)
+    converter = Converter(set(re.findall(r"\\([a-zA-Z]+)", latex)))
+    body = _BEGIN.split(latex, maxsplit=1)[-1].rsplit("\\end{document}", 1)[0]
+    text = converter.text(re.sub(r"\\(?:begin|end)\{document\}", "", body))
+    abstract = latex.partition("\\begin{abstract}")[2].partition("\\end{abstract}")[0]
+    abstract = converter.text(abstract)
+    keys = {key for keys, _ in LINK.findall(f"{abstract} {text}") for key in keys.split()}
+    bibliography = _bibliography(main, source, latex, keys, converter.text)
+    converter.skipped["missing_file"] = source.missing_files
+    return Document(
+        format="latex",
+        front=reference(
+            title=converter.text(next(iter(_arguments_of("(?:icml)?title", latex)), "")),
+            authors=_authors(latex, converter.text),
+            date=" ".join(_arguments_of("acmYear|date", latex)),
+            doi=" ".join(_arguments_of("acmDOI", latex)),
+        ),
+        abstract=abstract,
+        paragraphs=_paragraphs(text),
+        bibliography=bibliography,
+        skipped=converter.skipped,
+    )
+
+
+def _paragraphs(text: str) -> list[Paragraph]:
+    outline, paragraphs = Outline(), []
+    for block in re.split(r"\n\s*\n", text):
+        if heading := re.match(rf"\s*{HEADING}(\d)(.*)", block):
+            outline.enter(heading[2], int(heading[1]))
+        else:
+            paragraphs.append(Paragraph(outline.headings, block.replace(HEADING, "")))
+    return paragraphs
+
+
+def _arguments_of(commands: str, latex: str) -> list[str]:
+    arguments = []
+    for command in re.finditer(rf"\\(?:{commands})(?=\s*[\[{{])", latex):
+        cursor = Cursor(latex, command.end())
+        cursor.option()
+        arguments.append(cursor.argument())
+    return arguments
+
+
+def _authors(latex: str, to_text: ToText) -> list[str]:
+    """The names on the first line of each author block. Affiliations follow on the others."""
+    names = []
+    for block in _arguments_of("author|icmlauthor", latex):
+        for column in re.split(r"\\(?:and|And|AND)\b", block):
+            line = re.sub(r"\$[^$]*\$|\\q?quad\b|(?:\\ ){2,}|~{2,}", ",", column.split("\\\\")[0])
+            names += re.split(r",| and ", to_text(line))
+    return [name for name in names if len(name.split()) > 1 and "@" not in name]
+
+
+def _bibliography(
+    main: Path, source: Source, latex: str, keys: set[str], to_text: ToText
+) -> dict[str, Reference]:
+    """Fields from `.bib` files where there are any, and otherwise the printed entries."""
+    names = ",".join(_arguments_of("bibliography|addbibresource", latex)).split(",")
+    printed = [latex]
+    for path in sorted(main.parent.glob("*.bbl"), key=lambda path: (path.stem == main.stem, path)):
+        if source.find(path.name, ""):
+            printed.append(without_comments(_contents([path])))
+    files = [path for name in names if name.strip() and (path := source.find(name, ".bib"))]
+    works = read_bib(_contents(files), keys, lambda field: to_text(source.expand(field)))
+    for text in reversed(printed):
+        works |= read_bbl(text, keys - set(works), to_text)
+    return works
+
+
+def _contents(paths: list[Path]) -> str:
+    if sum(path.stat().st_size for path in paths) > MAX_BIBLIOGRAPHY_BYTES:
+        raise PaperTooLargeError(f"the bibliography is over {MAX_BIBLIOGRAPHY_BYTES // 10**6} MB")
+    return "\n".join(map(read_text, paths))
