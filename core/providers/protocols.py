@@ -45,13 +45,15 @@ def build_request(model: ModelSettings, prompt: Prompt) -> Request:
 
 
 def request_headers(model: ModelSettings, key: str | None) -> dict[str, str]:
-    if model.preset.protocol == "anthropic":
-        return {"anthropic-version": anthropic.version(model)} | ({"x-api-key": key} if key else {})
-    if not key:
-        return {}
-    if model.preset.protocol == "gemini":
-        return {"x-goog-api-key": key}
-    return {"authorization": f"Bearer {key}"}
+    protocol = model.preset.protocol
+    headers = {"anthropic-version": anthropic.version(model)} if protocol == "anthropic" else {}
+    if key and protocol == "gemini":
+        headers["x-goog-api-key"] = key
+    elif key:
+        headers["authorization"] = f"Bearer {key}"
+        if protocol == "anthropic":
+            headers["x-api-key"] = key  # the older form, and the only one that some gateways read
+    return headers
 
 
 def decode(protocol: str, status: int | None, body: str) -> Reply | Failure:

@@ -37,7 +37,7 @@ class Reply:
     text: str
     ending: Ending = "finished"
     model_version: str | None = None
-    usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
+    usage: Usage = Usage()
 
 
 @dataclass(frozen=True)
