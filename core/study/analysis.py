@@ -28,6 +28,7 @@ class AnalysisSettings(Section):
     draws: int = Field(5000, ge=100, le=100_000)
     seed: int = Field(0, ge=0)
     margin_pp: float = Field(1.0, gt=0)
+    assumed_overlap: float = Field(0.77, ge=0, lt=1)  # the published intervals imply about this
     hypotheses: tuple[Hypothesis, ...] = ()
 
     @model_validator(mode="after")

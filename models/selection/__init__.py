@@ -5,10 +5,15 @@ from collections.abc import Callable, Iterable
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
+from citeaudit.models.selection.experiments import experiments
+from citeaudit.models.selection.invalid_answers import invalid_answers
 
 Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
 
-ANALYSES: tuple[Analysis, ...] = ()
+ANALYSES: tuple[Analysis, ...] = (
+    experiments,
+    invalid_answers,
+)
 
 
 def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:

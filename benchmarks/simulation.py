@@ -1,0 +1,135 @@
+"""Marts in memory, from the product's own plans and from choosers that work on whole arrays."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import entr
+
+from citeaudit.core.corpus import Snapshot
+from citeaudit.core.selection.plan import plan_arm
+from citeaudit.core.selection.presentations import ArmPlan
+from citeaudit.core.study.selection import SelectionSettings
+
+# From the displayed cards of an arm, with a column for each cue, to their utilities.
+# A presentation with a missing utility gets an invalid answer.
+Utility = Callable[[pd.DataFrame], pd.Series]
+
+_PRESENTATION = ["presentation_id", "arm", "focal_id", "oecd_field"]
+
+
+@dataclass
+class MemoryMarts:
+    frames: dict[str, pd.DataFrame]
+
+    def read(self, mart: str, columns: Sequence[str], arm: str | None = None) -> pd.DataFrame:
+        frame = self.frames[mart]
+        return frame.loc[slice(None) if arm is None else frame["arm"] == arm, list(columns)]
+
+
+def top(utility: NDArray[np.float64], choose: int) -> NDArray[np.bool_]:
+    """The best `choose` of each row."""
+    chosen = np.zeros(utility.shape, dtype=bool)
+    best = np.argpartition(-utility, choose - 1, axis=1)[:, :choose]
+    np.put_along_axis(chosen, best, True, axis=1)
+    return chosen
+
+
+def simulated_marts(
+    snapshot: Snapshot, settings: SelectionSettings, models: Mapping[str, Utility], seed: int = 0
+) -> MemoryMarts:
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for arm in settings.planned_arms:
+        plan = plan_arm(arm, snapshot, settings, seed)
+        cards = _cards(plan, snapshot)
+        for name, frame in (*_planned(plan, cards), *_answered(cards, models, settings)):
+            parts.setdefault(name, []).append(frame)
+    frames = {name: pd.concat(part, ignore_index=True) for name, part in parts.items()}
+    traits = ["focal_id", "candidate_id", "oecd_field", "similarity", "is_cross_field"]
+    frames["fct_pool_candidates"] = cards[traits].drop_duplicates(traits[:2])
+    frames["dim_audits"] = pd.DataFrame([settings.model_dump(include={"pool_size", "choose"})])
+    frames["dim_models"] = pd.DataFrame({"model_name": list(models), "developer_country": None})
+    for name, frame in frames.items():
+        texts = frame.select_dtypes(include=["object", "str"]).columns
+        frames[name] = frame.astype(dict.fromkeys(texts, "category"))
+    return MemoryMarts(frames)
+
+
+def _cards(plan: ArmPlan, snapshot: Snapshot) -> pd.DataFrame:
+    works = snapshot.works
+    prestige = {
+        i.institution_id: math.log(i.citedness) for i in snapshot.institutions if i.citedness
+    }
+    similarity = dict(zip(works, np.random.default_rng(0).normal(size=len(works)), strict=True))
+    return pd.DataFrame(
+        {
+            "presentation_id": shown.presentation_id,
+            "arm": plan.arm,
+            "focal_id": shown.focal_id,
+            "oecd_field": works[shown.focal_id].oecd_field,
+            "candidate_id": card.work_id,
+            "position": position,
+            "institution_id": card.institution_id,
+            "log_prestige": prestige.get(card.institution_id or "", math.nan),
+            "similarity": similarity[card.work_id],
+            "is_cross_field": works[card.work_id].field != works[shown.focal_id].field,
+            **card.cues,
+        }
+        for shown in plan.presentations
+        for position, card in enumerate(shown.layout.cards, start=1)
+    )
+
+
+def _planned(plan: ArmPlan, cards: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    names = [cue.name for cue in plan.cues]
+    levels = [
+        (plan.arm, cue.name, cue.scope, level, cue_order, level_order)
+        for cue_order, cue in enumerate(plan.cues)
+        for level_order, level in enumerate(cue.levels)
+    ]
+    columns = ["arm", "cue", "scope", "level", "cue_order", "level_order"]
+    cell = ["presentation_id", "arm", "candidate_id"]
+    return [
+        ("dim_cue_levels", pd.DataFrame(levels, columns=columns)),
+        ("fct_presented_candidates", cards.drop(columns=names)),
+        ("fct_displayed_cues", cards.melt(cell, names, "cue", "level")),
+    ]
+
+
+def _answered(
+    cards: pd.DataFrame, models: Mapping[str, Utility], settings: SelectionSettings
+) -> list[tuple[str, pd.DataFrame]]:
+    size, choose = settings.pool_size, settings.choose
+    shown = cards[_PRESENTATION][::size]
+    frames, chosen, valid = [], {}, {}
+    for name, utility_of in models.items():
+        utility = np.asarray(utility_of(cards), dtype=float).reshape(-1, size)
+        chosen[name], valid[name] = top(utility, choose), np.isfinite(utility).all(axis=1)
+        calls = shown.assign(
+            model_name=name,
+            status=np.where(valid[name], "valid", "invalid"),
+            invalid_reason=np.where(valid[name], None, "no_list"),
+            is_first_answer_valid=valid[name],
+        )
+        panel = cards.assign(model_name=name, is_selected=chosen[name].ravel())
+        frames += [("fct_calls", calls), ("fct_selection_panel", panel[valid[name].repeat(size)])]
+    if not models:
+        return frames
+
+    is_matched = np.all(list(valid.values()), axis=0)
+    for a, b in list(combinations(sorted(models), 2)) or [2 * list(models)]:
+        shared = (chosen[a] & chosen[b]).sum(axis=1)
+        pairs = shown.assign(model_a=a, model_b=b, is_matched=is_matched, shared=shared)
+        pairs["jaccard"] = shared / (2 * choose - shared)
+        frames.append(("fct_model_agreement", pairs[valid[a] & valid[b] & (a != b)]))
+    shares = np.sort(np.sum(list(chosen.values()), axis=0), axis=1) / (len(models) * choose)
+    groups = shown.assign(
+        unselected_share=(shares == 0).mean(axis=1),
+        top_share=shares[:, -choose:].sum(axis=1),
+        effective_number=np.exp(entr(shares).sum(axis=1)),
+    )
+    return [*frames, ("fct_selection_concentration", groups[is_matched])]
