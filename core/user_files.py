@@ -3,13 +3,14 @@
 import codecs
 import gzip
 import io
+import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import ijson
 import orjson
 
 from citeaudit.core.errors import BadInputError
@@ -17,6 +18,7 @@ from citeaudit.core.errors import BadInputError
 MAX_RECORD_BYTES = 64 << 20
 MAX_EXPANSION = 500  # real records shrink about tenfold
 _BLOCK_BYTES = 1 << 16
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
 class BoundedFile(io.RawIOBase):
@@ -39,7 +41,8 @@ class BoundedFile(io.RawIOBase):
         size = self._file.readinto(buffer)
         self._position += size
         if self._position - self._record_start > MAX_RECORD_BYTES:
-            raise BadInputError(f"{self._path} has a record of over {MAX_RECORD_BYTES >> 20} MB.")
+            size_mb = MAX_RECORD_BYTES >> 20
+            raise BadInputError(f"{self._path} is malformed, or has a record of over {size_mb} MB.")
         if self._position > self._allowed:
             raise BadInputError(f"{self._path} unpacks to over {MAX_EXPANSION} times its size.")
         return size
@@ -85,10 +88,9 @@ def _json_values(path: Path) -> Iterator[Any]:
     with open_user_file(path) as (stream, guard):
         start = stream.peek().lstrip()
         codecs.utf_8_decode(start)  # names the cause when this is UTF-16 or no text at all
-        if start.startswith(b"["):
-            values = _parse_stream(path, stream, "item")
-        elif b"\n" in start and not start.partition(b"\n")[0].rstrip().endswith(b"}"):
-            values = _parse_stream(path, stream, "")  # indented over many lines
+        first_line, newline, _ = start.partition(b"\n")
+        if start.startswith(b"[") or (newline and not first_line.rstrip().endswith(b"}")):
+            values = _parse_document(path, stream)
         else:
             values = _parse_lines(path, stream)
         for value in values:
@@ -105,8 +107,26 @@ def _parse_lines(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
                 raise BadInputError(f"{path}, line {number}, is not JSON: {error.msg}.") from error
 
 
-def _parse_stream(path: Path, stream: io.BufferedReader, prefix: str) -> Iterator[Any]:
-    try:
-        yield from ijson.items(stream, prefix, multiple_values=True, use_float=True)
-    except ijson.JSONError as error:
-        raise BadInputError(f"{path} is not JSON: {str(error).splitlines()[0]}") from error
+def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
+    """The items of an array, or objects indented over many lines, one at a time."""
+    source, decoder = io.TextIOWrapper(stream, encoding="utf-8"), json.JSONDecoder()
+    text, position, open_arrays = "", 0, 0
+    while True:
+        if gap := _BETWEEN_RECORDS.match(text, position):
+            position, open_arrays = gap.end(), open_arrays + gap[0].count("[") - gap[0].count("]")
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except RecursionError as error:
+            raise BadInputError(f"{path} is nested too deeply.") from error
+        except ValueError as error:
+            rest = text[position:]
+            if more := source.read(max(len(rest), _BLOCK_BYTES)):
+                text, position = rest + more, 0
+            elif rest or open_arrays:
+                raise BadInputError(
+                    f"{path} is not JSON, or is cut short: {rest[:60]!r}"
+                ) from error
+            else:
+                return
+        else:
+            yield value

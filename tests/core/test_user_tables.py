@@ -1,0 +1,91 @@
+import csv
+import gzip
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citeaudit.core import user_files
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.user_tables import read_table
+
+ROWS = [{"given_name": "Zoë, Jr", "gender": "female"}, {"given_name": "NA", "gender": ""}]
+COLUMNS = ["given_name", "gender"]
+
+
+def read(folder, content, name="table.csv", **options):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(path, COLUMNS, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", 'given_name,gender\n"Zoë, Jr",female\nNA,\n'),
+        ("t.csv", "\ufeffGiven Name;GENDER\r\nZoë, Jr;female\r\n;\r\nNA\r\n"),
+        ("t.csv", "sep=;\n[My bank], 2026\n\ngiven-name ; gender;;\n Zoë, Jr ;female;;\nNA;;;"),
+        ("t.csv", 'gender, given_name\rfemale, "Zoë, Jr"\rgender, given_name\r,NA\r'),
+        ("t.txt", "given_name\tgender\nZoë, Jr\tfemale\nNA\t\n"),
+        ("t.TSV.GZ", gzip.compress("given_name\tgender\nZoë, Jr\tfemale\nNA\t\n".encode())),
+        ("t.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, ROWS))),
+        ("t.json", json.dumps([ROWS[0], {"Given name": "NA", "gender": None}], indent=2)),
+        ("t.json", json.dumps({"meta": {}, "results": ROWS}, indent=2)),
+    ],
+)
+def test_every_way_of_saving_reads_the_same(tmp_path, name, content):
+    assert read(tmp_path, content, name) == ROWS
+
+
+def test_an_alias_yields_to_the_column_itself(tmp_path):
+    aliases = {"name": "given_name", "sex": "gender"}
+    rows = read(tmp_path, "name,given_name,sex\na,b,c\n", aliases=aliases)
+    assert rows == [{"name": "a", "given_name": "b", "gender": "c"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", "", "header row with the columns given_name, gender"),
+        ("t.csv", "name,gender\nA,b\n", "header row"),
+        ("t.csv", "given_name,gender,Gender\n", "two columns named 'gender'"),
+        ("t.csv", "title\ngiven_name,gender\nZoë, Jr,female\n", "line 3: more cells"),
+        ("t.csv", 'given_name,gender\n"Zoë,female\nAnn,female\n', "unexpected end"),
+        ("t.csv", "given_name,gender\nZoë,f\n".encode("cp1252"), "not UTF-8"),
+        ("t.csv", "given_name,gender\n".encode("utf-16"), "not UTF-8"),
+        ("t.csv.gz", gzip.compress(b"given_name,gender\na,b\n")[:-9], "Cannot read"),
+        ("t.jsonl", '{"given_name": "A"}', "record 1, has no 'gender'"),
+        ("t.jsonl", '{"given_name": "A", "gender": 1}\n{"given', "line 2, is not JSON"),
+        ("t.json", "[1]", "not an object"),
+        ("t.json", json.dumps(ROWS)[:-1], "cut short"),
+        pytest.param("t.json", "[" + '{"a":' * 100_000, "nested too deeply", id="deep"),
+    ],
+)
+def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
+    with pytest.raises(BadInputError, match=message):
+        read(tmp_path, content, name)
+
+
+def test_an_array_longer_than_one_block(tmp_path):
+    assert read(tmp_path, json.dumps(ROWS * 5000, ensure_ascii=False), "t.json") == ROWS * 5000
+
+
+def test_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(user_files, "MAX_RECORD_BYTES", 1 << 20)
+    header = b"given_name,gender\n"
+    assert len(read(tmp_path, header + (b"a" * 1000 + b",b\n") * 3000)) == 3000
+    with pytest.raises(BadInputError, match="record of over 1 MB"):
+        read(tmp_path, header + b"a" * (2 << 20))
+    with pytest.raises(BadInputError, match="unpacks to over"):
+        read(tmp_path, gzip.compress(header + (b"a" * 100_000 + b",b\n") * 100), "t.csv.gz")
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.tuples(st.text(), st.text()), max_size=4), st.sampled_from(",;\t|"))
+def test_what_a_spreadsheet_writes_comes_back(tmp_path_factory, rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([COLUMNS, *rows])
+    expected = [{"given_name": a.strip(), "gender": b.strip()} for a, b in rows if (a + b).strip()]
+    assert read(tmp_path_factory.getbasetemp(), text.getvalue()) == expected
