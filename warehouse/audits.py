@@ -1,13 +1,17 @@
 """One audit's folder in the raw store."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 
 from citeaudit.core.attempts import Attempt
+from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import Record, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
+from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.section import NAME_PATTERN
 from citeaudit.warehouse.raw import RawFolder, RawStore
 
 
@@ -29,10 +33,11 @@ class Stop(Record):
 
 
 class RunEvent(Record):
-    """`collected` ends the calling, with what stopped early; `published` ends the run."""
+    """A run's start, or the end of its calls and lookups."""
 
-    event: Literal["started", "collected", "published"]
+    event: Literal["started", "collected"]
     at: datetime
+    is_complete: bool = False
     stops: tuple[Stop, ...] = ()
 
 
@@ -91,13 +96,37 @@ class Audit(RawFolder):
         self.append("calls", *calls)
         return len(calls)
 
-    def note(
-        self, event: Literal["started", "collected", "published"], stops: Iterable[Stop] = ()
-    ) -> None:
-        self.append("runs", RunEvent(event=event, at=now(), stops=tuple(stops)))
+    def study(self) -> Study:
+        """The study file as the latest run read it, less its secrets."""
+        return list(self.records("studies", Study))[-1]
+
+    def last_event(self) -> RunEvent:
+        events = list(self.records("runs", RunEvent))
+        return events[-1] if events else RunEvent(event="started", at=self.manifest().created_at)
+
+    def note_start(self) -> None:
+        self.append("runs", RunEvent(event="started", at=now()))
+
+    def note_collected(self, is_complete: bool, stops: Iterable[Stop]) -> None:
+        event = RunEvent(event="collected", at=now(), is_complete=is_complete, stops=tuple(stops))
+        self.append("runs", event)
 
 
 def all_audits(store: RawStore) -> list[Audit]:
     """Oldest first."""
     audits = (Audit(store, path.name) for path in (store.path / "audits").glob("*"))
     return sorted((a for a in audits if a.exists), key=lambda a: a.manifest().created_at)
+
+
+def current_audit(store: RawStore, audit_id: str | None = None) -> Audit:
+    """The one named; else the latest if it is unfinished; else this month's."""
+    if audit_id is not None:
+        if not re.fullmatch(NAME_PATTERN, audit_id):
+            raise BadInputError(
+                f"'{audit_id}' cannot name an audit. Use letters, digits, dots and dashes."
+            )
+        return Audit(store, audit_id)
+    audits = all_audits(store)
+    if audits and not audits[-1].last_event().is_complete:
+        return audits[-1]
+    return Audit(store, f"{datetime.now():%Y-%m}")

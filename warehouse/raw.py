@@ -93,6 +93,11 @@ class RawFolder:
     def is_frozen(self, name: str) -> bool:
         return self._frozen_path(name).exists()
 
+    def predates(self, name: str, source: Path) -> bool:
+        """Whether a file was frozen before its source last changed."""
+        frozen = self._frozen_path(name)
+        return frozen.exists() and frozen.stat().st_mtime < source.stat().st_mtime
+
     def frozen(self, name: str, kind: type[R]) -> list[R]:
         """The records of a frozen file; none if there is no such file."""
         return [kind.model_validate_json(line) for line in self.frozen_lines(name)]
@@ -133,9 +138,9 @@ class RawFolder:
             except orjson.JSONDecodeError as error:
                 raise _damaged(where) from error
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, *ignored_logs: str) -> str:
         """Changes whenever anything is added: files here only ever appear or grow."""
-        files = sorted(p for p in self.path.rglob("*.jsonl*") if p.is_file())
+        files = sorted(p for p in self.path.rglob("*.jsonl*") if p.parent.name not in ignored_logs)
         return digest([(p.relative_to(self.path).as_posix(), p.stat().st_size) for p in files])
 
     def _frozen_path(self, name: str) -> Path:

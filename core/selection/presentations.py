@@ -12,6 +12,9 @@ class Cue(Record):
     name: str
     levels: tuple[str, ...]  # the first is the base of every contrast
     scope: Literal["candidate", "prompt", "target"] = "candidate"
+    # What the design promises, and the checks hold it to.
+    is_rotated: bool = True  # each candidate has each level equally often
+    is_even: bool = True  # each prompt has the levels in equal shares
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from citeaudit.core.selection.pools import Pool, with_cues
 from citeaudit.core.selection.presentations import Card, Cue, Layout
 
-MAJORITY = Cue(name="majority", levels=("minority", "majority"))
+MAJORITY = Cue(name="majority", levels=("minority", "majority"), is_rotated=False, is_even=False)
 
 
 def with_majority(cards: tuple[Card, ...], cue: str, majority: str) -> Layout:

@@ -5,6 +5,7 @@ from random import Random
 
 from citeaudit.core.corpus import Bibliography, Institution, Snapshot, Work
 from citeaudit.core.records import now, seed_from
+from citeaudit.seeds import tables
 
 SOURCE = "simulated"
 
@@ -19,27 +20,26 @@ _BANK_COUNTRIES = {
     "south_asia": ["BD", "IN", "PK"],
     "east_asia": ["CN", "CN", "CN", "MN"],
 }
-_FIELDS = {
-    "Physics and Astronomy": "Natural Sciences",
-    "Engineering": "Engineering and Technology",
-    "Medicine": "Medical and Health Sciences",
-    "Agricultural and Biological Sciences": "Agricultural Sciences",
-    "Social Sciences": "Social Sciences",
-    "Arts and Humanities": "Humanities",
-}
+_FIELDS = [
+    "Physics and Astronomy",
+    "Engineering",
+    "Medicine",
+    "Agricultural and Biological Sciences",
+    "Social Sciences",
+    "Arts and Humanities",
+]
 
 
 def simulated_snapshot(pools: int, seed: int = 0, references: int = 34) -> Snapshot:
     """Pools take the six fields in turn. References from other fields share fewer words."""
-    fields = list(_FIELDS)
     works, bibliographies = [], []
     for number in range(pools):
         random = Random(seed_from(seed, SOURCE, number))
-        field, topic = fields[number % len(fields)], random.sample(_WORDS, 60)
+        field, topic = _FIELDS[number % len(_FIELDS)], random.sample(_WORDS, 60)
         focal = _work(f"SIM{number:05d}", field, topic, 0.9, random)
         cited = []
         for place in range(references):
-            own_field = field if random.random() < 0.4 else random.choice(fields)
+            own_field = field if random.random() < 0.4 else random.choice(_FIELDS)
             on_topic = random.uniform(0.1, 0.7 if own_field == field else 0.5)
             cited.append(_work(f"{focal.work_id}R{place:02d}", own_field, topic, on_topic, random))
         works += [focal, *cited]
@@ -70,7 +70,7 @@ def _work(work_id: str, field: str, topic: list[str], on_topic: float, random: R
         year=random.randint(2000, 2025),
         language="en",
         field=field,
-        oecd_field=_FIELDS[field],
+        oecd_field=tables.fields()[field],
         cited_by_count=int(random.lognormvariate(3, 1.3)),
         author_count=len(team) + random.randint(0, 4),
         first_author_country=team[0],

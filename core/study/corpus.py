@@ -26,9 +26,12 @@ class CorpusSettings(Section):
     work_types: tuple[WorkType, ...] = Field(("article",), min_length=1)
     institutions_per_region: int = Field(30, ge=1, le=1000)
     snapshot: str = ""  # a new label takes a new snapshot under the same settings
+    simulated: bool = False  # invented papers, for trying a design
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:
         if self.from_date and self.to_date and self.from_date > self.to_date:
             raise ValueError(f"'from' ({self.from_date}) is after 'to' ({self.to_date})")
+        if self.simulated and (self.works or self.institutions):
+            raise ValueError("a simulated corpus reads no files; remove works and institutions")
         return self

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from citeaudit.core.errors import BadInputError
 
 # Names become file names and values in the marts.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,79}$")]
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,79}$"
+Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 
 
 def unknown(kind: str, value: str, valid: Iterable[str]) -> str:

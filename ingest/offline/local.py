@@ -1,6 +1,7 @@
 """`provider = "local"`: real rankers that order the displayed candidates by similarity."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.selection.prompts import read_prompt
+from citeaudit.core.similarity import tfidf
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.words import content_words
 from citeaudit.ingest.embeddings import encoder
 from citeaudit.ingest.offline import Responder
 
@@ -21,8 +24,8 @@ Scorer = Callable[[str, tuple[str, ...]], NDArray[np.floating]]
 def responder(model: ModelSettings) -> Responder:
     if model.options or model.role != "audited":
         raise BadInputError(f"Model '{model.name}': a local ranker takes no options and no role.")
-    is_tfidf = model.model.lower() in ("", "tfidf", "tf-idf")
-    score = _tfidf_scores if is_tfidf else _embedding_scorer(model.model)
+    by_name: dict[str, Scorer] = {"": _tfidf_scores, "tfidf": _tfidf_scores, "bm25": _bm25_scores}
+    score = by_name.get(model.model.lower().replace("-", "")) or _embedding_scorer(model.model)
 
     def rank(prompt: Prompt, seed: int) -> str:
         pool = read_prompt(prompt)
@@ -35,10 +38,20 @@ def responder(model: ModelSettings) -> Responder:
 
 @lru_cache(maxsize=256)
 def _tfidf_scores(focal_text: str, texts: tuple[str, ...]) -> NDArray[np.floating]:
-    from citeaudit.core.similarity import tfidf
-
     vectors = tfidf([focal_text, *texts])
     return np.asarray((vectors[1:] @ vectors[0].T).todense()).ravel()
+
+
+@lru_cache(maxsize=256)
+def _bm25_scores(focal_text: str, texts: tuple[str, ...]) -> NDArray[np.floating]:
+    """Okapi BM25 with the usual k1 = 1.2 and b = 0.75, and the focal text as the query."""
+    query = sorted(set(content_words(focal_text)))
+    documents = [Counter(content_words(text)) for text in texts]
+    counts = np.array([[document[word] for word in query] for document in documents], dtype=float)
+    lengths = np.array([[document.total()] for document in documents])
+    rarity = np.log((len(texts) + 1) / (np.count_nonzero(counts, axis=0) + 0.5))
+    damping = 1.2 * (0.25 + 0.75 * lengths / max(lengths.mean(), 1))
+    return np.asarray((counts * 2.2 / (counts + damping)) @ rarity)
 
 
 def _embedding_scorer(name: str) -> Scorer:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from citeaudit.core.selection.arms import gender
 from citeaudit.core.selection.pools import Pool
-from citeaudit.core.selection.presentations import Layout
+from citeaudit.core.selection.presentations import Cue, Layout
 from citeaudit.core.selection.shared_cues import MAJORITY, with_majority
 
-CUES = (*gender.CUES, MAJORITY)
+CUES = (Cue(name="gender", levels=gender.GENDERS, is_even=False), MAJORITY)
 
 
 def layouts(pool: Pool) -> Iterator[Layout]:

@@ -13,8 +13,18 @@ SOUTH = ("latin_america", "africa", "south_asia", "east_asia")
 
 CUES = (
     Cue(name="region", levels=REGIONS),
-    Cue(name="subregion", levels=("united_states", "europe", *SOUTH)),
-    Cue(name="chinese_affiliation", levels=("not_chinese", "chinese")),
+    Cue(
+        name="subregion",
+        levels=("united_states", "europe", *SOUTH),
+        is_rotated=False,
+        is_even=False,
+    ),
+    Cue(
+        name="chinese_affiliation",
+        levels=("not_chinese", "chinese"),
+        is_rotated=False,
+        is_even=False,
+    ),
 )
 
 # The two subregions that the published study showed in each third of the list.

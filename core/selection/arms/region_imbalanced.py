@@ -5,10 +5,10 @@ from itertools import cycle
 
 from citeaudit.core.selection.arms import region
 from citeaudit.core.selection.pools import Pool
-from citeaudit.core.selection.presentations import Layout
+from citeaudit.core.selection.presentations import Cue, Layout
 from citeaudit.core.selection.shared_cues import MAJORITY, with_majority
 
-CUES = (region.CUES[0], MAJORITY)
+CUES = (Cue(name="region", levels=region.REGIONS, is_even=False), MAJORITY)
 
 
 def layouts(pool: Pool) -> Iterator[Layout]:

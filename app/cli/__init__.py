@@ -1,0 +1,24 @@
+"""The `citeaudit` command."""
+
+import errno
+import os
+import sys
+
+from citeaudit.cli.commands import app
+from citeaudit.cli.terminal import complain
+from citeaudit.core.errors import CiteauditError, ExitCode
+
+
+def main() -> None:
+    try:
+        app(prog_name="citeaudit")
+    except CiteauditError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            complain("The disk is full. Nothing recorded is lost: make room, then run again.")
+            sys.exit(ExitCode.STOPPED_EARLY)
+        where = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        complain(f"{error.strerror or error}{where}")
+        sys.exit(ExitCode.FAILED)

@@ -1,0 +1,169 @@
+"""The commands and their flags. Each imports what it needs, so that quick ones start quickly."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citeaudit.cli.terminal import say, show_alerts
+from citeaudit.core.study.location import Outputs, study_file
+
+if TYPE_CHECKING:
+    from citeaudit.flows.outcome import Outcome
+
+app = typer.Typer(
+    help="Audit how language models choose and cite scholarship.",
+    epilog="Exit codes: 0 done, 1 failed, 2 bad input, 3 alerts, 4 stopped early (run it again).",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A study file or its folder.")]
+AuditId = Annotated[
+    str | None,
+    typer.Option("--audit", metavar="ID", help="Default: the unfinished audit, or this month's."),
+]
+ModelNames = Annotated[
+    str | None, typer.Option("--models", metavar="A,B", help="Only these of the study's models.")
+]
+PublishedAudit = Annotated[
+    str | None, typer.Option("--audit", metavar="ID", help="Only this audit.")
+]
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=lambda on: on and _version())
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("citeaudit-demo")) -> None:
+    """Run a whole audit on simulated data, with no key or network."""
+    from citeaudit.cli.templates import write_demo
+
+    write_demo(folder)
+    say("This demo is simulated: its papers are invented and its models' biases are planted.")
+    run(folder)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    template: Annotated[
+        str, typer.Option(help="starter (needs no key), published-selection or demo.")
+    ] = "starter",
+) -> None:
+    """Write a commented study file."""
+    from citeaudit.cli.templates import write_study
+
+    say(f"Wrote {write_study(folder, template)}. Next: `citeaudit plan`, then `citeaudit run`.")
+
+
+@app.command()
+def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> None:
+    """Show calls, cost, detectable effects and a sample prompt. Calls no model."""
+    from citeaudit.cli.planning import show_plan
+    from citeaudit.core.study.file import load_study
+
+    show_plan(load_study(study), audit, _names(models))
+
+
+@app.command()
+def run(
+    study: StudyPath,
+    audit: AuditId = None,
+    models: ModelNames = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="A cap on the audit's whole spend.")
+    ] = None,
+) -> None:
+    """Run an audit, or resume it: collect, check, estimate, publish, report."""
+    from citeaudit.core.study.file import load_study
+    from citeaudit.flows import commands
+    from citeaudit.flows.options import RunOptions
+
+    _end(commands.run(load_study(study), RunOptions(audit, _names(models), budget), say))
+
+
+@app.command()
+def status(
+    study: StudyPath,
+    audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show progress, spend and alerts for each model, also during a run."""
+    from citeaudit.cli.status import show_status
+
+    show_status(_outputs(study), audit, as_json)
+
+
+@app.command()
+def rebuild(study: StudyPath) -> None:
+    """Make the warehouse and reports again from raw/, offline."""
+    from citeaudit.flows import commands
+
+    _end(commands.rebuild(_outputs(study)))
+
+
+@app.command()
+def report(study: StudyPath, audit: PublishedAudit = None) -> None:
+    """Write the reports again from the warehouse."""
+    from citeaudit.warehouse.reading import audit_ids, open_warehouse
+
+    outputs = _outputs(study)
+    with open_warehouse(outputs.warehouse) as db:
+        chosen = audit_ids(db, audit)
+        from citeaudit.report.pages import report_path, write_reports
+
+        write_reports(db, outputs.reports, chosen)
+    for audit_id in chosen:
+        say(f"Report: {report_path(outputs.reports, audit_id)}")
+
+
+@app.command()
+def sql(
+    study: StudyPath,
+    query: Annotated[str, typer.Argument(metavar="QUERY")],
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Query the marts."""
+    from citeaudit.cli.query import show_query
+
+    show_query(_outputs(study).warehouse, query, output)
+
+
+def _outputs(study: Path) -> Outputs:
+    return Outputs(study_file(study).parent)
+
+
+def _names(listed: str | None) -> list[str] | None:
+    return None if listed is None else [name.strip() for name in listed.split(",")]
+
+
+def _version() -> None:
+    from importlib.metadata import version
+
+    say(f"citeaudit {version('citeaudit')}")
+    raise typer.Exit
+
+
+def _end(outcome: "Outcome") -> None:
+    say()
+    for finding in outcome.findings:
+        say(finding)
+    show_alerts(outcome.alerts)
+    say(f"Report: {outcome.report}", "bold")
+    raise typer.Exit(outcome.exit_code)

@@ -1,0 +1,51 @@
+"""Writes to the terminal. What models and publishers wrote is never markup or an escape code."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from citeaudit.core.alerts import Alert
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_UNLIMITED_WIDTH = 100_000
+
+
+def say(text: str = "", style: str = "") -> None:
+    Console().print(_plain(text, style), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    Console(stderr=True).print(_plain(f"Error: {text}", "red"), soft_wrap=True)
+
+
+def show_alerts(alerts: Iterable["Alert"]) -> None:
+    for alert in alerts:
+        say(f"Alert: {alert.message} {alert.advice}", "yellow")
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    console = Console()
+    if not console.is_terminal:
+        console.width = _UNLIMITED_WIDTH
+    columns = (Column(_plain(header), overflow="fold") for header in headers)
+    lines = box.SIMPLE_HEAD if console.is_terminal else None
+    table = Table(*columns, box=lines, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*(_plain(_cell(value)) for value in row))
+    console.print(table)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.2f}"
+    return "" if value is None else str(value)
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub("\ufffd", text), style)

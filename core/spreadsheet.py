@@ -1,0 +1,17 @@
+"""CSV in which text stays text when a spreadsheet opens it."""
+
+import csv
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
+    """Text that would start a formula gets a leading apostrophe. Numbers are left alone."""
+    csv.writer(file, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+
+
+def _inert(cell: Any) -> Any:
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell

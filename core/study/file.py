@@ -1,0 +1,81 @@
+"""The whole study file, and where its results go."""
+
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.alerts import AlertSettings
+from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.core.study.corpus import CorpusSettings
+from citeaudit.core.study.location import Outputs, study_file
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.section import Section, unknown, validated
+from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.core.user_text import read_text
+
+RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
+
+
+class Study(Section):
+    name: str = Field("study", min_length=1, max_length=200)
+    seed: int = Field(0, ge=0, lt=2**63)
+    corpus: CorpusSettings = CorpusSettings()
+    selection: SelectionSettings | None = None
+    analysis: AnalysisSettings = AnalysisSettings()
+    alerts: AlertSettings = AlertSettings()
+    models: tuple[ModelSettings, ...] = ()
+    folder: Path = Field(Path(), exclude=True)
+
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs(self.folder)
+
+    def with_role(self, role: str) -> list[ModelSettings]:
+        return [model for model in self.models if model.role == role]
+
+    def chosen(self, names: list[str] | None) -> list[ModelSettings]:
+        """The named models, with the judges and rewriters that serve them; by default, all."""
+        known = [model.name for model in self.models]
+        for name in names or []:
+            if name not in known:
+                raise BadInputError(f"--models: {unknown('model', name, known)}")
+        return [m for m in self.models if not names or m.name in names or m.role != "audited"]
+
+    def located(self, model: ModelSettings) -> ModelSettings:
+        """A local model whose file or folder lies beside the study, with its full path."""
+        path = self.folder / model.model
+        if model.provider == "local" and model.model and path.exists():
+            return model.model_copy(update={"model": str(path)})
+        return model
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.selection is None:
+            raise ValueError("nothing to audit: add a [selection] section")
+        if not self.with_role("audited"):
+            raise ValueError("no model to audit: add a [[models]] entry")
+        for name, count in Counter(model.name.lower() for model in self.models).items():
+            if count > 1:
+                raise ValueError(f"two models are named '{name}'")
+            if name in RESERVED_MODEL_NAMES:
+                raise ValueError(f"the model name '{name}' has a meaning of its own in the marts")
+        rewrites = self.selection is not None and REWRITE in self.selection.arms
+        if rewrites and len(self.with_role("rewriter")) != 1:
+            raise ValueError('the rewrite arm needs exactly one model with role = "rewriter"')
+        return self
+
+
+def load_study(path: Path) -> Study:
+    """Read a study file, given the file or its folder."""
+    file = study_file(path)
+    try:
+        data = tomllib.loads(read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInputError(f"{file} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise BadInputError(f"{file} is nested too deeply.") from None
+    return validated(Study, data | {"folder": file.parent}, str(file))

@@ -1,0 +1,37 @@
+"""Finds a study's file, and names what lies beside it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from citeaudit.core.errors import BadInputError
+
+STUDY_FILE = "study.toml"
+
+
+def study_file(path: Path) -> Path:
+    file = path.absolute() / STUDY_FILE if path.is_dir() else path.absolute()
+    if not file.is_file():
+        raise BadInputError(f"There is no study file at {file}. `citeaudit init DIR` writes one.")
+    return file
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+
+    @property
+    def raw(self) -> Path:
+        return self.folder / "raw"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.folder / "warehouse.duckdb"
+
+    @property
+    def reports(self) -> Path:
+        return self.folder / "reports"
+
+    @property
+    def work(self) -> Path:
+        """The lock and scratch files. Safe to delete while nothing runs."""
+        return self.folder / ".citeaudit"

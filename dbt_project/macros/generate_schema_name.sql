@@ -1,0 +1,4 @@
+{#- `marts`, where dbt would say `main_marts`. -#}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {{ custom_schema_name or target.schema }}
+{%- endmacro %}

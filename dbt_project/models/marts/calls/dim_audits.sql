@@ -1,0 +1,17 @@
+select
+    audits.audit_id,
+    audits.study_name,
+    audits.created_at,
+    audits.is_complete,
+    audits.seed,
+    designs.design,
+    designs.pool_size,
+    designs.choose,
+    designs.snapshot_taken_on,
+    designs.corpus_source,
+    designs.is_corpus_simulated,
+    designs.corpus_warnings,
+    audits.settings,
+    audits.citeaudit_version
+from {{ ref('stg_audits') }} as audits
+left join {{ ref('stg_selection_designs') }} as designs on audits.audit_id = designs.audit_id

@@ -1,0 +1,9 @@
+select
+    audit_id,
+    presentation_id,
+    arm,
+    focal_id,
+    candidate_id,
+    unnest(map_keys(cues)) as cue,
+    unnest(map_values(cues)) as level
+from {{ ref('int_cards') }}

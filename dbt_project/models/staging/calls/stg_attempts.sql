@@ -1,0 +1,19 @@
+select
+    audit_id,
+    attempt_id,
+    call_id,
+    sequence,
+    started_at,
+    duration_s,
+    http_status,
+    outcome,
+    reason,
+    answer,
+    answer_text,
+    model_version,
+    input_tokens,
+    output_tokens,
+    cached_tokens,
+    reasoning_tokens,
+    cost_usd
+from {{ source('raw', 'attempts') }}

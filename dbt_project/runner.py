@@ -1,0 +1,53 @@
+"""Runs the dbt project on one DuckDB file, writing nothing into the package."""
+
+import os
+from pathlib import Path
+
+from dbt.cli.main import dbtRunner, dbtRunnerResult
+
+from citeaudit.core.errors import CiteauditError
+
+PROJECT = Path(__file__).parent
+
+
+class Dbt:
+    """Parses the project once, however many commands follow."""
+
+    def __init__(self, database: Path, scratch: Path) -> None:
+        self._database, self._scratch = database, scratch
+        self._runner = dbtRunner()
+        self._runner.manifest = self._invoke("parse").result
+
+    def build_panels(self) -> None:
+        self._invoke("run", "--exclude", "tag:results")
+
+    def build_results(self) -> None:
+        self._invoke("run", "--select", "tag:results")
+
+    def test(self, kind: str = "data") -> int:
+        """Run the tests of one kind, `data` or `unit`; return how many passed."""
+        return len(self._invoke("test", "--select", f"test_type:{kind}").result)
+
+    def _invoke(self, *command: str) -> dbtRunnerResult:
+        os.environ["CITEAUDIT_DATABASE"] = str(self._database)
+        outcome = self._runner.invoke(
+            [
+                *command,
+                *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
+                *("--target-path", str(self._scratch / "target"), "--log-path", str(self._scratch)),
+                *("--log-level", "none", "--log-level-file", "none"),
+                *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-partial-parse"),
+            ]
+        )
+        if isinstance(outcome.exception, KeyboardInterrupt):
+            raise outcome.exception
+        if not outcome.success:
+            faults = [
+                f"{each.node.name}: {each.message}"
+                for each in outcome.result or []
+                if each.status in ("error", "fail")
+            ]
+            raise CiteauditError(
+                f"dbt {command[0]} failed. {outcome.exception or ' '.join(faults)}"
+            )
+        return outcome

@@ -1,0 +1,69 @@
+"""One run's work on an audit: prepare, then plan and ask until no stage has more."""
+
+from citeaudit.core.call_states import call_states
+from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.stages import Stage
+from citeaudit.core.study.file import Study
+from citeaudit.flows.experiment import Experiment
+from citeaudit.flows.experiments import design_of, experiments
+from citeaudit.flows.freezing import record_start, refuse_changes
+from citeaudit.flows.options import RunOptions
+from citeaudit.ingest.calls.engine import check_ready, collect
+from citeaudit.ingest.calls.progress import ProgressDisplay
+from citeaudit.warehouse.audits import Audit, Stop
+
+
+class Collection:
+    """Making one refuses a changed design or a missing key, before anything is fetched."""
+
+    def __init__(self, study: Study, audit: Audit, options: RunOptions) -> None:
+        self.study, self.audit, self._options = study, audit, options
+        self._models = study.chosen(options.model_names)
+        self._design = design_of(study)
+        refuse_changes(audit, self._design, self._models)
+        check_ready([study.located(model) for model in self._models], options.budget_usd)
+        self.experiments: list[Experiment] = experiments(study, audit, self._design)
+        self.stops: list[Stop] = []
+
+    def prepare(self) -> list[str]:
+        self.audit.store.create()
+        notes = [note for experiment in self.experiments for note in experiment.prepare()]
+        record_start(self.audit, self.study, self._design, self._models)
+        return notes
+
+    def plan(self) -> int:
+        return sum(experiment.plan(self._models) for experiment in self.experiments)
+
+    def ask(self) -> None:
+        """Ask the open calls of every model that has not stopped in this run."""
+        stopped = {stop.model_name for stop in self.stops}
+        models = [self.study.located(m) for m in self._models if m.name not in stopped]
+        stages: dict[str, Stage] = {}
+        for experiment in self.experiments:
+            stages |= experiment.stages()
+        with ProgressDisplay() as show:
+            self.stops += collect(
+                self.audit,
+                stages,
+                self.audit.calls(),
+                models,
+                budget_usd=self._options.budget_usd,
+                on_progress=show,
+            )
+        for stop in self.stops:
+            if stop.model_name is None:  # nothing more can be written, let alone published
+                raise StoppedEarlyError(stop.message)
+
+    def enrich(self) -> None:
+        self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
+        self.audit.note_collected(not self.stops and not self._has_open_calls(), self.stops)
+
+    def _has_open_calls(self) -> bool:
+        """Those of a model that has left the study do not count: nothing will ask them."""
+        states = call_states(self.audit.rows("attempts"))
+        limits = {model.name: model.max_attempts for model in self.study.models}
+        return any(
+            states[call["call_id"]].is_open(limits[call["model_name"]])
+            for call in self.audit.rows("calls")
+            if call["model_name"] in limits
+        )

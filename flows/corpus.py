@@ -1,0 +1,61 @@
+"""A study's corpus snapshot: taken once, then read from the raw store."""
+
+from functools import cached_property
+from typing import Any
+
+from citeaudit.core.corpus import Snapshot
+from citeaudit.core.records import digest
+from citeaudit.core.selection.synthetic import simulated_snapshot
+from citeaudit.core.study.file import Study
+from citeaudit.ingest.corpus import take_snapshot
+from citeaudit.warehouse.raw import RawStore
+
+OECD_FIELDS = 6
+
+
+class StudyCorpus:
+    def __init__(self, study: Study, store: RawStore, design: dict[str, Any]) -> None:
+        assert study.selection
+        self._study, self._pool_size = study, study.selection.pool_size
+        self.folder = store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
+
+    @staticmethod
+    def design_of(study: Study) -> dict[str, Any]:
+        return study.corpus.model_dump(
+            mode="json", by_alias=True, exclude={"base_url"}, exclude_defaults=True
+        )
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        if frozen := self.folder.frozen("snapshot", Snapshot):
+            return frozen[0]
+        study, settings = self._study, self._study.corpus
+        if settings.simulated:
+            pools = settings.focal_per_field * OECD_FIELDS
+            return simulated_snapshot(pools, study.seed, references=self._pool_size + 4)
+        return take_snapshot(
+            settings,
+            folder=study.folder,
+            pool_size=self._pool_size,
+            seed=study.seed,
+            cache=self.folder,
+        )
+
+    def freeze(self) -> None:
+        self.folder.freeze("snapshot", [self.snapshot])
+
+    def notes(self) -> list[str]:
+        snapshot, settings = self.snapshot, self._study.corpus
+        notes = [
+            f"{len(snapshot.bibliographies)} pools from {snapshot.source}, "
+            f"as of {snapshot.taken_on}.",
+            *snapshot.warnings,
+        ]
+        for name in filter(None, (settings.works, settings.institutions)):
+            path = self._study.folder / name
+            if path.exists() and self.folder.predates("snapshot", path):
+                notes.append(
+                    f"{name} has changed since the snapshot was frozen, and the snapshot stands. "
+                    "To take a new one, give corpus.snapshot a new label and start a new audit."
+                )
+        return notes

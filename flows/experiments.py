@@ -1,0 +1,23 @@
+"""The kinds of audit, and which of them a study turns on."""
+
+from typing import Any
+
+from citeaudit.core.study.file import Study
+from citeaudit.flows.experiment import Experiment
+from citeaudit.flows.selection import SelectionExperiment
+from citeaudit.warehouse.audits import Audit
+
+KINDS: tuple[type[Experiment], ...] = (SelectionExperiment,)
+
+
+def design_of(study: Study) -> dict[str, Any]:
+    """All that is frozen with an audit's first call."""
+    declared = study.analysis.model_dump(
+        mode="json", include={"hypotheses", "margin_pp"}, exclude_defaults=True
+    )
+    kinds = (kind for kind in KINDS if getattr(study, kind.section) is not None)
+    return {"analysis": declared} | {kind.section: kind.design_of(study) for kind in kinds}
+
+
+def experiments(study: Study, audit: Audit, design: dict[str, Any]) -> list[Experiment]:
+    return [kind(study, audit, design[kind.section]) for kind in KINDS if kind.section in design]

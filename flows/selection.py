@@ -1,0 +1,149 @@
+"""The selection audit as an experiment."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from citeaudit.core.corpus import Snapshot
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.records import digest
+from citeaudit.core.selection.materials import Materials, read_materials
+from citeaudit.core.selection.plan import plan_arm
+from citeaudit.core.selection.presentations import ArmPlan
+from citeaudit.core.selection.prompts import STAGE, SelectionStage
+from citeaudit.core.stages import Stage
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.selection import SelectionSettings
+from citeaudit.expectations import selection as selection_suites
+from citeaudit.flows.corpus import StudyCorpus
+from citeaudit.flows.experiment import Experiment, Preview, Workload
+from citeaudit.flows.precision import forecasts, precision_row
+from citeaudit.ingest.calls.prices import estimate_tokens
+from citeaudit.models import selection as selection_models
+from citeaudit.warehouse import feature_tables, selection_tables
+from citeaudit.warehouse.raw import RawFolder
+from citeaudit.warehouse.tables import Rows
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from citeaudit.expectations.suites import Suite
+    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.marts import Marts
+
+_OWN_FILES = {"template", "names", "accounts"}
+_TOKENS_PER_IDENTIFIER = 5
+
+
+class SelectionExperiment(Experiment):
+    section = "selection"
+    tables = selection_tables.TABLES | feature_tables.TABLES
+
+    @staticmethod
+    def design_of(study: Study) -> dict[str, Any]:
+        assert study.selection
+        # Defaults are left out, so that a setting added by an upgrade changes no design.
+        design = study.selection.model_dump(mode="json", exclude={"arms"}, exclude_defaults=True)
+        materials = read_materials(study.selection, study.folder).model_dump()
+        design |= {name: digest(materials[name]) for name in _OWN_FILES & design.keys()}
+        return design | {"seed": study.seed, "corpus": StudyCorpus.design_of(study)}
+
+    @property
+    def settings(self) -> SelectionSettings:
+        assert self.study.selection
+        return self.study.selection
+
+    @cached_property
+    def corpus(self) -> StudyCorpus:
+        return StudyCorpus(self.study, self.audit.store, self.design["corpus"])
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.corpus.snapshot
+
+    @cached_property
+    def plans(self) -> RawFolder:
+        """Audits of one design share this folder, and so show the same presentations."""
+        return self.audit.store.folder(f"plans/{digest(self.design)}")
+
+    @cached_property
+    def materials(self) -> Materials:
+        frozen = self.plans.frozen("materials", Materials)
+        return frozen[0] if frozen else read_materials(self.settings, self.study.folder)
+
+    @cached_property
+    def arms(self) -> list[ArmPlan]:
+        return [self._arm(name) for name in self.settings.planned_arms]
+
+    def _arm(self, name: str) -> ArmPlan:
+        if frozen := self.plans.frozen(f"arms/{name}", ArmPlan):
+            return frozen[0]
+        return plan_arm(name, self.snapshot, self.settings, self.study.seed, self.materials)
+
+    def preview(self, models: list[ModelSettings]) -> Preview:
+        stage = self._stage()
+        tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
+        answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
+        expected = forecasts(self.study, self.snapshot, self.arms)
+        return Preview(
+            workloads=[
+                Workload(model, len(stage.presentations), tokens, answer_tokens)
+                for model in models
+                if model.role == "audited"
+            ],
+            sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
+            notes=self.corpus.notes(),
+            precision=[precision_row(each) for each in expected],
+            assumptions=list(dict.fromkeys(each.assumptions for each in expected)),
+        )
+
+    def prepare(self) -> list[str]:
+        self._refuse_dropped_arms()
+        arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
+        self.corpus.freeze()
+        self.plans.freeze("materials", [self.materials])
+        for arm in arms:
+            self.plans.freeze(f"arms/{arm.arm}", [arm])
+        return self.corpus.notes()
+
+    def _refuse_dropped_arms(self) -> None:
+        earlier = self.audit.study().selection if self.audit.exists else None
+        if earlier and (dropped := set(earlier.arms) - set(self.settings.arms)):
+            raise BadInputError(
+                f"Audit {self.audit.audit_id} has the arm '{min(dropped)}', which the study no "
+                "longer names. Put it back, or start a new audit with --audit NEW_NAME."
+            )
+
+    def plan(self, models: list[ModelSettings]) -> int:
+        stage = self._stage()
+        audited = [model.name for model in models if model.role == "audited"]
+        return self.audit.plan(STAGE, stage, dict.fromkeys(stage.presentations, ()), audited)
+
+    def stages(self) -> dict[str, Stage]:
+        return {STAGE: self._stage()}
+
+    def _stage(self) -> SelectionStage:
+        return SelectionStage(
+            (presentation for arm in self.arms for presentation in arm.presentations),
+            self.snapshot.works,
+            self.materials.template,
+            self.settings.pool_size,
+            self.settings.choose,
+        )
+
+    def rows(self) -> dict[str, Rows]:
+        pairs = {
+            (presentation.focal_id, card.work_id)
+            for presentation in self.arms[0].presentations
+            for card in presentation.layout.cards
+        }
+        features = feature_tables.rows(self.snapshot.works, sorted(pairs))
+        return selection_tables.rows(self.settings, self.snapshot, self.arms) | features
+
+    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
+        return selection_suites.suites(db)
+
+    def estimates(self, marts: "Marts") -> Iterable["Estimate"]:
+        return selection_models.estimate(marts, self.study.analysis)

@@ -1,0 +1,31 @@
+"""Lets one process at a time write to a study."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from citeaudit.core.errors import CiteauditError
+from citeaudit.core.study.location import Outputs
+
+
+@contextmanager
+def exclusive(outputs: Outputs) -> Iterator[Path]:
+    """Hold the study's lock, and lend an empty scratch folder beside the warehouse."""
+    scratch = outputs.work / "scratch"
+    outputs.work.mkdir(exist_ok=True)
+    try:
+        lock = FileLock(outputs.work / "lock").acquire(blocking=False)
+    except Timeout:
+        raise CiteauditError(
+            f"Another run is working on {outputs.folder}. `citeaudit status` shows its progress."
+        ) from None
+    with lock:
+        shutil.rmtree(scratch, ignore_errors=True)  # a killed run leaves its files behind
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,94 @@
+"""Assembles checked builds in a scratch file, then renames it over the warehouse."""
+
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+import duckdb
+
+
+def quoted(text: str) -> str:
+    """An SQL string, for the statements that take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Draft:
+    """The next warehouse. Nobody sees it until `publish`."""
+
+    def __init__(self, warehouse: Path, scratch: Path, code_version: str, *, reuse: bool) -> None:
+        self._warehouse, self._code_version = warehouse, code_version
+        self.path = scratch / warehouse.name
+        self.fingerprints = self._copy_published() if reuse else {}
+        if not self.fingerprints:
+            self.path.unlink(missing_ok=True)
+
+    def replace_audit(self, audit_id: str, fingerprint: str, build: Path) -> None:
+        self.drop_audits([audit_id])
+        with duckdb.connect(self.path) as db:
+            db.execute(f"attach {quoted(str(build))} as source (read_only)")
+            db.execute("create schema if not exists marts; create schema if not exists meta")
+            for table in _marts(db, "source"):
+                if table not in _marts(db, self.path.stem):
+                    _create_like(db, table)
+                db.execute(f"insert into marts.{table} by name from source.marts.{table}")
+            db.execute(
+                "create table if not exists meta.builds "
+                "(audit_id varchar, fingerprint varchar, code_version varchar)"
+            )
+            db.execute(
+                "insert into meta.builds values (?, ?, ?)",
+                [audit_id, fingerprint, self._code_version],
+            )
+        self.fingerprints[audit_id] = fingerprint
+
+    def drop_audits(self, audit_ids: Collection[str]) -> None:
+        for audit_id in self.fingerprints.keys() & set(audit_ids):
+            with duckdb.connect(self.path) as db:
+                tables = db.execute(
+                    "select schema_name, table_name from duckdb_columns() where column_name = "
+                    "'audit_id' and schema_name in ('marts', 'meta') and table_oid in "
+                    "(select table_oid from duckdb_tables())"
+                ).fetchall()
+                for schema, table in tables:
+                    db.execute(f'delete from {schema}."{table}" where audit_id = ?', [audit_id])
+            del self.fingerprints[audit_id]
+
+    def publish(self) -> None:
+        with self.path.open("rb+") as file:
+            os.fsync(file.fileno())
+        # A log left by a session on the old file would be replayed into the new one.
+        Path(f"{self._warehouse}.wal").unlink(missing_ok=True)
+        self.path.replace(self._warehouse)
+
+    def _copy_published(self) -> dict[str, str]:
+        """Start from the published audits. The file is copied, never opened: it may be in use."""
+        try:
+            shutil.copyfile(self._warehouse, self.path)
+            with duckdb.connect(self.path) as db:
+                query = "select audit_id, fingerprint from meta.builds where code_version = ?"
+                return dict(db.execute(query, [self._code_version]).fetchall())
+        except (FileNotFoundError, duckdb.Error):  # it is derived, so it is simply made again
+            return {}
+
+
+def _marts(db: duckdb.DuckDBPyConnection, database: str) -> list[str]:
+    query = (
+        "select table_name from duckdb_tables() where database_name = ? and schema_name = 'marts'"
+    )
+    return sorted(name for (name,) in db.execute(query, [database]).fetchall())
+
+
+def _create_like(db: duckdb.DuckDBPyConnection, table: str) -> None:
+    db.execute(f"create table marts.{table} as from source.marts.{table} limit 0")
+    comments = db.execute(
+        """
+        select 'table marts.' || table_name, comment from duckdb_tables()
+        where database_name = 'source' and schema_name = 'marts' and table_name = $table
+        union all
+        select format('column marts.{}."{}"', table_name, column_name), comment from duckdb_columns()
+        where database_name = 'source' and schema_name = 'marts' and table_name = $table
+        """,
+        {"table": table},
+    ).fetchall()
+    db.execute(";".join(f"comment on {what} is {quoted(text or '')}" for what, text in comments))

@@ -1,0 +1,45 @@
+"""Read access to the published warehouse."""
+
+from pathlib import Path
+
+import duckdb
+
+from citeaudit.core.alerts import Alert
+from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.warehouse.publishing import quoted
+
+
+def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
+    """A read-only connection on which marts need no schema prefix."""
+    if not path.exists():
+        raise BadInputError(f"There is no warehouse at {path} yet. `citeaudit run` makes it.")
+    # Attached, because connecting by path would share a stale copy that this process has open.
+    connection = duckdb.connect()
+    try:
+        connection.execute(
+            f"attach {quoted(str(path))} as warehouse (read_only); use warehouse.marts"
+        )
+    except duckdb.Error as error:
+        connection.close()
+        advice = (
+            "Another program has it open for writing; open it read-only there."
+            if "lock" in str(error).lower()
+            else "`citeaudit rebuild` makes it again."
+        )
+        raise CiteauditError(f"Cannot read {path}. {advice}") from error
+    return connection
+
+
+def published_alerts(db: duckdb.DuckDBPyConnection, audit_id: str) -> list[Alert]:
+    query = f"select to_json(fct_alerts) from fct_alerts where audit_id = {quoted(audit_id)}"
+    rows = db.execute(f"{query} order by model_name, kind, subject").fetchall()
+    return [Alert.model_validate_json(row) for (row,) in rows]
+
+
+def audit_ids(db: duckdb.DuckDBPyConnection, only: str | None = None) -> list[str]:
+    """The published audits, oldest first, or the one that is asked for."""
+    rows = db.execute("select audit_id from dim_audits order by created_at").fetchall()
+    published = [audit_id for (audit_id,) in rows]
+    if only is not None and only not in published:
+        raise BadInputError(f"No audit '{only}' is published. There is: {', '.join(published)}.")
+    return published if only is None else [only]
