@@ -24,7 +24,7 @@ _ENDINGS: dict[str | None, Ending] = {
     "refusal": "refused",
 }
 # The API rejects a schema that has these. The answer's reader still checks them.
-_BOUNDS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "uniqueItems")
+_BOUNDS = ("maxItems", "minItems", "maxLength", "minLength", "maximum", "minimum", "uniqueItems")
 
 
 def version(model: ModelSettings) -> str:
@@ -72,7 +72,7 @@ def reply(data: Any) -> Reply | None:
 def _without_bounds(schema: dict[str, Any]) -> dict[str, Any]:
     """Move bounds into the description, where the model can still read them."""
     kept = {key: value for key, value in schema.items() if key not in _BOUNDS}
-    if bounds := ", ".join(f"{key}: {value}" for key, value in schema.items() if key in _BOUNDS):
+    if bounds := ", ".join(f"{key}: {schema[key]}" for key in _BOUNDS if key in schema):
         kept["description"] = f"{schema.get('description', '')}\n\n{{{bounds}}}".lstrip()
     if "items" in kept:
         kept["items"] = _without_bounds(kept["items"])

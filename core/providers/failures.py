@@ -17,6 +17,8 @@ TRANSIENT = frozenset(
 )
 # Caused by this one prompt, so that asking again is pointless.
 PERMANENT = frozenset({"context_overflow", "content_blocked"})
+# These would meet every call to the model.
+FATAL = frozenset({"quota", "key_rejected", "model_not_found", "redirected"})
 
 _QUOTA = re.compile(
     r"insufficient_quota|spend_limit|credit_balance|credit balance is too low|Arrearage"

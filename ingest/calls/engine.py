@@ -13,9 +13,10 @@ from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.caller import Caller
 from citeaudit.ingest.calls.keys import api_key
-from citeaudit.ingest.calls.ledger import Budget, Ledger
+from citeaudit.ingest.calls.ledger import Ledger
 from citeaudit.ingest.calls.prices import price_of
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id

@@ -3,8 +3,10 @@
 from collections import deque
 from dataclasses import dataclass
 
-_FIRST_GAP_S = 0.05
-_GAP_SHRINK = 0.92  # a gentle start: a wrong key or a low limit shows after a few requests
+# A gentle start, so that a wrong key or a low limit shows after a few requests.
+_FIRST_RATE = 20  # a second
+_RATE_GAIN = 4  # with each request
+_SHORTEST_SPAN_S = 0.05
 _CATCH_UP_S = 0.05  # time lost to a busy event loop is made up, this far back
 _FEWEST_MEASURED = 10  # requests; fewer say little about a rate
 
@@ -30,11 +32,12 @@ class Pacer:
         self.next_at = float("-inf")
         self.fruitless_pauses = 0  # in a row, each followed at once by another rejection
         self._sent = 0
+        self._rejected = 0
         self._first_after_pause = 0  # a ticket's number
         self._pause_s = 0.0
         self._resumed_at = 0.0
-        self._measuring_since = 0.0
-        self._accepted = 0  # since then
+        self._started_at = 0.0
+        self._mark: tuple[float, int] | None = None  # a rejection's time, and the accepted by then
         self._rate: float | None = None
         self._recent_rates: deque[float] = deque(maxlen=3)
         self._best_rate = 0.0
@@ -42,16 +45,15 @@ class Pacer:
     def send(self, now: float, tokens: int) -> Ticket:
         """Count a request that goes out now, which is not before `next_at`."""
         if not self._sent:
-            self._measuring_since = self.next_at = now
+            self._started_at = self.next_at = now
         gap = max(self._request_gap_s, tokens * self._token_gap_s, self._learnt_gap(now))
         self.next_at = max(self.next_at, now - _CATCH_UP_S) + gap
         self._sent += 1
-        self._accepted += 1
         return Ticket(self._sent - 1, now)
 
     def rejected(self, ticket: Ticket, now: float, pause_s: float) -> None:
         """The server has limited this request, and nothing is to go out for `pause_s`."""
-        self._accepted -= 1
+        self._rejected += 1
         self.next_at = max(self.next_at, now + pause_s)
         if ticket.number < self._first_after_pause:
             return  # it was already on its way when we paused
@@ -62,26 +64,27 @@ class Pacer:
         self._pause_s, self._resumed_at = pause_s, self.next_at
 
     def _measure(self, ticket: Ticket, pause_s: float) -> None:
-        sent_later = self._sent - ticket.number - 1
-        accepted, elapsed = self._accepted - sent_later, ticket.sent_at - self._measuring_since
-        if self._rate is None:
-            # Too high if the server had an allowance saved up, so it serves only as a start.
-            self._rate = max(accepted, _FEWEST_MEASURED) / max(elapsed + pause_s, _FIRST_GAP_S)
-        elif accepted >= _FEWEST_MEASURED and elapsed > 0:
-            self._recent_rates.append(accepted / elapsed)
-            self._best_rate = max(self._best_rate, accepted / elapsed)
+        accepted = ticket.number - (self._rejected - 1)  # ever, before this request
+        since, accepted_before = self._mark or (ticket.sent_at, accepted)
+        if accepted - accepted_before >= _FEWEST_MEASURED and ticket.sent_at > since:
+            self._recent_rates.append((accepted - accepted_before) / (ticket.sent_at - since))
+            self._best_rate = max(self._best_rate, self._recent_rates[-1])
+            self._mark = None
+        self._mark = self._mark or (ticket.sent_at, accepted)
+        if self._recent_rates:
             # A server that rejects at random must not talk us down to nothing.
             self._rate = max(*self._recent_rates, self._best_rate / 2)
         else:
-            return
-        self._measuring_since, self._accepted = ticket.sent_at, sent_later
+            # Too high if the server had an allowance saved up, so it serves only as a start.
+            elapsed = ticket.sent_at + pause_s - self._started_at
+            self._rate = max(accepted, _FEWEST_MEASURED) / max(elapsed, _SHORTEST_SPAN_S)
 
     def _learnt_gap(self, now: float) -> float:
         if self._rate is None:
-            return _FIRST_GAP_S * _GAP_SHRINK**self._sent
+            return 1 / (_FIRST_RATE + _RATE_GAIN * self._sent)
         # A probe ends in a rejection and a pause, so it waits until it has earned both.
         earned = min(
             (self._sent - self._first_after_pause) / 50,
-            (now - self._resumed_at) / max(4 * self._pause_s, _FIRST_GAP_S),
+            (now - self._resumed_at) / max(4 * self._pause_s, _SHORTEST_SPAN_S),
         )
         return 1 / (self._rate * (0.97 + 0.06 * earned**2))

@@ -5,6 +5,7 @@ from datetime import timedelta
 from citeaudit.core.providers.wire import Failure
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.keys import key_variable
 from citeaudit.warehouse.audits import Stop
 
@@ -36,20 +37,18 @@ def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
     advice = _ADVICE[reason].format(
         key=key_variable(model) or "`api_key_env`", model=model.model, address=model.address
     )
-    if reason == "rate_limited" and failure.retry_after_s:
-        reset = now() + timedelta(seconds=min(failure.retry_after_s, _YEAR_S))
+    if (failure.retry_after_s or 0) > 60:
+        reset = now() + timedelta(seconds=min(failure.retry_after_s or 0, _YEAR_S))
         advice += f" It asks us to wait until {reset:%Y-%m-%d %H:%M} UTC."
     return _stop(model, reason, f"{advice} Last failure: {failure.message}")
 
 
-def budget_stop(
-    model: ModelSettings, cap_usd: float, committed_usd: float, next_usd: float
-) -> Stop:
+def budget_stop(model: ModelSettings, budget: Budget, next_usd: float) -> Stop:
     return _stop(
         model,
         "budget",
-        f"${committed_usd:,.4f} of the audit's budget of ${cap_usd:,.4f} is used, and its next "
-        f"call could cost ${next_usd:,.4f}. Run again with a higher --budget.",
+        f"${budget.committed_usd:,.4f} of the audit's budget of ${budget.cap_usd:,.4f} is used, "
+        f"and its next call could cost ${next_usd:,.4f}. Run again with a higher --budget.",
     )
 
 

@@ -44,7 +44,7 @@ class Worklist:
         self.answered_stages = {c.stage for c in calls if self.states[c.call_id].answers}
         self.stop: Stop | None = None
         self._settings_id = digest(model.answer_settings())
-        self._has_price = price_of(model) is not None
+        self.has_price = price_of(model) is not None
         self._cost_usd = sum(state.cost_usd for state in self.states.values())
         self._open_at_start = self.open_count = len(self.queue)
         self._started = time.monotonic()
@@ -103,7 +103,7 @@ class Worklist:
             done=len(self.states) - self.open_count,
             invalid=self.closed["invalid"],
             failed=self.closed["failed"],
-            cost_usd=self._cost_usd if self._has_price else None,
+            cost_usd=self._cost_usd if self.has_price else None,
             seconds_left=seconds_left,
             stopped=self.stop.reason if self.stop else None,
         )

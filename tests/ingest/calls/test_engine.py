@@ -71,6 +71,14 @@ def test_a_changed_prompt_is_not_sent(tmp_path, server):
     assert not server.requests
 
 
+def test_an_answer_is_kept_when_its_reader_breaks(tmp_path, server):
+    trial = Trial(tmp_path, 200)
+    trial.stage.read = lambda item_id, text: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        trial.run(model_at(server.url))
+    assert 0 < len(trial.attempts()) == len(server.requests) <= 8
+
+
 def test_a_stuck_model_holds_up_no_other(tmp_path, server, monkeypatch):
     released = threading.Event()
 

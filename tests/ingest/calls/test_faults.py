@@ -5,6 +5,7 @@ from email.utils import formatdate
 import pytest
 
 from citeaudit.core.assessment import assess
+from citeaudit.ingest.calls import caller
 from tests.standins import provider_replies as replies
 from tests.standins.provider import DROP, FLOOD, STALL, Canned, Provider, error, in_turn
 from tests.standins.trial import Echo, Trial, echo, model_at
@@ -86,6 +87,13 @@ def test_a_model_stops_while_others_finish_and_resumes_once_mended(
     assert trial.statuses("other") == ["valid"] * 8
     assert trial.run(model_at(server.url, model="m-2")) == []
     assert trial.statuses() == ["valid"] * 8
+
+
+def test_a_server_that_hangs_is_not_waited_out_retry_after_retry(tmp_path, server, monkeypatch):
+    monkeypatch.setattr(caller, "LONGEST_WAIT_S", 0.05)
+    server.fault, trial = lambda _: STALL, Trial(tmp_path, 20)
+    [stop] = trial.run(model_at(server.url, timeout_s=0.1, concurrency=1))
+    assert (stop.reason, len(trial.attempts())) == ("outage", 3)
 
 
 def test_a_server_that_is_not_running_is_an_outage_that_costs_nothing(tmp_path):

@@ -19,7 +19,7 @@ def spent(trial):
 
 
 def test_the_cap_holds_with_256_in_flight_and_across_resumes(tmp_path, server):
-    server.answer, server.delay_s = lambda _: "x" * 4000, 1.5
+    server.answer, server.delay_s = lambda _: "x" * 4000, 2
     trial = Trial(tmp_path, 400)
     model = model_at(
         server.url, price=PRICE, max_tokens=1000, concurrency=256, stop_if_mostly_invalid=False
