@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any, ClassVar
 
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 
@@ -11,12 +12,16 @@ PROJECT = Path(__file__).parent
 
 
 class Dbt:
-    """Parses the project once, however many commands follow."""
+    """Parsing takes seconds, so a process does it once for each name of a database."""
+
+    _manifests: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, database: Path, scratch: Path) -> None:
         self._database, self._scratch = database, scratch
         self._runner = dbtRunner()
-        self._runner.manifest = self._invoke("parse").result
+        if database.stem not in self._manifests:
+            self._manifests[database.stem] = self._invoke("parse").result
+        self._runner.manifest = self._manifests[database.stem]
 
     def build_panels(self) -> None:
         self._invoke("run", "--exclude", "tag:results")

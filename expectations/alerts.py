@@ -72,7 +72,10 @@ def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str,
             return _by_reason(db, check, "failed", "calls got no answer")
         case "one_model_version":
             return _by_version(db, check)
-    message = f"{check.model_name}: this does not hold (observed {check.observed:.4g}). {check.description}"
+    message = (
+        f"{check.model_name}: this does not hold (observed {check.observed:.4g}). "
+        f"{check.description}"
+    )
     return message, "See fct_quality_checks before you use this audit's figures.", ()
 
 

@@ -102,7 +102,8 @@ def _spreads(unit: str, promise: str) -> str:
 def _retained_answers(db: DuckDBPyConnection, choose: int) -> Suite:
     answers = db.sql("""
         with found as (
-            select call_id, count_if(is_selected) as found from marts.fct_selection_panel group by all
+            select call_id, count_if(is_selected) as found
+            from marts.fct_selection_panel group by call_id
         )
         select json_array_length(attempts.answer) as listed, coalesce(found.found, 0) as found
         from marts.fct_attempts as attempts

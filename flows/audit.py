@@ -8,8 +8,8 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from citeaudit.flows.collecting import Collection
-from citeaudit.flows.outcome import Outcome, finish
-from citeaudit.flows.publishing import publish
+from citeaudit.flows.outcome import Outcome
+from citeaudit.flows.steps import run_steps
 
 T = TypeVar("T")
 
@@ -26,24 +26,11 @@ def as_task(step: Callable[[], T]) -> T:
 
 
 def run_audit(collection: Collection, scratch: Path, say: Callable[[str], None]) -> Outcome:
-    study, audit_id = collection.study, collection.audit.audit_id
+    audit_id = collection.audit.audit_id
 
     @flow(name="citeaudit-audit", flow_run_name=f"audit-{audit_id}", persist_result=False)
     def audit() -> Outcome:
-        for note in as_task(collection.prepare):
-            say(note)
-        as_task(collection.plan)
-        as_task(collection.ask)
-        while as_task(collection.plan):
-            as_task(collection.ask)
-        as_task(collection.enrich)
-        say("Building and checking the marts.")
-        publication = publish(study.outputs, scratch, audit_id, perform=as_task)
-
-        def report() -> Outcome:
-            return finish(study.outputs, publication, audit_id)
-
-        return as_task(report)
+        return run_steps(collection, scratch, say, perform=as_task)
 
     outcome: Outcome = audit()
     return outcome

@@ -28,11 +28,12 @@ def forecasts(study: Study, snapshot: Snapshot, arms: Iterable[ArmPlan]) -> list
 
 def precision_row(each: Forecast) -> dict[str, str]:
     equivalence = "yes" if each.supports_equivalence else "no"
+    needed = each.pools_for_equivalence
     return {
         "arm": each.arm,
         "contrast": each.term,
         "smallest detectable effect": f"{each.detectable_effect_pp:.2f} points",
-        "equivalence claim for one model": f"{equivalence}: needs {each.pools_for_equivalence:,} pools",
+        "equivalence claim for one model": f"{equivalence}: needs {needed:,} pools",
     }
 
 

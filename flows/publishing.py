@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError
@@ -17,7 +18,7 @@ from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
-Perform = Callable[[Callable[[], None]], None]
+Perform = Callable[[Callable[[], Any]], Any]  # runs one step, for instance as a Prefect task
 
 _LAYERS = ("flows", "models", "expectations", "dbt_project", "warehouse", "core", "seeds")
 

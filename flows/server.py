@@ -1,5 +1,6 @@
 """The Prefect server that a run reports to: the user's, or one that lives as long as the run."""
 
+import gc
 import os
 import socket
 import subprocess
@@ -100,6 +101,7 @@ def _serve(port: int) -> None:
         os.read(0, 1)  # returns when the parent closes the pipe, or dies
         os._exit(0)
 
+    gc.set_threshold(200_000, 20, 50)  # start-up makes many objects and little garbage
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
     import uvicorn

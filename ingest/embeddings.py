@@ -34,8 +34,8 @@ def encoder(name: str) -> Encoder:
         session = onnxruntime.InferenceSession(model_file, providers=["CPUExecutionProvider"])
     except Exception as error:  # these three libraries share no narrower base class
         raise BadInputError(
-            f"Cannot load the embedding model '{name}'. Name 'tfidf', 'bm25', 'embedding', or a Hugging "
-            "Face repository or folder with tokenizer.json and onnx/model.onnx. "
+            f"Cannot load the embedding model '{name}'. Name 'tfidf', 'bm25', 'embedding', "
+            "or a Hugging Face repository or folder with tokenizer.json and onnx/model.onnx. "
             f"({str(error).strip().splitlines()[0]})"
         ) from error
     tokenizer.no_padding()

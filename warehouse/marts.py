@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from citeaudit.warehouse.publishing import quoted
+
 
 class DuckMarts:
     def __init__(self, db: DuckDBPyConnection) -> None:
@@ -13,13 +15,9 @@ class DuckMarts:
     def read(self, mart: str, columns: Sequence[str], arm: str | None = None) -> pd.DataFrame:
         """Rows come in one order every time, so that sums agree to the last digit."""
         names = ", ".join(f'"{column}"' for column in columns)
-        where, parameters = ("where arm = ?", [arm]) if arm else ("", [])
-        query = f"select {names} from marts.{mart} {where} order by all"
-        frame = (
-            self._db.execute(query, parameters)
-            .to_arrow_table()
-            .to_pandas(strings_to_categorical=True)
-        )
+        where = f"where arm = {quoted(arm)}" if arm else ""
+        table = self._db.sql(f"select {names} from marts.{mart} {where} order by all")
+        frame = table.to_arrow_table().to_pandas(strings_to_categorical=True)
         for name in frame.select_dtypes("category"):
             frame[name] = frame[name].cat.reorder_categories(
                 frame[name].cat.categories.sort_values()

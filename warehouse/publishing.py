@@ -86,7 +86,8 @@ def _create_like(db: duckdb.DuckDBPyConnection, table: str) -> None:
         select 'table marts.' || table_name, comment from duckdb_tables()
         where database_name = 'source' and schema_name = 'marts' and table_name = $table
         union all
-        select format('column marts.{}."{}"', table_name, column_name), comment from duckdb_columns()
+        select format('column marts.{}."{}"', table_name, column_name), comment
+        from duckdb_columns()
         where database_name = 'source' and schema_name = 'marts' and table_name = $table
         """,
         {"table": table},

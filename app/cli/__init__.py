@@ -1,6 +1,7 @@
 """The `citeaudit` command."""
 
 import errno
+import gc
 import os
 import sys
 
@@ -10,6 +11,8 @@ from citeaudit.core.errors import CiteauditError, ExitCode
 
 
 def main() -> None:
+    # The libraries and the plan make millions of lasting objects, which the default would rescan.
+    gc.set_threshold(200_000, 20, 50)
     try:
         app(prog_name="citeaudit")
     except CiteauditError as error:

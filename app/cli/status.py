@@ -60,7 +60,7 @@ def _alerts(outputs: Outputs, audit: Audit, models: list[ModelProgress]) -> list
             audit_id=audit.audit_id,
             kind="invalid_rate",
             model_name=model.model_name,
-            message=f"{model.model_name}: {model.invalid_rate:.1%} of its answers so far are invalid.",
+            message=f"{model.model_name}: {model.invalid_rate:.1%} of answers are invalid so far.",
             advice="Ctrl-C stops a run safely.",
         )
         for model in models

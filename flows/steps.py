@@ -1,0 +1,29 @@
+"""The steps of a run, in order."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from citeaudit.flows.collecting import Collection
+from citeaudit.flows.outcome import Outcome, finish
+from citeaudit.flows.publishing import Perform, publish
+
+
+def run_steps(
+    collection: Collection, scratch: Path, say: Callable[[str], None], perform: Perform
+) -> Outcome:
+    outputs, audit_id = collection.study.outputs, collection.audit.audit_id
+    for note in perform(collection.prepare):
+        say(note)
+    perform(collection.plan)
+    perform(collection.ask)
+    while perform(collection.plan):  # a later stage is planned from the answers to an earlier one
+        perform(collection.ask)
+    perform(collection.enrich)
+    say("Building and checking the marts.")
+    publication = publish(outputs, scratch, audit_id, perform=perform)
+
+    def report() -> Outcome:
+        return finish(outputs, publication, audit_id)
+
+    outcome: Outcome = perform(report)
+    return outcome

@@ -1,0 +1,58 @@
+"""Runs studies in this process, without Prefect, and reads what they publish."""
+
+import subprocess
+import sys
+
+from citeaudit.core.study.file import load_study
+from citeaudit.core.study.location import Outputs
+from citeaudit.warehouse.audits import current_audit
+from citeaudit.warehouse.lock import exclusive
+from citeaudit.warehouse.raw import RawStore
+from citeaudit.warehouse.reading import open_warehouse
+
+CLI = [sys.executable, "-m", "citeaudit"]
+
+
+def write_study(folder, text):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "study.toml").write_text(text, "utf-8")
+    return folder
+
+
+def collection_of(folder, **options):
+    from citeaudit.flows.collecting import Collection
+    from citeaudit.flows.options import RunOptions
+
+    study, options = load_study(folder), RunOptions(**options)
+    return Collection(study, current_audit(RawStore(study.outputs.raw), options.audit_id), options)
+
+
+def collect(folder, **options):
+    """Everything up to the build, which takes most of a run's time."""
+    collection = collection_of(folder, **options)
+    collection.prepare()
+    collection.plan()
+    collection.ask()
+    while collection.plan():
+        collection.ask()
+    collection.enrich()
+    return collection
+
+
+def run(folder, **options):
+    """A whole run. The build costs seconds, so share one between tests."""
+    from citeaudit.flows.steps import run_steps
+
+    with exclusive(Outputs(folder)) as scratch:
+        return run_steps(collection_of(folder, **options), scratch, print, lambda step: step())
+
+
+def query(folder, sql):
+    with open_warehouse(Outputs(folder).warehouse) as db:
+        return db.sql(sql).df()
+
+
+def cli(*arguments, **keywords):
+    """The real command, in a process of its own."""
+    command = [*CLI, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
