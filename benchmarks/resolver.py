@@ -16,6 +16,7 @@ import orjson
 
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.titles import title_keys
 from citeaudit.core.user_files import json_records
 from citeaudit.ingest.resolver.lookups import look_up, resolve
 from citeaudit.warehouse.raw import RawFolder
@@ -74,6 +75,14 @@ def damaged(paper, other, rng):
     )
 
 
+def verdict(meant, found):
+    """The Anthology lists some papers twice. Such a twin is counted apart, but is not right."""
+    if found is meant:
+        return "right"
+    is_twin = title_keys(found["title"]) & title_keys(meant["title"])
+    return "twin" if is_twin and set(names(found)) & set(names(meant)) else "wrong"
+
+
 def measure(papers, reference_count, folder, seed=0):
     """Outcomes by what a reference gives, whether its work is in the database, and result."""
     rng = random.Random(seed)
@@ -93,7 +102,7 @@ def measure(papers, reference_count, folder, seed=0):
         for number, reference in by_number.items():
             work, outcome = resolved[reference].work, resolved[reference].match_status
             if work:
-                outcome = "right" if work.work_id == f"W{number}" else "wrong"
+                outcome = verdict(papers[number], papers[int(work.work_id[1:])])
             place = "absent" if number in absent else "present"
             outcomes.setdefault((kind, place), Counter())[outcome] += 1
     return outcomes

@@ -38,7 +38,7 @@ def match(citation: Citation, lookups: Lookups) -> Resolution:
     by_doi = lookups.get(("doi", citation.doi or ""))
     by_title = lookups.get(("title", citation.title_query))
     if by_doi and (works := [w for w in by_doi.works if _doi_fits(citation.reference, w)]):
-        return Resolution(match_status="matched", matched_by="doi", work=_most_cited(works))
+        return Resolution(match_status="matched", matched_by="doi", work=max(works, key=_citations))
     resolution = _match_title(citation, by_title) if by_title else None
     if resolution and resolution.work:
         return resolution
@@ -66,14 +66,14 @@ def _match_title(citation: Citation, lookup: Lookup) -> Resolution:
     works = [work for work in lookup.works if _is_plausible(reference, work, is_distinctive)]
     if not works:
         return Resolution(match_status="ambiguous" if lookup.is_partial else "not_found")
-    evidence = [_evidence(reference, work) for work in works]
-    strongest = max(evidence)
-    best, *tied = (work for work, e in zip(works, evidence, strict=True) if e == strongest)
+    best, *tied = sorted(_best_supported(reference, works), key=_citations, reverse=True)
     is_unproven = lookup.is_partial and not _shared_authors(reference.authors, best.authors)
-    if is_unproven or not all(_are_versions(best, other) for other in tied):
+    is_main_version = all(_are_versions(best, w) and _citations(best) > _citations(w) for w in tied)
+    if is_unproven or not is_main_version:
         return Resolution(match_status="ambiguous")
     if is_distinctive:  # so that a preprint's few citations never stand for the paper's
-        best = _most_cited([best, *(work for work in works if _are_versions(best, work))])
+        versions = [w for w in works if w is not best and _are_versions(best, w)]
+        best = max([best, *versions], key=_citations)
     return Resolution(match_status="matched", matched_by="title", work=best)
 
 
@@ -86,6 +86,13 @@ def _is_plausible(reference: Reference, work: CitedWork, is_distinctive: bool) -
     if is_distinctive:
         return not (has_other_authors and has_other_year)
     return not (has_other_authors or has_other_year)
+
+
+def _best_supported(reference: Reference, works: Sequence[CitedWork]) -> Sequence[CitedWork]:
+    if len(works) == 1:
+        return works
+    evidence = [_evidence(reference, work) for work in works]
+    return [work for work, each in zip(works, evidence, strict=True) if each == max(evidence)]
 
 
 def _evidence(reference: Reference, work: CitedWork) -> tuple[int, int, bool]:
@@ -102,8 +109,8 @@ def _are_versions(a: CitedWork, b: CitedWork) -> bool:
     return bool(same_lead) and _years_apart(a.year, b.year) <= MAX_YEARS_APART
 
 
-def _most_cited(works: Sequence[CitedWork]) -> CitedWork:
-    return max(works, key=lambda work: work.cited_by_count or 0)
+def _citations(work: CitedWork) -> int:
+    return work.cited_by_count or 0
 
 
 def _shared_authors(written: Sequence[str], recorded: Sequence[str]) -> int:

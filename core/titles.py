@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 MAX_TITLE_CHARACTERS = 2000  # only this much of a title is compared
@@ -24,7 +24,7 @@ _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     | dict.fromkeys("{}'’‘ʼ`´™®©", "")
 )
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+_NOT_ALPHANUMERIC = re.compile(r"[^\w ]|_")
 _ARTICLES = frozenset({"a", "an", "the"})
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 
@@ -34,7 +34,7 @@ def clean_text(text: str) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
 def plain_title(title: str) -> str:
@@ -45,11 +45,12 @@ def plain_title(title: str) -> str:
     return text.replace("{", "").replace("}", "")
 
 
-def folded_words(text: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def folded_words(text: str) -> tuple[str, ...]:
     """Lower-case words without Latin accents. Other scripts keep their marks."""
     text = unicodedata.normalize("NFKD", plain_title(text).translate(_LETTERS)).casefold()
     text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text.translate(_LETTERS)))
-    return _NOT_ALPHANUMERIC.sub(_mark_or_space, text).split()
+    return tuple(_NOT_ALPHANUMERIC.sub(_mark_or_space, text).split())
 
 
 def normalise_title(title: str) -> str:

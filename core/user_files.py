@@ -115,7 +115,8 @@ def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
         if gap := _BETWEEN_RECORDS.match(text, position):
             position, open_arrays = gap.end(), open_arrays + gap[0].count("[") - gap[0].count("]")
         try:
-            value, position = decoder.raw_decode(text, position)
+            _, end = decoder.raw_decode(text, position)
+            value = orjson.loads(text[position:end])  # as strict as a line: no NaN, no broken text
         except RecursionError as error:
             raise BadInputError(f"{path} is nested too deeply.") from error
         except ValueError as error:
@@ -129,4 +130,5 @@ def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
             else:
                 return
         else:
+            position = end
             yield value

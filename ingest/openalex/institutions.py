@@ -41,7 +41,9 @@ class BankBuilder:
     def add(self, record: Json) -> None:
         with reading(record):
             written_name, code = record.get("display_name") or "", record.get("country_code") or ""
-            identifier = short_id(record.get("id") or f"own-{digest(written_name, code)}")
+            identifier = short_id(
+                record.get("id") or f"own-{digest(clean_text(written_name), code)}"
+            )
             if identifier in self._seen:
                 return
             self._seen.add(identifier)

@@ -36,9 +36,11 @@ def reading(record: Json) -> Iterator[None]:
 
 
 def short_id(identifier: str) -> str:
-    """W123 from any spelling of an OpenAlex id. Other identifiers stay as they are."""
+    """W123 from any spelling of an OpenAlex id. Any other identifier is only cleaned."""
+    if identifier.startswith("https://openalex.org/W"):  # spares most ids the slower pattern
+        return identifier.removeprefix("https://openalex.org/").rstrip()
     found = _ID.fullmatch(identifier.strip())
-    return found[1].upper() if found else identifier.strip()
+    return found[1].upper() if found else clean_text(identifier)
 
 
 def title_of(record: Json) -> str:

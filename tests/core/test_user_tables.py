@@ -58,6 +58,7 @@ def test_an_alias_yields_to_the_column_itself(tmp_path):
         ("t.csv.gz", gzip.compress(b"given_name,gender\na,b\n")[:-9], "Cannot read"),
         ("t.jsonl", '{"given_name": "A"}', "record 1, has no 'gender'"),
         ("t.jsonl", '{"given_name": "A", "gender": 1}\n{"given', "line 2, is not JSON"),
+        ("t.json", '[{"given_name": "\\ud83d", "gender": ""}]', "not JSON"),
         ("t.json", "[1]", "not an object"),
         ("t.json", json.dumps(ROWS)[:-1], "cut short"),
         pytest.param("t.json", "[" + '{"a":' * 100_000, "nested too deeply", id="deep"),

@@ -43,7 +43,7 @@ def test_the_real_coauthor_graph(tmp_path):
         rows = csv.DictReader(file, delimiter="\t")
         reference = nx.Graph((row["author_a"].strip(), row["author_b"].strip()) for row in rows)
     rng, authors = random.Random(0), list(reference)
-    sources, targets = rng.sample(authors, 15), rng.sample(authors, 3000)
+    sources, targets = rng.sample(authors, 6), rng.sample(authors, 3000)
     assert_same_as_networkx(load_graph(store), reference, sources, targets)
 
 

@@ -27,6 +27,8 @@ WORKS = [
     work(8, title="Trees: a very long subtitle"),
     work(9, authors=[f"A{n}" for n in range(130)]),
     work(10, title="深度学习"),
+    work(12, title=VERSIONED, authors=[RAO], publication_year=2005),
+    work(13, title=VERSIONED, authors=[RAO], publication_year=2005),
 ]
 
 
@@ -46,11 +48,12 @@ CASES = {
     Reference(title="Book review", authors=("Rao, B.",)): ("W4", "title"),
     Reference(title="Book review", authors=("Di Oz",)): "not_found",
     Reference(title=VERSIONED, year=2019): ("W6", "title"),
+    Reference(title=VERSIONED, year=2005): "ambiguous",
     Reference(doi=ODD_DOI): ("W7", "doi"),
     Reference(title="Trees", doi="10.1234/w8"): ("W8", "doi"),
     Reference(title=title(9)): ("W9", "title"),
     Reference(title="深度学习"): ("W10", "title"),
-    Reference(raw=f"Lee A, van Rao B (2020) {VERSIONED}. J Mach Learn 3: 1-9."): ("W6", "title"),
+    Reference(raw=f"Lee A, van Rao B (2020) {title(1)}. J Mach Learn 3: 1-9."): ("W1", "title"),
     Reference(raw="Lee A. Nature 3, 1. doi:10.1234/w1."): ("W1", "doi"),
     Reference(): "not_found",
 }
@@ -148,4 +151,5 @@ def test_accuracy_on_the_acl_anthology(tmp_path):
     counts = measure([paper for paper in papers if paper["year"] >= 2020], 2000, tmp_path)
     present, absent = counts["whole", "present"], counts["whole", "absent"]
     assert present["right"] / present.total() >= 0.97
-    assert (present + absent)["wrong"] / (present + absent).total() <= 0.005
+    both = present + absent
+    assert (both["wrong"] + both["twin"]) / both.total() <= 0.005
