@@ -57,6 +57,8 @@ class CitationFinder:
             keys, printed = link[1].split(), link[2]
             if not keys and printed and not re.search(r"\d|et al", printed):
                 return printed  # taken for a marker by mistake
+            if not keys and not self._is_numbered and _numbers(printed):
+                return printed if "[" in printed else ""  # an interval, or a footnote's number
             before, after = _surroundings(printed)
             return before + token(self._marker(keys, printed)) + after
 
@@ -66,7 +68,7 @@ class CitationFinder:
         text = markers.mark(text, lambda: token(_Marker(unlinked=1)), numbered=self._is_numbered)
         if works := [work for marker in found.values() for work in marker.works]:
             text = hide_names_before_markers(text, works)
-        text = markers.join_runs(text)
+        text = markers.without_stray_brackets(markers.join_runs(text), beside_tokens=True)
         return markers.with_placeholders(text), list(_runs(text, found))
 
     def _marker(self, keys: list[str], printed: str) -> _Marker:

@@ -9,6 +9,7 @@ from citeaudit.core.papers.records import PaperFormat, Reference
 
 # Links ride inside strings, between private-use characters that `printable` keeps out of sources.
 LINK = re.compile("\ue000([^\ue000-\ue002]*)\ue001([^\ue000-\ue002]*)\ue002")
+KEYS = re.compile("(\ue000[^\ue001]*\ue001)")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff\ue000-\uf8ff\U000f0000-\U0010ffff]"
 )

@@ -11,6 +11,7 @@ import regex
 from citeaudit.core.papers.records import CITATION
 
 FIRST_TOKEN = 0xF0000
+ANY_TOKEN = chr(FIRST_TOKEN)  # where markers need not be told apart
 MENTION = "\ue003"
 TOKEN = f"[{MENTION}\U000f0000-\U0010ffff]"
 RUN = regex.compile(f"{TOKEN}+")
@@ -48,6 +49,9 @@ _NUMBERED = regex.compile(
     rf"\[ ?[1-9]\d{{0,2}}(?: ?(?:[,;–—−]|--?) ?[1-9]\d{{0,2}}){{0,99}}(?:{_LOCATOR})? ?\]"
 )
 _GROUP = regex.compile(rf"(?:{NAME}|{MENTION}){_OTHERS}|\bet al\b\.?")
+# Most text holds neither, and these tell so many times faster.
+_MAY_HOLD_MARKER = regex.compile(r"[\\\[<{【]|\d{4}|in press|n\.d\.|forthcoming")
+_MAY_HOLD_GROUP = regex.compile(r"et\.? ?al|colleagues|workers")
 
 _TIDYING = [
     (regex.compile(pattern.replace("@", TOKEN)), replacement)
@@ -65,12 +69,13 @@ _AFTER_PUNCTUATION = regex.compile(rf"(?<=[\w)]{{2}})(?:([.,;])({TOKEN}++)|(\.) 
 _SQUARE_ASIDE = regex.compile(rf"\[([^\[\]]{{0,200}}{TOKEN}[^\[\]]{{0,200}})\]")
 
 
-def mark(text: str, token: Callable[[], str], *, numbered: bool = True) -> str:
+def mark(text: str, token: Callable[[], str] = lambda: ANY_TOKEN, *, numbered: bool = True) -> str:
     """Put tokens for the markers that are written out. `numbered` reads [1, 5] as one of them."""
-    text = _MARKER.sub(lambda _: token(), text)
+    if _MAY_HOLD_MARKER.search(text):
+        text = _MARKER.sub(lambda _: token(), text)
     if numbered:
         text = _NUMBERED.sub(lambda _: token(), text)
-    return _GROUP.sub(MENTION, text)
+    return _GROUP.sub(MENTION, text) if _MAY_HOLD_GROUP.search(text) else text
 
 
 def join_runs(text: str) -> str:
@@ -84,6 +89,28 @@ def join_runs(text: str) -> str:
     return _SQUARE_ASIDE.sub(r"(\1)", text)
 
 
+def without_stray_brackets(text: str, *, beside_tokens: bool = False) -> str:
+    """Extraction from PDF loses markers, and half of their brackets with them."""
+    opened: list[int] = []
+    stray = []
+    for bracket in regex.finditer(r"[()\[\]]", text):
+        if bracket[0] in "([":
+            opened.append(bracket.start())
+        elif opened:
+            opened.pop()
+        else:
+            stray.append(bracket.start())
+    letters = list(text)
+    for position in opened + stray:
+        if not beside_tokens or RUN.search(text, max(position - 3, 0), position + 4):
+            letters[position] = ""
+    return "".join(letters)
+
+
 def with_placeholders(text: str) -> str:
-    spaced = regex.sub(rf"(?<=[\w),;%\]\"”])(?={TOKEN})|(?<={TOKEN})(?=[\w(])", " ", text)
-    return RUN.sub(CITATION, spaced)
+    def placeholder(run: regex.Match[str]) -> str:
+        before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
+        is_glued = before.isalnum() or before in {*'),;%]"”'}
+        return " " * is_glued + CITATION + " " * (after.isalnum() or after == "(")
+
+    return RUN.sub(placeholder, text)

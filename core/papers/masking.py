@@ -29,8 +29,11 @@ def masked_context(paper: Paper, slot: Slot, width: ContextWidth = "sentence") -
     masked = [words for text in sentences(slot.sentence) if (words := _words(text))]
 
     def anonymous(text: str) -> str:
-        text = markers.mark(text, lambda: chr(markers.FIRST_TOKEN), numbered=False)
-        return tidy(markers.with_placeholders(markers.join_runs(hide_works(text, slot.references))))
+        tokens = text.replace(CITATION, markers.ANY_TOKEN)
+        hidden = hide_works(markers.mark(tokens, numbered=False), slot.references)
+        if hidden == tokens:
+            return text
+        return tidy(markers.with_placeholders(markers.join_runs(hidden)))
 
     def safe(text: str) -> str:
         return anonymous(" ".join(s for s in sentences(text) if not _repeats(_words(s), masked)))

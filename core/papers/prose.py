@@ -24,10 +24,13 @@ _MENDS = [
         (rf"\b(?:Supplementary |S\d+ )?Fig(?:ure)?s?\.? ?{LABELS}|\bS\d+ Fig\b", FIGURE),
         (rf"\b(?:Supplementary )?Tab(?:les?|s?\.) ?{LABELS}|\bS\d+ Table\b", TABLE),
         (r" +(?=[,;:!?)\]%]|\.(?!\d))|(?<=[(\[]) +", ""),
+        (r"(?<=[a-z\])]{2}\.)(?=[A-Z][a-z]+ )|(?<=\]\.)(?=[A-Z][a-z]+ )", " "),
         (r" ?\([,; ]*\)", ""),
         (r"[,;]+(?=[,;)]|\.(?!\d))", ""),
     ]
 ]
+_MIN_RESPELT_LETTERS = 6
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]+)- (?!(?:and|or|to|vs|versus)\b)([^\W\d_]+)")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|cf|vs|viz|w\.r\.t|a\.k\.a|approx|resp|Eqn?s?|Refs?|Sect?|Figs?|Tab)\.$"
@@ -48,22 +51,31 @@ def tidy(text: str) -> str:
 
 
 class Vocabulary:
-    """A paper's own words, which tell "seman- tic" from "feature- based"."""
+    """A paper's own spellings, which undo what line ends did to the text of a PDF."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         whole = _BROKEN_WORD.sub(" ", " ".join(texts)).lower()
-        self._words = Counter(re.findall(r"[^\W\d_]+", whole))
-        self._compounds = Counter(re.findall(r"\b(?=([^\W\d_]+-[^\W\d_]+))", whole))
+        self._counts = Counter(_WORD.findall(whole))
+        self._usual = {w.replace("-", ""): w for w, _ in reversed(self._counts.most_common())}
 
-    def unbreak(self, text: str) -> str:
-        return _BROKEN_WORD.sub(self._joined, text)
+    def mend(self, text: str) -> str:
+        return _WORD.sub(self._respelt, _BROKEN_WORD.sub(self._joined, text))
 
     def _joined(self, broken: re.Match[str]) -> str:
-        left, right = broken[1].lower(), broken[2].lower()
-        as_one, as_two = self._words[left + right], self._compounds[f"{left}-{right}"]
-        are_words = all(len(part) > 2 and self._words[part] for part in (left, right))
-        has_hyphen = as_two > as_one or (not as_one and (are_words or broken[2][0].isupper()))
-        return broken[1] + "-" * has_hyphen + broken[2]
+        """Tell "seman- tic" from "feature- based"."""
+        left, right = broken.groups()
+        are_words = all(len(part) > 2 and self._counts[part.lower()] for part in (left, right))
+        is_compound = are_words or right[0].isupper()
+        return left + "-" * (is_compound and not self._counts[(left + right).lower()]) + right
+
+    def _respelt(self, word: re.Match[str]) -> str:
+        """Give "Col-lobert" and "stateof-the-art" the hyphens that they have elsewhere."""
+        written, letters = word[0].lower(), word[0].replace("-", "")
+        usual = self._usual.get(letters.lower(), written)
+        if usual == written or self._counts[written] > 1 or len(letters) < _MIN_RESPELT_LETTERS:
+            return word[0]
+        remaining = iter(letters)
+        return "".join("-" if letter == "-" else next(remaining, "") for letter in usual)
 
 
 @lru_cache(maxsize=1024)  # masking meets each paragraph and abstract once per slot

@@ -9,7 +9,7 @@ _KINDS: dict[SectionKind, str] = {
     "introduction": "^introduction|^motivation",
     "related_work": "related(work|research|literature|stud)|(prior|previous)(work|research|stud)"
     "|^background|literaturereview|^preliminar",
-    "conclusion": "^conclu|^summary|^future|^outlook",
+    "conclusion": "^conclu|^summary($|and)|^future|^outlook",
     "results": "result|findings",
     "discussion": "discussion|limitation",
     "methods": "method|^materials|^experimental(procedure|section)",

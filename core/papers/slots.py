@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from citeaudit.core.papers.citations import Citation, CitationFinder
 from citeaudit.core.papers.document import (
+    KEYS,
     Document,
     PaperTooLargeError,
     Paragraph,
@@ -37,10 +38,10 @@ def build_paper(document: Document, source: str, *, merge_sentences: bool = True
     _check_size(document)
     document = replace(document, bibliography=_usable(document.bibliography))
     finder = CitationFinder(document)
-    vocabulary = Vocabulary(one_line(paragraph.text) for paragraph in document.paragraphs)
+    mend = _mender(document)
 
     def read(text: str) -> tuple[str, list[Citation]]:
-        text, citations = finder.find(vocabulary.unbreak(one_line(text)))
+        text, citations = finder.find(mend(one_line(text)))
         return tidy(text), citations
 
     skipped = Counter(document.skipped, marker_in_abstract=count_markers(document.abstract))
@@ -55,16 +56,15 @@ def build_paper(document: Document, source: str, *, merge_sentences: bool = True
         skipped["marker_without_entry"] += sentence.citation.unlinked
     spans = []
     for span in _spans(body, merge_sentences):
-        if any(re.search(r"[^\W\d]{2}", re.sub(r"\[[A-Z]+\]", "", body[i].text)) for i in span):
+        if any(_is_prose(body[i].text) for i in span):
             spans.append(span)
         else:
             skipped["marker_without_sentence"] += sum(body[i].citation.linked for i in span)
 
     front = document.front
     paper_id = digest(front.doi or [fold(front.title or ""), [s.text for s in body[:5]]])
-    headings = {
-        text: read(text)[0].strip(" |.:") for s in body for text in s.paragraph.headings[-1:]
-    }
+    innermost = {heading for p in document.paragraphs for heading in p.headings[-1:]}
+    headings = {heading: read(heading)[0].strip(" |.:") for heading in innermost}
     return Paper(
         paper_id=paper_id,
         title=front.title or "",
@@ -95,6 +95,23 @@ def _check_size(document: Document) -> None:
         raise PaperTooLargeError(f"a paragraph has over {MAX_PARAGRAPH_CHARACTERS:,} characters")
     if sum(lengths) > MAX_PAPER_CHARACTERS:
         raise PaperTooLargeError(f"the text has over {MAX_PAPER_CHARACTERS:,} characters")
+
+
+def _mender(document: Document) -> Callable[[str], str]:
+    if document.format not in ("tei", "s2orc"):
+        return str
+    names = [name for work in document.bibliography.values() for name in work.authors]
+    vocabulary = Vocabulary([*names, *(one_line(p.text) for p in document.paragraphs)])
+    # Every other piece is a link's keys, which must stay as they are.
+    return lambda text: "".join(
+        piece if odd % 2 else vocabulary.mend(piece) for odd, piece in enumerate(KEYS.split(text))
+    )
+
+
+def _is_prose(text: str) -> bool:
+    """Not a marker by itself, nor a table that extraction took for a paragraph."""
+    text = re.sub(r"\[[A-Z]+\]", "", text)
+    return len(re.findall(r"[^\W\d]{2,}", text)) > len(re.findall(r"\d*\.\d+", text))
 
 
 def _usable(bibliography: dict[str, Reference]) -> dict[str, Reference]:

@@ -12,10 +12,13 @@ from citeaudit.core.papers.names import hide_works
 from citeaudit.core.papers.prose import LABELS, tidy
 from citeaudit.core.papers.records import CITATION, FIGURE, FORMULA, TABLE, Reference
 
-_TOKEN = chr(markers.FIRST_TOKEN)
-_PART = rf"(?:\b(?:Sections?|Sect?\.|Appendix|Appendices|Box|Chapter)|§+) ?(?:{LABELS}|[A-H](?:\.\d+)?\b)"
+_PART = (
+    r"(?:\b(?:Sections?|Sect?\.|Appendix|Appendices|Box|Chapter)|§+)"
+    rf" ?(?:{LABELS}|[A-H](?:\.\d+)?\b)"
+)
+_SUPPLEMENT = r"\bS\d+ (?:Text|File|Appendix|Data(?:set)?|Video)\b|\bSupplementary [Ff]ile \d+\w?"
 _EQUATION = rf"\b(?:Equations?|Eqn?s?\.?) ?(?:{LABELS}|\({LABELS}\))"
-_POINTER = "|".join([regex.escape(FIGURE), regex.escape(TABLE), _PART, _EQUATION])
+_POINTER = "|".join([regex.escape(FIGURE), regex.escape(TABLE), _PART, _SUPPLEMENT, _EQUATION])
 
 
 def _rules(*rules: tuple[str, str]) -> list[tuple[regex.Pattern[str], str]]:
@@ -23,7 +26,10 @@ def _rules(*rules: tuple[str, str]) -> list[tuple[regex.Pattern[str], str]]:
 
 
 _TYPOGRAPHY = _rules(
-    (r"(?<=\p{L}{4}|[.,)])[⁰¹²³⁴-⁹]++(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*|<sup>[\d, –-]{1,40}</sup>", _TOKEN),
+    (
+        r"(?<=\p{L}{4}|[.,)])[⁰¹²³⁴-⁹]++(?:[,˒⁻–-][⁰¹²³⁴-⁹]+)*|<sup>[\d, –-]{1,40}</sup>",
+        markers.ANY_TOKEN,
+    ),
     (r"</?(?:i|b|em|strong|su[bp])>|\\(?:emph|text[a-z]{2})(?=\{)|\\(?=[%&_#])", ""),
     (r"(?<!\w)(\*{1,3}|_{1,2})(\w[^*_]{0,200})\1(?!\w)", r"\2"),
     (r"\$(?![\d ])[^$]{1,200}\$|\\\(.{1,200}?\\\)", FORMULA),
@@ -36,6 +42,7 @@ _WORDING = _rules(
     (rf" ?\((?:(?:see|also|cf\.|e\.g\.|in|and)?[ ,;]{{0,2}}(?:{_POINTER})?){{1,6}}+\)", ""),
     (regex.escape(FIGURE), "the figure"),
     (regex.escape(TABLE), "the table"),
+    (_SUPPLEMENT, "the supplement"),
     (_PART, "the section"),
     (_EQUATION, "the equation"),
     (regex.escape(FORMULA), "X"),
@@ -60,10 +67,10 @@ def uniform(sentence: str, references: Sequence[Reference] = ()) -> str:
     text = one_line(unicodedata.normalize("NFKC", text))
     if not text:
         return ""
-    text = hide_works(markers.mark(text, lambda: _TOKEN), references)
+    text = hide_works(markers.mark(text), references)
     if not markers.RUN.search(text):
-        text = regex.sub(r"\([1-9]\d{0,2}(?:[,–-] ?\d{1,3})*\)", _TOKEN, text)
-    text = markers.join_runs(_without_stray_brackets(markers.join_runs(text)))
+        text = regex.sub(r"\([1-9]\d{0,2}(?:[,–-] ?\d{1,3})*\)", markers.ANY_TOKEN, text)
+    text = markers.without_stray_brackets(markers.join_runs(text))
     text = tidy(markers.with_placeholders(markers.join_runs(_apply(_WORDING, tidy(text)))))
     text = text.strip(" ,;:").rstrip(". ")
     if CITATION not in text:  # an author's sentence always has a marker
@@ -76,17 +83,3 @@ def _apply(rules: list[tuple[regex.Pattern[str], str]], text: str) -> str:
     for pattern, replacement in rules:
         text = pattern.sub(replacement, text)
     return text
-
-
-def _without_stray_brackets(text: str) -> str:
-    """Extraction from PDF loses halves of pairs, and a model does not."""
-    opened, stray = [], []
-    for bracket in regex.finditer(r"[()\[\]]", text):
-        if bracket[0] in "([":
-            opened.append(bracket.start())
-        elif opened:
-            opened.pop()
-        else:
-            stray.append(bracket.start())
-    dropped = {*opened, *stray}
-    return "".join(letter for position, letter in enumerate(text) if position not in dropped)

@@ -29,16 +29,19 @@ def read_bib(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]
             strings.append(text[start.start() : end])
         else:
             blocks.setdefault(start[2].lower(), text[start.start() : end])
-    library = bibtexparser.parse_string("".join(strings))
+    library = bibtexparser.parse_string("".join(strings), parse_stack=[])
     abbreviations = {string.key.lower(): string.value for string in library.strings}
 
+    def value_of(written: str) -> str:
+        value = abbreviations.get(written.lower(), written)
+        return value[1:-1] if value.startswith(("{", '"')) else value
+
     def fields(key: str) -> dict[str, str]:
-        parsed = bibtexparser.parse_string(blocks.get(key.lower(), ""))
+        parsed = bibtexparser.parse_string(blocks.get(key.lower(), ""), parse_stack=[])
         # An entry that repeats a field counts as failed, though BibTeX accepts it.
         entries = [*parsed.entries, *(block.ignore_error_block for block in parsed.failed_blocks)]
         found = [field for entry in entries for field in getattr(entry, "fields", [])]
-        values = {field.key.lower(): str(field.value) for field in reversed(found)}
-        return {name: abbreviations.get(value.lower(), value) for name, value in values.items()}
+        return {field.key.lower(): value_of(field.value) for field in reversed(found)}
 
     works = {}
     for key in sorted(keys):
@@ -62,7 +65,7 @@ def read_bbl(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]
 
 def _reference(fields: dict[str, str], to_text: ToText) -> Reference:
     def field(*names: str) -> str:
-        return next((to_text(fields[name].strip('"')) for name in names if fields.get(name)), "")
+        return next((to_text(fields[name]) for name in names if fields.get(name)), "")
 
     people = split_multiple_persons_names(one_line(fields.get("author", "")))
     # "Family, Given" and "Family, Jr., Given" become "Given Family".

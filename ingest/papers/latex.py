@@ -8,17 +8,19 @@ from citeaudit.core.papers.document import (
     Document,
     PaperTooLargeError,
     Paragraph,
+    count_markers,
     reference,
 )
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.papers.sections import Outline
 from citeaudit.ingest.papers.bibtex import ToText, read_bbl, read_bib
 from citeaudit.ingest.papers.tex_source import Cursor, Source, read_text, without_comments
-from citeaudit.ingest.papers.tex_text import HEADING, Converter
+from citeaudit.ingest.papers.tex_text import CITE, HEADING, Converter
 
 MAX_BIBLIOGRAPHY_BYTES = 200_000_000
 
 _BEGIN = re.compile(r"\\begin\s*\{document\}")
+_CITED = re.compile(rf"\\{CITE.pattern}\*?(?:\s*\[[^\]]{{0,200}}\]){{0,2}}\s*\{{([^{{}}]+)\}}")
 _FRAGMENT = re.compile(r"\\documentclass(?:\[[^\]]*\])?\{(?:standalone|subfiles)\}")
 
 
@@ -37,6 +39,10 @@ def read_latex(main: Path) -> Document:
     abstract = converter.text(abstract)
     keys = {key for keys, _ in LINK.findall(f"{abstract} {text}") for key in keys.split()}
     bibliography = _bibliography(main, source, latex, keys, converter.text)
+    # A stray $ or brace swallows text, and the user should see that it did.
+    written = sum(len(keys.split(",")) for keys in _CITED.findall(body))
+    found = count_markers(abstract + text) + converter.skipped.total()
+    converter.skipped["marker_in_other_markup"] = written - found
     converter.skipped["missing_file"] = source.missing_files
     return Document(
         format="latex",
@@ -73,12 +79,14 @@ def _arguments_of(commands: str, latex: str) -> list[str]:
 
 
 def _authors(latex: str, to_text: ToText) -> list[str]:
-    """The names on the first line of each author block. Affiliations follow on the others."""
+    """Each author block has names on its first line and its bold ones, and affiliations else."""
     names = []
     for block in _arguments_of("author|icmlauthor", latex):
         for column in re.split(r"\\(?:and|And|AND)\b", block):
-            line = re.sub(r"\$[^$]*\$|\\q?quad\b|(?:\\ ){2,}|~{2,}", ",", column.split("\\\\")[0])
-            names += re.split(r",| and ", to_text(line))
+            first, *others = column.split("\\\\")
+            for line in [first, *(line for line in others if re.search(r"\\(?:text)?bf", line))]:
+                listed = re.sub(r"\$[^$]*\$|\\q?quad\b|(?:\\ ){2,}|~{2,}", ",", line)
+                names += re.split(r",| and ", to_text(listed))
     return [name for name in names if len(name.split()) > 1 and "@" not in name]
 
 

@@ -54,7 +54,7 @@ def tei_from_pdf(pdf: bytes, grobid_url: str, store: RawFolder) -> bytes:
             raise UnreadablePaperError(f"GROBID could not read it (HTTP {status})")
         if status != 200 or b"<TEI" not in tei:
             raise BadInputError(f"'grobid_url' gave no TEI (HTTP {status}). Check the address.")
-        store.freeze(name, [FullText(origin="grobid", fetched_at=now(), tei=tei)])
+        _keep(store, name, "grobid", tei)
     return store.frozen(name, FullText)[0].tei
 
 
@@ -77,9 +77,19 @@ def tei_from_openalex(work_id: str, content_url: str, store: RawFolder) -> bytes
                 f"OpenAlex refused {work_id} (HTTP {status}). Check {KEY_VARIABLE}."
             )
         if b"<tei" not in _unpacked(tei).lower():
-            raise StoppedEarlyError(f"OpenAlex's answer for {work_id} is not TEI. Run again later.")
-        store.freeze(work_id, [FullText(origin="openalex", fetched_at=now(), tei=tei)])
+            raise StoppedEarlyError(
+                f"OpenAlex's answer for {work_id} is not TEI. Run again later, "
+                "or take it out of 'openalex_works'."
+            )
+        _keep(store, work_id, "openalex", tei)
     return _unpacked(store.frozen(work_id, FullText)[0].tei)
+
+
+def _keep(store: RawFolder, name: str, origin: str, tei: bytes) -> None:
+    try:
+        store.freeze(name, [FullText(origin=origin, fetched_at=now(), tei=tei)])
+    except OSError as error:
+        raise StoppedEarlyError(f"Cannot keep full texts in {store.path}: {error}") from error
 
 
 def _unpacked(body: bytes) -> bytes:

@@ -33,19 +33,20 @@ def read_s2orc(record: object) -> Document | None:
         abstract=printable(abstract)
         if isinstance(abstract, str)
         else " ".join(map(_text, abstract)),
-        paragraphs=_paragraphs(body),
+        paragraphs=_paragraphs(body, is_nested=parse is record.get("jats_parse")),
         bibliography={key: _reference(entries[key]) for key in _printed_order(list(entries), body)},
         skipped=Counter(marker_in_back_matter=sum(len(_citations(block)) for block in back_matter)),
     )
 
 
-def _paragraphs(body: list[Json]) -> list[Paragraph]:
+def _paragraphs(body: list[Json], *, is_nested: bool) -> list[Paragraph]:
     outline, paragraphs = Outline(), []
     for block in body:
         section = printable(block.get("section") or "")
-        innermost_first = [heading.strip() for heading in section.split("::")]
-        outline.enter_numbered(innermost_first[-1], str(block.get("sec_num") or ""))
-        paragraphs.append(Paragraph((*outline.headings, *innermost_first[-2::-1]), _text(block)))
+        outline.enter_numbered(section, str(block.get("sec_num") or ""))
+        is_path = is_nested or "::" in section  # innermost heading first
+        path = tuple(heading.strip() for heading in reversed(section.split("::")))
+        paragraphs.append(Paragraph(path if is_path else outline.headings, _text(block)))
     return paragraphs
 
 

@@ -15,7 +15,7 @@ HEADING = "\ue004"  # opens a paragraph that is a heading; its level follows as 
 MAX_INLINE_FORMULA = 15  # characters; "$k$" and "$95\%$" read better as they are
 
 _LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
-_CITE = re.compile(
+CITE = re.compile(
     r"(?:new|short|paren|text|auto|foot|smart|super|full|online)?[cC]ite"
     r"(?:p|t|alp|alt|author|year|yearpar|num|A|N|NP|poss)?"
 )
@@ -27,6 +27,7 @@ _FORMULAS = "equation align alignat eqnarray gather multline flalign displaymath
 # Commands by their arguments. Those of the first table vanish; the others leave their last.
 _SILENT = {
     "*[{": "label vspace hspace includegraphics nocite bibliography bibliographystyle index thanks "
+    "Thanks "
     "todo color pagestyle thispagestyle documentclass usepackage title author date ding phantom "
     "vphantom hphantom marginpar affiliation email keywords textsuperscript fontfamily",
     "{{": "setlength addtolength setcounter addtocounter fontsize rule",
@@ -51,7 +52,7 @@ class Converter:
         """`commands` are those in use, among which the citation commands are found."""
         self.skipped: Counter[str] = Counter()
         rules: list[tuple[str, str, Callable[[Any], str]]] = [
-            (" ".join(filter(_CITE.fullmatch, commands)), "*[[{", self._citation),
+            (" ".join(filter(CITE.fullmatch, commands)), "*[[{", self._citation),
             (" ".join(_LEVELS), "*[{", self._heading),
             ("footnote footnotetext", "[{", self._footnote),
             ("caption", "*[{", self._float),
