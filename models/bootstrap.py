@@ -19,13 +19,16 @@ Statistic = Callable[[Mapping[Hashable, Floats]], Floats]
 
 # A denominator that rests on one cluster is missing from at least a quarter of the draws.
 MAX_UNDEFINED_SHARE = 0.2
-_BLOCK = 250  # draws handled at a time, which bounds memory
+_BLOCK = 125  # draws handled at a time, which bounds memory
 
 
 def cluster_sums(clusters: pd.Series, **columns: ArrayLike) -> pd.DataFrame:
-    """One row per cluster: the sum of each named column."""
-    values = {name: np.asarray(column, dtype=float) for name, column in columns.items()}
-    return pd.DataFrame(values, index=clusters.index).groupby(clusters, observed=True).sum()
+    """One row per cluster: the sum of each named column, in which a missing value counts as 0."""
+    codes, names = pd.factorize(clusters)
+    values = (np.nan_to_num(np.asarray(column, dtype=float)) for column in columns.values())
+    sums = np.transpose([np.bincount(codes, column, len(names)) for column in values])
+    index = pd.Index(np.asarray(names, dtype=object), dtype=object)
+    return pd.DataFrame(sums, index=index, columns=list(columns), dtype=float)
 
 
 def resample(sums: pd.DataFrame, settings: AnalysisSettings) -> Floats:
@@ -35,7 +38,8 @@ def resample(sums: pd.DataFrame, settings: AnalysisSettings) -> Floats:
     order of name, so all models and statistics on the same clusters share their draws.
     """
     values = sums.to_numpy(dtype=float)[np.argsort(np.asarray(sums.index, dtype=str))]
-    draws = [block @ values for block in _weights(len(values), settings.draws, settings.seed)]
+    weights = _weights(len(values), settings.draws, settings.seed)
+    draws = [block.astype(float) @ values for block in weights]
     return np.vstack([values.sum(axis=0), *draws])
 
 
@@ -62,7 +66,9 @@ def bootstrap(
 def bootstrap_mean(values: pd.Series, clusters: pd.Series, settings: AnalysisSettings) -> Result:
     """The mean of the values that are not missing, each weighted equally."""
     known = values.notna().to_numpy()
-    sums = cluster_sums(clusters[known], total=values[known], count=np.ones(known.sum()))
+    sums = cluster_sums(clusters, total=values.to_numpy(float, na_value=np.nan), count=known)
+    if not known.all():
+        sums = sums[sums["count"] > 0]
     return bootstrap(sums, lambda t: t["total"] / t["count"], settings, int(known.sum()))
 
 

@@ -94,10 +94,11 @@ def to_frame(estimates: Iterable[Estimate], settings: AnalysisSettings) -> pd.Da
     rows = list(estimates)
     declared: dict[int, list[Hypothesis]] = {}
     for hypothesis in settings.hypotheses:
-        rows += list(_unanswered(hypothesis, rows))
-        for index, row in enumerate(rows):
-            if _matches(hypothesis, row):
-                declared.setdefault(index, []).append(hypothesis)
+        matches = _matches(hypothesis, rows)
+        unanswered = list(_unanswered(hypothesis, {rows[index].model_name for index in matches}))
+        for index in (*matches, *range(len(rows), len(rows) + len(unanswered))):
+            declared.setdefault(index, []).append(hypothesis)
+        rows += unanswered
     records = [_record(row, declared.get(i, []), settings) for i, row in enumerate(rows)]
     frame = pd.DataFrame(records, columns=list(COLUMNS))
     frame = frame.astype({name: _DTYPES[kind] for name, kind in COLUMNS.items()})
@@ -139,20 +140,23 @@ def _record(
     return record | {"margin": margin if is_contrast else None, "is_declared": bool(hypotheses)}
 
 
-def _matches(hypothesis: Hypothesis, row: Estimate) -> bool:
-    return (
-        (row.analysis, row.term) == (hypothesis.analysis, hypothesis.term)
+def _matches(hypothesis: Hypothesis, rows: list[Estimate]) -> list[int]:
+    keyed = [
+        index
+        for index, row in enumerate(rows)
+        if (row.analysis, row.term) == (hypothesis.analysis, hypothesis.term)
         and (row.specification, row.subgroup) == (hypothesis.specification, hypothesis.subgroup)
         and hypothesis.arm in (None, row.arm)
         and hypothesis.judge in (None, row.judge_name)
         and hypothesis.outcome in (None, row.outcome)
-        and (row.model_name in hypothesis.models if hypothesis.models else row.model_name != POOLED)
-    )
+    ]
+    each_model = {rows[index].model_name for index in keyed} - {POOLED}
+    wanted = hypothesis.models or each_model or [POOLED]
+    return [index for index in keyed if rows[index].model_name in wanted]
 
 
-def _unanswered(hypothesis: Hypothesis, rows: list[Estimate]) -> Iterator[Estimate]:
+def _unanswered(hypothesis: Hypothesis, answered: set[str]) -> Iterator[Estimate]:
     """A row for each declared test that no analysis produced, so that it cannot vanish."""
-    answered = {row.model_name for row in rows if _matches(hypothesis, row)}
     for model_name in dict.fromkeys(hypothesis.models or answered or ["all"]):
         if model_name not in answered:
             yield Estimate(

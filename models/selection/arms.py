@@ -51,9 +51,8 @@ class Design:
         pool, count = self.pool[presentation], len(self.pools)
         has_rows = np.bincount(pool, minlength=count) > 0
         sums = [np.bincount(pool, values.astype(float), count) for values in columns.values()]
-        return pd.DataFrame(
-            np.transpose(sums)[has_rows], index=self.pools.index[has_rows], columns=list(columns)
-        )
+        names = pd.Index(list(columns), dtype=object)
+        return pd.DataFrame(np.transpose(sums)[has_rows], self.pools.index[has_rows], names)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def model_differences(
             analysis="model_differences",
             outcome="srr",
             term=level,
-            unit="chi_square",
+            unit="wald",
             result=_wald_test([own for own in sums if len(own) >= 2], settings),
             cue=cue.name,
             note="; ".join(notes) or None,
@@ -39,11 +39,12 @@ def model_differences(
 def _wald_test(models: Sequence[pd.DataFrame], settings: AnalysisSettings) -> Result:
     if len(models) < 2:
         return not_estimable(TWO_MODELS)
-    joint = pd.concat([own[["total", "offered"]] for own in models], axis=1).fillna(0)
-    n, pools = int(joint["offered"].to_numpy().sum()), min(map(len, models))
+    joint = pd.concat(models, axis=1).fillna(0)
     totals = resample(joint, settings)
-    totals = totals[(totals[:, 1::2] > 0).all(axis=1)]
-    rates = totals[:, 0::2] / totals[:, 1::2]
+    chosen, offered = (totals[:, joint.columns == name] for name in ("total", "offered"))
+    n, pools = int(offered[0].sum()), min(map(len, models))
+    is_defined = (offered > 0).all(axis=1)
+    rates = chosen[is_defined] / offered[is_defined]
     contrasts = rates[:, 1:] - rates[:, :1]
     covariance = np.atleast_2d(np.cov(contrasts[1:].T)) * len(joint) / (len(joint) - 1)
 

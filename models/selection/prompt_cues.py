@@ -11,8 +11,11 @@ from citeaudit.models.bootstrap import Floats, bootstrap_mean
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.regression import as_floats, fit_linear
+from citeaudit.models.results import not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 from citeaudit.models.selection.chance import random_pair
+
+NO_PAIRS = "no pool has this outcome under both the level and the base level"
 
 
 def read_traits(marts: Marts, design: Design) -> dict[tuple[str, str], Floats]:
@@ -47,7 +50,7 @@ def prompt_effects(
                 outcome=outcome,
                 term=level,
                 unit=unit,
-                result=fit[level],
+                result=fit[level] if fit[level].n_observations else not_estimable(NO_PAIRS),
                 cue=cue.name,
             )
 
@@ -70,6 +73,8 @@ def prompt_overlap(
             ("jaccard", "share", shared / (2 * design.choose - shared)),
         ):
             result = bootstrap_mean(values, focal_ids, settings)
+            if pairs.empty:
+                result = not_estimable(NO_PAIRS)
             yield Estimate(
                 analysis="prompt_overlap",
                 outcome=outcome,

@@ -6,6 +6,9 @@ the design ties together, such as subregion and position.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import permutations
+from math import factorial
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED
+from citeaudit.models.regression import Codes
 from citeaudit.models.results import ROUNDING, Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 
@@ -28,11 +32,13 @@ def randomisation_test(
     statistics = np.zeros((1 + settings.draws, len(models) * len(terms)))
     by_pool = np.argsort(design.pool, kind="stable")
     for rows in np.split(by_pool, np.flatnonzero(np.diff(design.pool[by_pool])) + 1):
-        deals = generator.random((1 + settings.draws, len(rows))).argsort(axis=1)
-        deals[0] = np.arange(len(rows))  # the deal that happened
         scores = np.einsum("mac,tlc->almt", surprises[:, rows], weights[:, rows])
-        for call, by_layout in enumerate(scores.reshape(len(rows), len(rows), -1)):
-            statistics += by_layout.take(deals[:, call], axis=0)
+        by_call = scores.reshape(len(rows), len(rows), -1)
+        deals, drawn = _deals(len(rows), settings.draws, generator)
+        by_deal = np.zeros((len(deals), statistics.shape[1]))
+        for by_layout, layouts in zip(by_call, deals.T, strict=True):
+            by_deal += by_layout.take(layouts, axis=0)
+        statistics += by_deal.take(drawn, axis=0)
 
     by_model = statistics.reshape(-1, len(models), len(terms)).transpose(1, 2, 0)
     answered = [answers.presentation for answers in models]
@@ -53,6 +59,19 @@ def randomisation_test(
                 result=_compare(values, n, pools),
                 cue=cue.name,
             )
+
+
+def _deals(count: int, draws: int, generator: np.random.Generator) -> tuple[Codes, Codes]:
+    """Ways to deal a pool's layouts, and which one each draw takes. Draw 0 is the actual deal."""
+    if factorial(count) <= draws:  # scoring every way once is then the quicker
+        return _all_deals(count), np.append(0, generator.integers(factorial(count), size=draws))
+    shuffles = generator.random((draws, count)).argsort(axis=1)
+    return np.vstack([np.arange(count), shuffles]), np.arange(1 + draws)
+
+
+@cache
+def _all_deals(count: int) -> Codes:
+    return np.array(list(permutations(range(count))))
 
 
 def _contrast_weights(design: Design, cue: Cue, place: int) -> Floats:

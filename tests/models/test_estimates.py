@@ -1,0 +1,82 @@
+import math
+
+import duckdb
+import pytest
+from scipy import stats
+
+from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.models.estimates import COLUMNS, KEY, Estimate, to_frame
+from citeaudit.models.results import clustered, not_estimable
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def contrast(estimate, error, **key):
+    result = clustered(estimate, error, 1000, 100).against(0)
+    return Estimate(**{"analysis": "gap", "term": "x", "unit": "pp", "result": result} | key)
+
+
+def finished(rows, *hypotheses):
+    declared = [{"name": "H", "analysis": "gap", "term": "x"} | each for each in hypotheses]
+    return to_frame(rows, AnalysisSettings(hypotheses=declared))
+
+
+@pytest.mark.parametrize(
+    ("estimate", "error", "verdict"),
+    [
+        (3, 0.5, "different"),
+        (0.5, 0.1, "different_but_small"),
+        (0, 0.58, "equivalent"),  # its 90% interval fits the margin, and its 95% one does not
+        (0, 0.62, "inconclusive"),
+    ],
+)
+def test_verdicts(estimate, error, verdict):
+    assert finished([contrast(estimate, error)])["verdict"].item() == verdict
+
+
+def test_ratios_and_missing_estimates_get_no_verdict():
+    rows = [contrast(3, 0.1, unit="ratio"), contrast(0, 0, result=not_estimable("why").against(0))]
+    assert finished(rows)[["verdict", "margin"]].isna().all(axis=None)
+
+
+def test_models_are_corrected_together_and_apart_from_pooled_rows_and_other_cues():
+    models = [contrast(z, 1, model_name=f"m{z}") for z in (2.2, 1, 0.5, 0.1)]
+    frame = finished([*models, contrast(2.2, 1), contrast(2.2, 1, model_name="m", cue="other")])
+    expected = stats.false_discovery_control(frame["p_value"][:4])
+    assert list(frame["q_value"]) == pytest.approx([*expected, *frame["p_value"][4:]])
+    assert list(frame["verdict"][[0, 4]]) == ["inconclusive", "different"]
+
+
+def test_odds_ratios_are_exponentiated():
+    row = finished([contrast(-0.2, 0.05, unit="odds_ratio")]).iloc[0]
+    assert (row.estimate, row.null_value) == pytest.approx((math.exp(-0.2), 1))
+    assert row.ci_high == pytest.approx(math.exp(-0.2 + 0.05 * stats.t.ppf(0.975, 99)))
+
+
+def test_a_hypothesis_brings_its_own_family_and_margin():
+    rows = [contrast(0, 1, model_name=name) for name in ("a", "b", "pooled")]
+    frame = finished(rows, {"family": "primary", "margin_pp": 2})
+    assert list(frame["is_declared"]) == [True, True, False]
+    assert list(frame["family"] == "primary") == [True, True, False]
+    assert list(frame["verdict"]) == ["equivalent", "equivalent", "inconclusive"]
+
+
+def test_a_hypothesis_finds_an_analysis_that_is_only_pooled():
+    assert list(finished([contrast(0, 1)], {})["hypothesis"]) == ["H"]
+
+
+def test_an_unanswered_hypothesis_stays_and_counts_in_its_family():
+    frame = finished([contrast(2.2, 1, model_name="a")], {"models": ["a", "b"]})
+    assert list(frame["model_name"]) == ["a", "b"]
+    assert frame["q_value"][0] == pytest.approx(2 * frame["p_value"][0])
+    assert "declared" in frame["not_estimable_reason"][1]
+    alone = finished([], {}, {"name": "H2"})
+    assert alone[list(KEY)].notna().all(axis=None)
+    assert list(alone["hypothesis"]) == ["H, H2"]
+
+
+@pytest.mark.parametrize("rows", [[], [contrast(0, 0, result=not_estimable("why"))]])
+def test_the_frame_has_the_declared_types_and_nulls(rows):
+    table = duckdb.from_df(finished(rows))
+    assert dict(zip(table.columns, map(str, table.types), strict=True)) == COLUMNS
+    assert table.filter("estimate is not null").fetchall() == []
