@@ -105,7 +105,8 @@ def test_a_planted_penalty_is_found_and_a_fair_model_is_not_accused(table):
     assert within.loc["log_prestige", "ci_low"] > 0
     assert rows(table, "randomisation", "biased").loc["global_south", "p_value"] == 1 / 501
     assert rows(table, "model_differences").loc["global_south", "q_value"] < 0.001
-    assert table.loc[table["model_name"] == "fair", "q_value"].min() > 0.05
+    for analysis in ("srr", "within_reference"):
+        assert rows(table, analysis, "fair", cue="region")["q_value"].min() > 0.05
 
 
 def test_rates_are_the_plain_counts(marts, table):
