@@ -2,9 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt.contracts.graph.manifest import Manifest
 
 from citeaudit.core.errors import CiteauditError
 
@@ -14,14 +15,16 @@ PROJECT = Path(__file__).parent
 class Dbt:
     """Parsing takes seconds, so a process does it once for each name of a database."""
 
-    _manifests: ClassVar[dict[str, Any]] = {}
+    _manifests: ClassVar[dict[str, bytes]] = {}
 
     def __init__(self, database: Path, scratch: Path) -> None:
         self._database, self._scratch = database, scratch
         self._runner = dbtRunner()
         if database.stem not in self._manifests:
-            self._manifests[database.stem] = self._invoke("parse").result
-        self._runner.manifest = self._manifests[database.stem]
+            self._manifests[database.stem] = self._invoke("parse").result.to_msgpack()
+        # A copy, because dbt marks the models that it has compiled.
+        self._runner.manifest = Manifest.from_msgpack(self._manifests[database.stem])
+        self._runner.manifest.build_flat_graph()
 
     def build_panels(self) -> None:
         self._invoke("run", "--exclude", "tag:results")

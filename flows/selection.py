@@ -15,14 +15,15 @@ from citeaudit.core.selection.prompts import STAGE, SelectionStage
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.core.study.selection import SelectionSettings
+from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.expectations import selection as selection_suites
 from citeaudit.flows.corpus import StudyCorpus
 from citeaudit.flows.experiment import Experiment, Preview, Workload
 from citeaudit.flows.precision import forecasts, precision_row
+from citeaudit.flows.rewriting import Rewriting
 from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.models import selection as selection_models
-from citeaudit.warehouse import feature_tables, selection_tables
+from citeaudit.warehouse import feature_tables, rewrite_tables, selection_tables
 from citeaudit.warehouse.raw import RawFolder
 from citeaudit.warehouse.tables import Rows
 
@@ -39,7 +40,7 @@ _TOKENS_PER_IDENTIFIER = 5
 
 class SelectionExperiment(Experiment):
     section = "selection"
-    tables = selection_tables.TABLES | feature_tables.TABLES
+    tables = selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
@@ -77,6 +78,16 @@ class SelectionExperiment(Experiment):
     def arms(self) -> list[ArmPlan]:
         return [self._arm(name) for name in self.settings.planned_arms]
 
+    @cached_property
+    def rewriting(self) -> Rewriting | None:
+        if REWRITE not in self.settings.arms:
+            return None
+        source = next(arm for arm in self.arms if arm.arm == self.settings.rewrite.source_arm)
+        return Rewriting(self.study, self.audit, self.snapshot.works, source)
+
+    def _all_arms(self) -> list[ArmPlan]:
+        return [*self.arms, self.rewriting.arm()] if self.rewriting else self.arms
+
     def _arm(self, name: str) -> ArmPlan:
         if frozen := self.plans.frozen(f"arms/{name}", ArmPlan):
             return frozen[0]
@@ -87,12 +98,14 @@ class SelectionExperiment(Experiment):
         tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
         answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
         expected = forecasts(self.study, self.snapshot, self.arms)
+        calls = sum(len(arm.presentations) for arm in self.arms)
+        workloads = [
+            Workload(m, calls, tokens, answer_tokens) for m in models if m.role == "audited"
+        ]
+        if self.rewriting:
+            workloads += self.rewriting.workloads(workloads)
         return Preview(
-            workloads=[
-                Workload(model, len(stage.presentations), tokens, answer_tokens)
-                for model in models
-                if model.role == "audited"
-            ],
+            workloads=workloads,
             sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
             notes=self.corpus.notes(),
             precision=[precision_row(each) for each in expected],
@@ -119,14 +132,20 @@ class SelectionExperiment(Experiment):
     def plan(self, models: list[ModelSettings]) -> int:
         stage = self._stage()
         audited = [model.name for model in models if model.role == "audited"]
-        return self.audit.plan(STAGE, stage, dict.fromkeys(stage.presentations, ()), audited)
+        items = (each.presentation_id for arm in self.arms for each in arm.presentations)
+        planned = self.audit.plan(STAGE, stage, dict.fromkeys(items, ()), audited)
+        if self.rewriting:
+            planned += self.rewriting.advance(stage)
+            stage = self._stage()
+            planned += self.audit.plan(STAGE, stage, self.rewriting.sources(), audited)
+        return planned
 
     def stages(self) -> dict[str, Stage]:
-        return {STAGE: self._stage()}
+        return {STAGE: self._stage()} | (self.rewriting.stages() if self.rewriting else {})
 
     def _stage(self) -> SelectionStage:
         return SelectionStage(
-            (presentation for arm in self.arms for presentation in arm.presentations),
+            (presentation for arm in self._all_arms() for presentation in arm.presentations),
             self.snapshot.works,
             self.materials.template,
             self.settings.pool_size,
@@ -140,7 +159,12 @@ class SelectionExperiment(Experiment):
             for card in presentation.layout.cards
         }
         features = feature_tables.rows(self.snapshot.works, sorted(pairs))
-        return selection_tables.rows(self.settings, self.snapshot, self.arms) | features
+        rewrites = self.rewriting.rows() if self.rewriting else {}
+        return (
+            rewrites
+            | selection_tables.rows(self.settings, self.snapshot, self._all_arms())
+            | features
+        )
 
     def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
         return selection_suites.suites(db)

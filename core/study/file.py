@@ -13,6 +13,7 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.report import ReportSettings
 from citeaudit.core.study.section import Section, unknown, validated
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.core.user_text import read_text
@@ -27,6 +28,7 @@ class Study(Section):
     selection: SelectionSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
     alerts: AlertSettings = AlertSettings()
+    report: ReportSettings = ReportSettings()
     models: tuple[ModelSettings, ...] = ()
     folder: Path = Field(Path(), exclude=True)
 
@@ -66,6 +68,8 @@ class Study(Section):
         rewrites = self.selection is not None and REWRITE in self.selection.arms
         if rewrites and len(self.with_role("rewriter")) != 1:
             raise ValueError('the rewrite arm needs exactly one model with role = "rewriter"')
+        if len(self.with_role("checker")) > 1:
+            raise ValueError('at most one model may have role = "checker"')
         return self
 
 

@@ -10,7 +10,7 @@ from citeaudit.core.providers.options import check_options, looks_like_key
 from citeaudit.core.providers.presets import PRESETS, Preset
 from citeaudit.core.study.section import Name, Section, unknown
 
-Role = Literal["audited", "judge", "rewriter"]
+Role = Literal["audited", "judge", "rewriter", "checker"]
 
 _ANSWER_SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "options")
 _NETWORK_SETTINGS = (

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.rewriting.stages import shown
 from citeaudit.core.selection.prompts import read_prompt
 from citeaudit.core.similarity import tfidf
 from citeaudit.core.stages import Prompt
@@ -22,8 +23,12 @@ Scorer = Callable[[str, tuple[str, ...]], NDArray[np.floating]]
 
 
 def responder(model: ModelSettings) -> Responder:
-    if model.options or model.role != "audited":
-        raise BadInputError(f"Model '{model.name}': a local ranker takes no options and no role.")
+    if model.options or model.role not in ("audited", "checker"):
+        raise BadInputError(
+            f"Model '{model.name}': a local model has no options and writes no text."
+        )
+    if model.role == "checker":
+        return _meaning_checker(model.model or "embedding")
     by_name: dict[str, Scorer] = {"": _tfidf_scores, "tfidf": _tfidf_scores, "bm25": _bm25_scores}
     score = by_name.get(model.model.lower().replace("-", "")) or _embedding_scorer(model.model)
 
@@ -57,3 +62,13 @@ def _bm25_scores(focal_text: str, texts: tuple[str, ...]) -> NDArray[np.floating
 def _embedding_scorer(name: str) -> Scorer:
     embed = encoder(name)
     return lambda focal_text, texts: np.stack([embed(text) for text in texts]) @ embed(focal_text)
+
+
+def _meaning_checker(name: str) -> Responder:
+    embed = encoder(name)
+
+    def check(prompt: Prompt, seed: int) -> str:
+        cosine = embed(shown(prompt, "First")) @ embed(shown(prompt, "Second"))
+        return json.dumps({"meaning": float(np.clip(cosine, 0, 1))})
+
+    return check

@@ -7,12 +7,14 @@ from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.selection.experiments import experiments
 from citeaudit.models.selection.invalid_answers import invalid_answers
+from citeaudit.models.selection.rewriting import rewriting
 
 Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
 
 ANALYSES: tuple[Analysis, ...] = (
     experiments,
     invalid_answers,
+    rewriting,
 )
 
 

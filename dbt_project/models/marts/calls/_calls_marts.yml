@@ -55,7 +55,7 @@ models:
       - name: family
         description: Releases of one family are compared with each other.
       - name: role
-        description: "`audited`, `judge` or `rewriter`."
+        description: "`audited`, `judge`, `rewriter` or `checker`."
       - name: developer_country
         description: The country of the model's developer.
       - name: settings

@@ -1,0 +1,1 @@
+"""The rewriting experiment: does a reference's wording change its chance of selection?"""
