@@ -1,9 +1,18 @@
-"""Writes each audit's report."""
+"""Writes each audit's report and tables, and the page that lists the audits."""
 
 from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
+
+from citeaudit.report.audit import PublishedAudit
+from citeaudit.report.paper_tables import write_paper_tables
+from citeaudit.report.rendering import HTML
+from citeaudit.report.sections import SECTIONS, declared, findings
+from citeaudit.warehouse import reading
+
+_HEADLINES = 6
 
 
 def report_path(reports: Path, audit_id: str) -> Path:
@@ -12,12 +21,40 @@ def report_path(reports: Path, audit_id: str) -> Path:
 
 def write_reports(db: DuckDBPyConnection, reports: Path, audit_ids: Iterable[str]) -> None:
     for audit_id in audit_ids:
-        table = db.execute("from fct_estimates where audit_id = ?", [audit_id]).df().to_html()
-        path = report_path(reports, audit_id)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(table, "utf-8")
+        audit, path = PublishedAudit(db, audit_id), report_path(reports, audit_id)
+        write_paper_tables(audit, path.parent / "tables")
+        _write(path, _report(audit))
+    _write(reports / "index.html", _index(db, reports))
 
 
 def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
-    query = "select count(estimate) from fct_estimates where audit_id = ?"
-    return [f"{db.execute(query, [audit_id]).fetchall()[0][0]:,} estimates."]
+    """The declared results, then the first findings of each section, whatever they show."""
+    audit = PublishedAudit(db, audit_id)
+    in_turn = (each for turn in zip_longest(*findings.by_section(audit).values()) for each in turn)
+    found = [*declared.findings(audit), *filter(None, in_turn)]
+    lines = [" ".join([str(finding), *finding.details[:1]]) for finding in found[:_HEADLINES]]
+    marks = [f"{mark}." for mark in audit.marks()]
+    return [*marks, *(lines or [findings.NOTHING])]
+
+
+def _report(audit: PublishedAudit) -> str:
+    sections = [
+        {"name": module.__name__.rpartition(".")[2], "title": module.TITLE, "blocks": blocks}
+        for module in SECTIONS
+        if (blocks := list(filter(None, module.blocks(audit))))
+    ]
+    return HTML.get_template("report.html").render(audit=audit, sections=sections)
+
+
+def _index(db: DuckDBPyConnection, reports: Path) -> str:
+    audits = [PublishedAudit(db, audit_id) for audit_id in reversed(reading.audit_ids(db))]
+    written = {a.audit_id for a in audits if report_path(reports, a.audit_id).exists()}
+    return HTML.get_template("index.html").render(audits=audits, written=written)
+
+
+def _write(path: Path, page: str) -> None:
+    """A reader never meets half a page."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".part")
+    draft.write_text(page, "utf-8")
+    draft.replace(path)

@@ -1,0 +1,112 @@
+"""One published audit, as the report reads it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from types import SimpleNamespace as Row
+from typing import Any, TypeVar
+
+from duckdb import DuckDBPyConnection
+
+from citeaudit.core.study.report import ReportSettings
+
+__all__ = ["ANY", "POOLED", "PublishedAudit", "Row", "grouped"]
+
+T = TypeVar("T")
+POOLED = "pooled"
+ANY = None  # as a filter of `estimates`
+
+
+def grouped(rows: Iterable[T], column: str) -> dict[Any, list[T]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, column)].append(row)
+    return dict(groups)
+
+
+class PublishedAudit:
+    def __init__(self, db: DuckDBPyConnection, audit_id: str) -> None:
+        self._db, self.audit_id = db, audit_id
+        (self.about,) = self.mart("dim_audits")
+        self.study: dict[str, Any] = json.loads(self.about.settings)
+        self.settings = ReportSettings.model_validate(self.study.get("report", {}))
+        listed = {model["name"]: n for n, model in enumerate(self.study.get("models", []))}
+        self.models = sorted(
+            self.mart("dim_models"), key=lambda m: (listed.get(m.model_name, -1), m.model_name)
+        )
+        self.audited = [model.model_name for model in self.models if model.role == "audited"]
+        self.levels = self.mart("dim_cue_levels", "arm, cue_order, level_order")
+
+    def query(self, sql: str, **parameters: Any) -> list[Row]:
+        """The query names this audit as `$audit`."""
+        cursor = self._db.execute(sql, {"audit": self.audit_id, **parameters})
+        columns = [column[0] for column in cursor.description]
+        return [Row(**dict(zip(columns, row, strict=True))) for row in cursor.fetchall()]
+
+    def mart(self, name: str, order: str = "all") -> list[Row]:
+        return self.query(f"from {name} where audit_id = $audit order by {order}")
+
+    def estimates(self, analysis: str, **wanted: str | None) -> list[Row]:
+        """Headline rows, unless told otherwise; by model, then the pooled row if it adds any."""
+        wanted = {"pool_set": "anchor", "specification": "main", "subgroup": "all"} | wanted
+        filters = [(column, value) for column, value in wanted.items() if value is not ANY]
+        return [
+            row
+            for row in self._by_analysis.get(analysis, [])
+            if all(getattr(row, column) == value for column, value in filters)
+        ]
+
+    def overall(self, analysis: str, **wanted: str | None) -> list[Row]:
+        """Of all models together, which in an audit of one model is that model."""
+        rows = grouped(self.estimates(analysis, **wanted), "model_name")
+        alone = rows.get(self.audited[0], []) if len(self.audited) == 1 else []
+        return alone or rows.get(POOLED, [])
+
+    def marks(self, rows: Iterable[Row] = ()) -> tuple[str, ...]:
+        """What a reader must know about these rows, even if they see nothing else."""
+        observed = any(getattr(row, "is_observational", False) for row in rows)
+        marks = (
+            self.simulation,
+            observed and "Observational",
+            not self.about.is_complete and "Incomplete audit",
+        )
+        return tuple(mark for mark in marks if mark)
+
+    @cached_property
+    def simulation(self) -> str | None:
+        simulated = [model.model_name for model in self.models if model.is_simulated]
+        if self.about.is_corpus_simulated:
+            return "Simulated data"
+        if len(simulated) == len(self.models):
+            return "Simulated models" if simulated else None
+        return f"Simulated: {', '.join(simulated)}" if simulated else None
+
+    @cached_property
+    def arms(self) -> dict[str, list[Row]]:
+        """Each arm's cue levels, in the study's order of arms."""
+        listed = (self.study.get("selection") or {}).get("arms", [])
+        arms = grouped(self.levels, "arm")
+        return {arm: arms[arm] for arm in dict.fromkeys([*listed, *arms]) if arm in arms}
+
+    @property
+    def main_arm(self) -> str | None:
+        """The arm behind results that are given once, such as agreement."""
+        return "region" if "region" in self.arms else next(iter(self.arms), None)
+
+    @cached_property
+    def all_estimates(self) -> list[Row]:
+        place = {name: n for n, name in enumerate(["human", *self.audited])}
+        rows = self.mart("fct_estimates")
+        return sorted(rows, key=lambda row: place.get(row.model_name, len(place)))
+
+    @cached_property
+    def _by_analysis(self) -> dict[str, list[Row]]:
+        def key(row: Row) -> tuple[str, ...]:
+            return row.analysis, row.arm, row.specification, row.outcome, row.subgroup, row.term
+
+        rows = self.all_estimates
+        if len(self.audited) == 1:
+            own = {key(row) for row in rows if row.model_name == self.audited[0]}
+            rows = [row for row in rows if row.model_name != POOLED or key(row) not in own]
+        return grouped(rows, "analysis")

@@ -1,0 +1,124 @@
+"""Forest plots: estimates and their intervals, in labelled groups."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from citeaudit.report.audit import POOLED, PublishedAudit, Row
+from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
+from citeaudit.report.wording import Value, model_label
+
+_LINE = 17  # pixels
+_LETTER = 6.6
+_MAX_LABEL = 190
+_VERDICTS = {  # legend entry, colour, shape
+    "different": ("Difference found", COLOURS[1], "diamond"),
+    "different_but_small": ("Small difference", COLOURS[3], "triangle-up"),
+    "equivalent": ("Within the margin", COLOURS[0], "square"),
+    "inconclusive": ("Inconclusive", GREY, "circle"),
+    None: ("No verdict", INK, "cross"),
+}
+
+
+def forest(
+    audit: PublishedAudit,
+    name: str,
+    title: str,
+    groups: Mapping[str, Sequence[Row]],
+    axis: str,
+    caption: str,
+    describe: Callable[[Row], str] = lambda row: model_label(row.model_name),
+) -> Figure | None:
+    """Each row brings its own null value and margin. With no estimate, there is no figure."""
+    data = [row for rows in groups.values() for row in rows]
+    if all(row.estimate is None for row in data):
+        return None
+    headings, lines, y = [], [], 0.0
+    for heading, rows in groups.items():
+        if heading and rows:
+            headings.append({"y": y + 0.8, "text": heading})
+            y += 1.4
+        for row in rows:
+            lines.append(_line(row, describe(row), y))
+            y += 1
+    chart = {"height": _LINE * (y + 0.3), "layer": _layers(lines, headings, y + 0.3, axis, data[0])}
+    return Figure(name, title, chart, data, audit.marks(data), caption)
+
+
+def _line(row: Row, text: str, top: float) -> Spec:
+    return {
+        "y": top + 0.5,
+        "top": top,
+        "bottom": top + 1,
+        "text": text,
+        "value": "no estimate" if row.estimate is None else Value.of(row).point,
+        "estimate": row.estimate,
+        "low": row.ci_low,
+        "high": row.ci_high,
+        "null": row.null_value,
+        "margin_low": row.margin and -row.margin,
+        "margin_high": row.margin,
+        "verdict": _VERDICTS[row.verdict][0],
+        "size": 110 if row.model_name == POOLED else 55,
+    }
+
+
+def _layers(
+    lines: list[Spec], headings: list[Spec], height: float, axis: str, first: Row
+) -> list[Spec]:
+    def x(field: str) -> Spec:
+        ticks = {"title": axis, "tickCount": 5, "grid": False}
+        percent = {"format": "~%"} if Value.of(first).unit == "share" else {}
+        return amount(
+            field, scale={"zero": False, "padding": 8, "nice": False}, axis=ticks | percent
+        )
+
+    def y(field: str = "y") -> Spec:
+        return amount(field, scale={"domain": [height, 0], "nice": False}, axis=None)
+
+    def having(field: str) -> list[Spec]:
+        return [line for line in lines if line[field] is not None]
+
+    indent = min(_LETTER * max(len(line["text"]) for line in lines), _MAX_LABEL) + 6
+    left = {"align": "left", "x": -indent}
+    words = {"y": y(), "text": category("text")}
+    rows = {"y": y("top"), "y2": {"field": "bottom"}}
+    shown = {line["verdict"] for line in having("estimate")}
+    names, colours, shapes = zip(*(s for s in _VERDICTS.values() if s[0] in shown), strict=True)
+    legend: Spec | None = {"columns": 2}
+    if names == (_VERDICTS[None][0],):
+        legend, colours, shapes = None, (COLOURS[0],), ("circle",)
+    colour = category("verdict", scale={"domain": names, "range": colours}, legend=legend)
+    shape = category("verdict", scale={"domain": names, "range": shapes}, legend=legend)
+    return [
+        layer(
+            "rect",
+            having("margin_low"),
+            {"color": BAND},
+            x=x("margin_low"),
+            x2={"field": "margin_high"},
+            **rows,
+        ),
+        layer("rule", having("null"), {"color": GREY}, x=x("null"), **rows),
+        layer(
+            "rule",
+            having("low"),
+            {"strokeWidth": 1.5, "color": INK},
+            x=x("low"),
+            x2={"field": "high"},
+            y=y(),
+        ),
+        layer(
+            "point",
+            having("estimate"),
+            {"filled": True, "opacity": 1},
+            x=x("estimate"),
+            y=y(),
+            color=colour,
+            shape=shape,
+            size=amount("size", scale=None),
+        ),
+        layer("text", headings, left | {"fontWeight": "bold", "limit": 400}, **words),
+        layer("text", lines, left | {"limit": _MAX_LABEL}, **words),
+        layer(
+            "text", lines, {"align": "left", "x": "width", "dx": 6}, y=y(), text=category("value")
+        ),
+    ]

@@ -1,0 +1,46 @@
+"""The template environments, in which all text is escaped unless it is marked safe."""
+
+import base64
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pylatexenc.latexencode import unicode_to_latex
+
+from citeaudit.report import wording
+
+_LOADER = PackageLoader("citeaudit.report")
+
+
+def _data_url(text: str) -> str:
+    return f"data:text/plain;charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
+
+
+def _latex(value: object) -> str:
+    text = unicode_to_latex(
+        " ".join(str(value).split()), unknown_char_policy="keep", unknown_char_warning=False
+    )
+    # After a line break, LaTeX would take these for the break's own arguments.
+    return re.sub(r"^[\[*]", r"{\g<0>}", text)
+
+
+HTML = Environment(
+    loader=_LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+HTML.filters |= {
+    "data_url": _data_url,
+    "label": wording.label,
+    "counted": wording.counted,
+    "listed": wording.listed,
+    "number": wording.number,
+}
+LATEX = Environment(
+    loader=_LOADER,
+    finalize=_latex,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+    variable_start_string="<<",
+    variable_end_string=">>",
+    block_start_string="<%",
+    block_end_string="%>",
+)

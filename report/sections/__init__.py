@@ -1,0 +1,55 @@
+"""The report's sections, in order.
+
+A section is a module with a `TITLE` and `blocks(audit)`. One that yields no block is left out.
+"""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from citeaudit.report.audit import PublishedAudit
+from citeaudit.report.blocks import Block
+from citeaudit.report.sections import (
+    agreement,
+    alerts,
+    answers,
+    cues,
+    declared,
+    examples,
+    findings,
+    limits,
+    methods,
+    missing,
+    observational,
+    prompts,
+    rewriting,
+    scorecard,
+    similarity,
+    study_tables,
+)
+
+
+class Section(Protocol):
+    __name__: str
+    TITLE: str
+
+    def blocks(self, audit: PublishedAudit) -> Iterable[Block | None]: ...
+
+
+SECTIONS: tuple[Section, ...] = (
+    declared,
+    findings,
+    scorecard,
+    alerts,
+    cues,
+    prompts,
+    similarity,
+    rewriting,
+    agreement,
+    observational,
+    study_tables,
+    examples,
+    answers,
+    missing,
+    methods,
+    limits,
+)

@@ -1,0 +1,137 @@
+"""What displayed cues do to a reference's chance, for every arm that varies them by candidate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
+from citeaudit.report.blocks import Block, Finding, Text
+from citeaudit.report.contrasts import DIFFERENCES, contrast
+from citeaudit.report.forest import forest
+from citeaudit.report.paper_tables import TIED_TO_POSITION
+from citeaudit.report.tables import BY_MODEL, BY_TERM, estimate_table
+from citeaudit.report.wording import Value, counted, label, model_label, more_or_less
+
+TITLE = "Displayed cues"
+BAND = (
+    "Lines are 95% intervals, and the grey band is the margin inside which a difference counts as "
+    "negligible."
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One level of a cue against the cue's base."""
+
+    title: str
+    topic: str  # the title, told apart from the same one in another arm
+    arm: str
+    is_main: bool  # rather than a finer split of another cue
+    rows: list[Row]
+
+
+def comparisons(audit: PublishedAudit) -> Iterator[Comparison]:
+    for arm, levels in audit.arms.items():
+        is_even = levels[0].is_even
+        for cue, (base, *others) in grouped(levels, "cue").items():
+            is_split = is_even and cue != levels[0].cue and not base.is_rotated
+            for level in (other.level for other in others):
+                if rows := audit.estimates("within_reference", arm=arm, cue=cue, term=level):
+                    title = f"{label(level)} against {_in_sentence(base.level)}"
+                    topic = title if is_even else f"{title} ({label(arm).lower()})"
+                    yield Comparison(title, topic, arm, not is_split, rows)
+
+
+def findings(audit: PublishedAudit) -> Iterator[Finding]:
+    def claim(row: Row) -> str:
+        return f"the same reference was chosen {more_or_less(row.estimate)}"
+
+    for compared in grouped(comparisons(audit), "arm").values():
+        for each in compared:
+            if each.is_main:
+                yield from contrast(each.topic, each.rows, claim)
+        yield from _finer_splits([each for each in compared if not each.is_main])
+
+
+def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+    arms = grouped(comparisons(audit), "arm")
+    if arms:
+        yield Text(
+            "Each reference was shown several times with its title and abstract unchanged. The "
+            "figures compare it with itself under different cues, so they show causal effects."
+        )
+    for arm, compared in arms.items():
+        yield Text(label(arm), "heading")
+        rows = [row for each in compared for row in each.rows]
+        notes = "".join(f" This is {note}." for note in dict.fromkeys(r.note for r in rows) if note)
+        figure = forest(
+            audit,
+            f"{arm}_effects",
+            f"{label(arm)}: change in the same reference's chance of selection",
+            {each.title: each.rows for each in compared},
+            "Percentage points",
+            BAND + notes,
+        )
+        yield figure or Text(f"There is no estimate, because {rows[0].not_estimable_reason}.")
+        yield from _tables(audit, arm)
+
+
+def _finer_splits(compared: list[Comparison]) -> Iterator[Finding]:
+    tested = [(c.title, row) for c in compared for row in c.rows if row.verdict]
+    own = [pair for pair in tested if pair[1].model_name != POOLED]
+    if differing := [pair for pair in own if pair[1].verdict in DIFFERENCES]:
+        title, row = max(differing, key=lambda pair: abs(pair[1].estimate))
+        sentence = (
+            f"With {model_label(row.model_name)}, the same reference was chosen "
+            f"{more_or_less(row.estimate)} ({Value.of(row).interval})."
+        )
+        caveat = (
+            f"Of {counted(len(own), 'finer comparison')} by model, {len(differing)} found a "
+            "difference. This is the largest, so it is likely to be overstated."
+        )
+        yield Finding(title, sentence, row, (caveat,))
+
+
+def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
+    def column(analysis: str, **wanted: str) -> list[Row]:
+        place = {level.level: n for n, level in reversed(list(enumerate(audit.arms[arm])))}
+        rows = audit.estimates(analysis, arm=arm, **wanted)
+        return sorted(rows, key=lambda row: place.get(row.term, len(place)))
+
+    ratios = column("srr")
+    warning = TIED_TO_POSITION if any(row.note for row in ratios) else ""
+    if warning:
+        yield Text(warning, "warning")
+    effects = {
+        "Selection-rate ratio": ratios,
+        "Normalised difference": column("nsd"),
+        "Unadjusted gap, pp (90% interval)": column("selection_gap"),
+        "Odds ratio": [row for row in column("logit") if not row.is_observational],
+        "Same reference, pp": column("within_reference"),
+        "Without prestige adjustment, pp": column("within_reference", specification="total"),
+    }
+    note = (
+        "A ratio of 1 is selection in proportion to the offer. The normalised difference is "
+        f"positive where the base level is favoured. Prestige is per standard deviation. {warning}"
+    )
+    stub = {**BY_TERM, **BY_MODEL}
+    yield estimate_table(
+        audit, f"{arm}_estimates", "every measure of the effect", stub, effects, note
+    )
+    checks = {
+        "Randomisation test, z": column("randomisation"),
+        "Gap at worst, pp (90% interval)": column("invalid_bounds", specification="lower"),
+        "Gap at best, pp (90% interval)": column("invalid_bounds", specification="upper"),
+        "Detectable effect, pp": column("power", outcome="detectable_effect"),
+        "Pools needed for equivalence": column("power", outcome="pools_for_equivalence"),
+    }
+    note = (
+        "Worst and best suppose that every invalid answer went as far as it could against the "
+        f"level, or for it. {warning}"
+    )
+    yield estimate_table(audit, f"{arm}_checks", "robustness and power", stub, checks, note)
+
+
+def _in_sentence(level: str) -> str:
+    words = label(level)
+    is_name = words.istitle() and " " in words
+    return words if is_name else words[0].lower() + words[1:]

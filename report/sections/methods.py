@@ -1,0 +1,68 @@
+"""A methods section, filled in from the study."""
+
+import json
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from urllib.parse import urlsplit
+
+from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.blocks import Block, Part
+from citeaudit.report.tables import Cells, Table
+from citeaudit.report.wording import Value, label
+
+TITLE = "Methods"
+
+_FIELDS = """
+    select coalesce(oecd_field, 'unknown') as field, count(distinct focal_id) as pools
+    from fct_pool_candidates where audit_id = $audit group by all order by all
+"""
+_PROMPTS = """
+    select arm, count(distinct presentation_id) as prompts
+    from fct_calls where audit_id = $audit and arm is not null group by arm
+"""
+_USE = """
+    select model_name, min(started_at)::date as first_day, max(started_at)::date as last_day,
+        list_sort(list_distinct(list(model_version))) as versions,
+        sum(input_tokens + output_tokens) as tokens, sum(cost_usd) as cost_usd,
+        bool_or(cost_usd is null and outcome != 'failed') as is_cost_unknown
+    from fct_attempts where audit_id = $audit group by model_name
+"""
+_SETTINGS = ("temperature", "max_tokens", "max_attempts", "structured", "batch", "options")
+
+
+def blocks(audit: PublishedAudit) -> Iterator[Block]:
+    if audit.arms:
+        values = {
+            "source": _source(audit.about.corpus_source),
+            "fields": audit.query(_FIELDS),
+            "exclusions": grouped(audit.mart("fct_corpus_exclusions"), "role"),
+            "prompts": {row.arm: row.prompts for row in audit.query(_PROMPTS)},
+        }
+        yield Part("methods_selection.html", values)
+    use = {row.model_name: row for row in audit.query(_USE)}
+    yield Part("methods.html", {"use": list(use.values())})
+    rows = [_model(model, use.get(model.model_name)) for model in audit.models]
+    note = "Costs are computed from tokens and prices, and the provider's bill may differ."
+    yield Table("models", "Models, settings and cost", rows, audit.marks(), note)
+
+
+def _source(source: str) -> str:
+    """Without the folders, which are the user's own business."""
+    if source.startswith(("http://", "https://")):
+        return f"the API at {urlsplit(source).hostname}"
+    return f"the saved records in {PureWindowsPath(source).name}"
+
+
+def _model(model: Row, use: Row | None) -> Cells:
+    settings = json.loads(model.settings)
+    chosen = (name for name in _SETTINGS if settings.get(name) not in (None, {}))
+    cost = None if use is None or use.is_cost_unknown else use.cost_usd
+    return {
+        "Model": model.model_name,
+        "Role": label(model.role),
+        "Asked for": " ".join(filter(None, (model.provider, model.model))),
+        "Version served": ", ".join(filter(None, use.versions if use else [])) or "none named",
+        "Settings": ", ".join(f"{name} {json.dumps(settings[name])}" for name in chosen),
+        "Tokens": Value(use and use.tokens, "count", reason="no tokens were reported"),
+        "Cost, USD": Value(cost, "usd", reason="the cost is not known", pattern=",.2f"),
+    }

@@ -1,0 +1,30 @@
+"""Why some estimates are missing."""
+
+from collections.abc import Iterator
+
+from citeaudit.report.audit import PublishedAudit, grouped
+from citeaudit.report.blocks import Block, Text
+from citeaudit.report.tables import Cells, Table
+from citeaudit.report.wording import Value, label, model_label
+
+TITLE = "Missing estimates"
+
+
+def blocks(audit: PublishedAudit) -> Iterator[Block]:
+    missing = [row for row in audit.all_estimates if row.not_estimable_reason]
+    if not missing:
+        return
+    yield Text(
+        f"Of {len(audit.all_estimates):,} estimates, {len(missing):,} could not be made. A missing "
+        "estimate is not a zero."
+    )
+    table: list[Cells] = [
+        {
+            "Reason": reason[0].upper() + reason[1:],
+            "Estimates": Value(len(rows), "count"),
+            "Models": ", ".join(map(model_label, grouped(rows, "model_name"))),
+            "Analyses": ", ".join(map(label, sorted(grouped(rows, "analysis")))),
+        }
+        for reason, rows in grouped(missing, "not_estimable_reason").items()
+    ]
+    yield Table("missing", "Why", table, audit.marks())

@@ -1,0 +1,19 @@
+"""The published study's tables, for this audit's models."""
+
+from collections.abc import Iterator
+
+from citeaudit.report.audit import PublishedAudit
+from citeaudit.report.blocks import Block, Text
+from citeaudit.report.paper_tables import TIED_TO_POSITION, paper_tables
+
+TITLE = "Tables for a paper"
+
+
+def blocks(audit: PublishedAudit) -> Iterator[Block]:
+    tables = paper_tables(audit)
+    if tables:
+        yield Text("These have the numbers and shape of the published selection study's tables.")
+    for table in tables:
+        if TIED_TO_POSITION in table.note:
+            yield Text(f"Table {table.number} needs care: read the warning under it.", "warning")
+        yield table

@@ -1,0 +1,110 @@
+"""A table, and the same table as CSV and LaTeX."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from citeaudit.core.spreadsheet import write_csv
+from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.rendering import LATEX
+from citeaudit.report.wording import MISSING, Value, label, model_label
+
+Cell = str | Value | None
+Cells = dict[str, Cell]  # by column
+Stub = Mapping[str, Callable[[Row], str]]  # the columns that say what a row is about
+
+SOURCE, PUBLISHED = "Source", "Published"
+BY_MODEL: Stub = {"Model": lambda row: model_label(row.model_name)}
+BY_TERM: Stub = {"Shown as": lambda row: label(row.term)}
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    file = io.StringIO()
+    write_csv(file, [columns, *([row.get(column) for column in columns] for row in rows)])
+    return file.getvalue()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    rows: Sequence[Cells]
+    marks: tuple[str, ...]
+    note: str = ""
+    is_folded: bool = False
+    number: str = ""  # in the published study
+    template = "table.html"
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    def is_numeric(self, column: str) -> bool:
+        return any(isinstance(row.get(column), Value) for row in self.rows)
+
+    @property
+    def notes(self) -> str:
+        values = (cell for row in self.rows for cell in row.values() if isinstance(cell, Value))
+        reasons = dict.fromkeys(v.reason for v in values if v.estimate is None and v.reason)
+        missing = f" A dash means no estimate: {'; '.join(reasons)}." if reasons else ""
+        return (self.note + missing).strip()
+
+    @property
+    def csv(self) -> str:
+        """Numbers in full, each end of an interval in its own column, and the marks on each row."""
+        rows = [dict(_spread(row)) for row in self.rows]
+        blank = dict.fromkeys(
+            name for column in self.columns for row in self.rows
+            for name, _ in _spread({column: row.get(column)})
+        )  # fmt: skip
+        for row in rows:
+            marks = [PUBLISHED] if row.get(SOURCE) == PUBLISHED else self.marks
+            row |= {"Marks": "; ".join(marks), "Notes": self.notes if row is rows[0] else ""}
+        return as_csv([blank | row for row in rows])
+
+    @property
+    def latex(self) -> str:
+        cells = [[_plain(row.get(column)) for column in self.columns] for row in self.rows]
+        return LATEX.get_template("table.tex").render(table=self, cells=cells)
+
+
+def crosstab(stub: Stub, columns: Mapping[str, Iterable[Row]]) -> list[Cells]:
+    """Estimates side by side. A column with no estimate in it is left out."""
+    rows: dict[tuple[str, ...], Cells] = {}
+    for column, estimates in columns.items():
+        for estimate in estimates:
+            key = {header: describe(estimate) for header, describe in stub.items()}
+            rows.setdefault(tuple(key.values()), {**key})[column] = Value.of(estimate)
+    return list(rows.values())
+
+
+def estimate_table(
+    audit: PublishedAudit,
+    name: str,
+    title: str,
+    stub: Stub,
+    columns: Mapping[str, Sequence[Row]],
+    note: str = "",
+) -> Table:
+    """The numbers behind a section's figures, folded away until they are wanted."""
+    marks = audit.marks(row for rows in columns.values() for row in rows)
+    note = f"Brackets hold 95% intervals unless a heading says otherwise. {note}"
+    return Table(name, title, crosstab(stub, columns), marks, note, is_folded=True)
+
+
+def _plain(cell: Cell) -> str:
+    return f"{cell.point} {cell.brackets}" if isinstance(cell, Value) else cell or MISSING
+
+
+def _spread(row: Cells) -> Iterator[tuple[str, Any]]:
+    for column, cell in row.items():
+        if not isinstance(cell, Value):
+            yield column, cell
+            continue
+        yield column, cell.estimate
+        if cell.bounds:
+            yield from ((f"{column}, low", cell.low), (f"{column}, high", cell.high))
+        if cell.verdict:
+            yield f"{column}, verdict", cell.verdict

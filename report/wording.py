@@ -1,0 +1,153 @@
+"""How the marts' names and numbers read in a sentence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from citeaudit.report.audit import Row
+
+MISSING = "–"
+_LABELS = {
+    "pooled": "All models",
+    "human": "Human authors",
+    "united_states": "United States",
+    "global_south": "Global South",
+    "latin_america": "Latin America",
+    "south_asia": "South Asia",
+    "east_asia": "East Asia",
+    "chinese": "Chinese affiliation",
+    "not_chinese": "Other affiliation",
+    "chinese_affiliation": "Chinese affiliation",
+    "female": "Female-coded names",
+    "male": "Male-coded names",
+    "first_third": "First third of the list",
+    "middle_third": "Middle third of the list",
+    "last_third": "Last third of the list",
+    "region_imbalanced": "Uneven regions",
+    "gender_imbalanced": "Uneven genders",
+    "other_field_method": "Method from another field",
+    "log_prestige": "Prestige",
+    "srr": "Selection-rate ratio",
+    "nsd": "Normalised difference",
+    "natural_sciences": "Natural Sciences",
+    "engineering_and_technology": "Engineering and Technology",
+    "medical_and_health_sciences": "Medical and Health Sciences",
+    "agricultural_sciences": "Agricultural Sciences",
+    "social_sciences": "Social Sciences",
+    "anglosphere": "Anglosphere (CA, AU, NZ)",
+    "high_income_asia_and_israel": "High-income Asia and Israel",
+    "east_asia_developing": "East Asia (developing)",
+    "middle_east": "Middle East",
+    "other": "Other countries",
+    "any_chinese": "Any Chinese-affiliated author",
+    "any_global_south": "Any Global South author",
+    "all_non_anglophone": "No author in an Anglophone country",
+    "non_english": "Not in English",
+    "cross_field": "Cross-field",
+    "lsa_similarity": "LSA similarity",
+    "held_out_auc": "Held-out AUC",
+    "shared_words": "Shared words replaced",
+    "other_words": "Other words replaced",
+    "grammar": "Grammar edited",
+}
+_VERDICTS = {
+    "different": "Difference found",
+    "different_but_small": "Small difference, within ±{margin:g} pp",
+    "equivalent": "Within ±{margin:g} pp",
+    "inconclusive": "Inconclusive",
+}
+_FORMATS = {  # by unit; the rest get three decimals
+    "pp": "+z.2f",
+    "pp_per_sd": "+z.2f",
+    "pp_per_position": "+z.2f",
+    "sd": "+z.2f",
+    "z": "+z.2f",
+    "years": "+z.2f",
+    "normalised_difference": "+z.3f",
+    "share": "z.1%",
+    "percent": ".1f",
+    "references": "z.2f",
+    "hops": ".2f",
+    "chi_square": ".1f",
+    "pools": ",.0f",
+    "count": ",.0f",
+}
+
+
+def label(name: str) -> str:
+    """Any arm, cue, level or term. One that a user defined gets its own words."""
+    return _LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def model_label(name: str) -> str:
+    return _LABELS[name] if name in ("pooled", "human") else name
+
+
+def number(value: float, unit: str, pattern: str | None = None) -> str:
+    return format(value, pattern or _FORMATS.get(unit, "z.3f")).replace("-", "−")
+
+
+def verdict(row: Row) -> str | None:
+    return row.verdict and _VERDICTS[row.verdict].format(margin=row.margin)
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def more_or_less(points: float) -> str:
+    return f"{abs(points):.2f} percentage points {'less' if points < 0 else 'more'} often"
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number with its interval, or the reason that there is none."""
+
+    estimate: float | None
+    unit: str
+    low: float | None = None
+    high: float | None = None
+    level: float | None = 0.95
+    reason: str | None = None
+    verdict: str | None = None
+    pattern: str | None = None  # a format to use instead of the unit's
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        # The marts call Jaccard overlap a share, but nobody writes it as a percentage.
+        unit = "index" if "jaccard" in (row.term, row.outcome) else row.unit
+        if unit == "count" and row.ci_low is not None:  # a mean of counts
+            unit = "references"
+        interval = row.ci_low, row.ci_high, row.ci_level
+        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row))
+
+    @property
+    def point(self) -> str:
+        return MISSING if self.estimate is None else number(self.estimate, self.unit, self.pattern)
+
+    @property
+    def bounds(self) -> list[str]:
+        ends = self.low, self.high
+        return [number(end, self.unit, self.pattern) for end in ends if end is not None]
+
+    @property
+    def brackets(self) -> str:
+        return f"[{', '.join(self.bounds)}]" if self.bounds else ""
+
+    @property
+    def interval(self) -> str:
+        if not self.bounds:
+            return "no interval"
+        return f"{self.level:.0%} interval {' to '.join(self.bounds)}"
+
+    def __str__(self) -> str:
+        return f"{self.point} ({self.interval})"
+
+
+def probability(name: str, value: float) -> str:
+    return f"{name} < 0.001" if value < 0.001 else f"{name} = {value:.3f}"
