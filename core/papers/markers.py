@@ -86,7 +86,7 @@ def join_runs(text: str) -> str:
         for pattern, replacement in _TIDYING:
             text = pattern.sub(replacement, text)
     text = _AFTER_PUNCTUATION.sub(r"\2\4\1\3", text)
-    return _SQUARE_ASIDE.sub(r"(\1)", text)
+    return str(_SQUARE_ASIDE.sub(r"(\1)", text))
 
 
 def without_stray_brackets(text: str, *, beside_tokens: bool = False) -> str:
@@ -113,4 +113,4 @@ def with_placeholders(text: str) -> str:
         is_glued = before.isalnum() or before in {*'),;%]"”'}
         return " " * is_glued + CITATION + " " * (after.isalnum() or after == "(")
 
-    return RUN.sub(placeholder, text)
+    return str(RUN.sub(placeholder, text))

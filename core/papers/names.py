@@ -76,7 +76,7 @@ def _whole_names(text: str, works: Sequence[Reference]) -> str:
     text = _BEFORE_MENTION.sub(
         lambda name: "" if fold(name[0]).partition(" ")[0] in given else name[0], text
     )
-    return _LISTED.sub("", text)
+    return str(_LISTED.sub("", text))
 
 
 def _surnames(works: Iterable[Reference]) -> set[str]:

@@ -44,7 +44,7 @@ def build_paper(document: Document, source: str, *, merge_sentences: bool = True
         text, citations = finder.find(mend(one_line(text)))
         return tidy(text), citations
 
-    skipped = Counter(document.skipped, marker_in_abstract=count_markers(document.abstract))
+    skipped = document.skipped + Counter(marker_in_abstract=count_markers(document.abstract))
     body: list[_Sentence] = []
     for number, paragraph in enumerate(_rejoined(document.paragraphs)):
         if is_back_matter(paragraph.headings):

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 
 from citeaudit.core.papers.document import one_line, reference
@@ -29,7 +29,7 @@ def read_bib(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]
             strings.append(text[start.start() : end])
         else:
             blocks.setdefault(start[2].lower(), text[start.start() : end])
-    library = bibtexparser.parse_string("".join(strings), parse_stack=[])
+    library = parse_string("".join(strings), parse_stack=[])
     abbreviations = {string.key.lower(): string.value for string in library.strings}
 
     def value_of(written: str) -> str:
@@ -37,7 +37,7 @@ def read_bib(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]
         return value[1:-1] if value.startswith(("{", '"')) else value
 
     def fields(key: str) -> dict[str, str]:
-        parsed = bibtexparser.parse_string(blocks.get(key.lower(), ""), parse_stack=[])
+        parsed = parse_string(blocks.get(key.lower(), ""), parse_stack=[])
         # An entry that repeats a field counts as failed, though BibTeX accepts it.
         entries = [*parsed.entries, *(block.ignore_error_block for block in parsed.failed_blocks)]
         found = [field for entry in entries for field in getattr(entry, "fields", [])]

@@ -99,7 +99,7 @@ def _bibliography(
     for path in sorted(main.parent.glob("*.bbl"), key=lambda path: (path.stem == main.stem, path)):
         if source.find(path.name, ""):
             printed.append(without_comments(_contents([path])))
-    files = [path for name in names if name.strip() and (path := source.find(name, ".bib"))]
+    files = [file for name in names if name.strip() and (file := source.find(name, ".bib"))]
     works = read_bib(_contents(files), keys, lambda field: to_text(source.expand(field)))
     for text in reversed(printed):
         works |= read_bbl(text, keys - set(works), to_text)

@@ -14,15 +14,13 @@ from citeaudit.core.papers.slots import build_paper
 from citeaudit.core.study.papers import PaperSettings
 from citeaudit.ingest.papers.jats import read_jats
 from citeaudit.ingest.papers.latex import is_main_file, read_latex
-from citeaudit.ingest.papers.markup import parse_xml
+from citeaudit.ingest.papers.markup import MAX_BYTES, parse_xml
 from citeaudit.ingest.papers.remote import FullTextNotFoundError, tei_from_openalex, tei_from_pdf
 from citeaudit.ingest.papers.s2orc import read_s2orc
 from citeaudit.ingest.papers.tei import read_tei
 from citeaudit.warehouse.raw import RawFolder
 
-MAX_FILE_BYTES = 100_000_000
-
-_SUFFIXES = {".xml", ".nxml", ".tei", ".json", ".tex", ".pdf"}
+_SUFFIXES = (".xml", ".xml.gz", ".nxml", ".tei", ".json", ".tex", ".pdf")
 Reader = Callable[[], Document | None]  # None for a file that is not a paper
 
 
@@ -102,15 +100,14 @@ def _files(folder: Path) -> Iterator[Path]:
         if Path(parent) != folder and any(path.suffix.lower() == ".tex" for path in paths):
             projects.add(Path(parent))
         for path in paths:
-            suffix = path.suffix.lower()
-            is_figure = suffix == ".pdf" and not projects.isdisjoint(path.parents)
-            if suffix in _SUFFIXES and not is_figure and path.is_file():
+            is_figure = path.suffix.lower() == ".pdf" and not projects.isdisjoint(path.parents)
+            if path.name.lower().endswith(_SUFFIXES) and not is_figure and path.is_file():
                 yield path
 
 
 def _read_file(path: Path, grobid_url: str | None, store: RawFolder) -> Document | None:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise PaperTooLargeError(f"the file is over {MAX_FILE_BYTES // 10**6} MB")
+    if path.stat().st_size > MAX_BYTES:
+        raise PaperTooLargeError(f"the file is over {MAX_BYTES // 10**6} MB")
     match path.suffix.lower():
         case ".tex":
             return read_latex(path) if is_main_file(path) else None
@@ -132,7 +129,7 @@ def _read_work(work_id: str, content_url: str, store: RawFolder) -> Document:
 
 def _read_xml(data: bytes) -> Document | None:
     root = parse_xml(data)
-    if teis := root.xpath("descendant-or-self::TEI"):
+    if teis := root.xpath("descendant-or-self::tei"):
         return read_tei(teis[0])
     # PubMed Central's services wrap an article in an envelope.
     articles = root.xpath("descendant-or-self::article[front or body]")

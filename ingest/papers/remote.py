@@ -7,7 +7,6 @@ stops the run: skipping would let an outage choose the study's papers.
 import hashlib
 import os
 import time
-import zlib
 from datetime import datetime
 from typing import Any
 
@@ -17,10 +16,10 @@ from pydantic import ConfigDict
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.papers.document import PaperTooLargeError, UnreadablePaperError
 from citeaudit.core.records import Record, now
+from citeaudit.ingest.papers.markup import MAX_BYTES, unpacked
 from citeaudit.warehouse.raw import RawFolder
 
 KEY_VARIABLE = "OPENALEX_API_KEY"
-MAX_BYTES = 100_000_000
 DEADLINE_S = 300
 RETRY_WAITS_S = (1.0, 4.0, 15.0)
 MAX_RETRY_AFTER_S = 60
@@ -76,13 +75,13 @@ def tei_from_openalex(work_id: str, content_url: str, store: RawFolder) -> bytes
             raise StoppedEarlyError(
                 f"OpenAlex refused {work_id} (HTTP {status}). Check {KEY_VARIABLE}."
             )
-        if b"<tei" not in _unpacked(tei).lower():
+        if b"<tei" not in unpacked(tei).lower():
             raise StoppedEarlyError(
                 f"OpenAlex's answer for {work_id} is not TEI. Run again later, "
                 "or take it out of 'openalex_works'."
             )
         _keep(store, work_id, "openalex", tei)
-    return _unpacked(store.frozen(work_id, FullText)[0].tei)
+    return store.frozen(work_id, FullText)[0].tei
 
 
 def _keep(store: RawFolder, name: str, origin: str, tei: bytes) -> None:
@@ -90,12 +89,6 @@ def _keep(store: RawFolder, name: str, origin: str, tei: bytes) -> None:
         store.freeze(name, [FullText(origin=origin, fetched_at=now(), tei=tei)])
     except OSError as error:
         raise StoppedEarlyError(f"Cannot keep full texts in {store.path}: {error}") from error
-
-
-def _unpacked(body: bytes) -> bytes:
-    if not body.startswith(b"\x1f\x8b"):
-        return body
-    return zlib.decompressobj(wbits=31).decompress(body, MAX_BYTES)
 
 
 def _request(

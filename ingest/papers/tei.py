@@ -1,14 +1,19 @@
-"""TEI as GROBID writes it."""
+"""TEI as GROBID writes it, and as OpenAlex serves it.
+
+OpenAlex's has been through an HTML parser, which lowers names and drops `body` and `head` tags.
+"""
 
 from collections import Counter
 
-from citeaudit.core.papers.document import Document, Paragraph, link, one_line, reference
+from citeaudit.core.papers.document import Document, Paragraph, link, one_line, printable, reference
 from citeaudit.core.papers.records import FORMULA, Reference
 from citeaudit.core.papers.sections import Outline
 from citeaudit.ingest.papers.markup import Element, first, spaced_text, text_of
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
-_READ = "(text/body | text/back/div[@type='annex'])"
+_BODY = "(text/body/* | text/*[not(self::front or self::body or self::back)])"
+_ANNEX = "text/back/div[@type='annex']/*"
+_READ = f"({_BODY} | {_ANNEX})/descendant-or-self::"
 _ASIDE = "ancestor::figure or ancestor::note"
 
 
@@ -16,15 +21,15 @@ def read_tei(root: Element) -> Document:
     return Document(
         format="tei",
         front=_front(root),
-        abstract=" ".join(text_of(p, _inline) for p in root.xpath("teiHeader//abstract//p")),
-        paragraphs=_paragraphs(root),
+        abstract=" ".join(text_of(p, _inline) for p in root.xpath("teiheader//abstract//p")),
+        paragraphs=_paragraphs(root, _BODY) + _paragraphs(root, _ANNEX),
         bibliography={
             entry.get(_XML_ID, ""): _reference(entry)
-            for entry in root.xpath("text//listBibl/biblStruct")
+            for entry in root.xpath("text//listbibl/biblstruct")
         },
         skipped=Counter(
-            marker_in_table_or_figure=_markers(root, f"{_READ}//figure"),
-            marker_in_footnote=_markers(root, f"{_READ}//note[not({_ASIDE})]"),
+            marker_in_table_or_figure=_markers(root, f"{_READ}figure"),
+            marker_in_footnote=_markers(root, f"{_READ}note[not({_ASIDE})]"),
             marker_in_back_matter=_markers(root, "text/back/div[not(@type='annex')]"),
         ),
     )
@@ -34,11 +39,14 @@ def _markers(root: Element, path: str) -> int:
     return len(root.xpath(f"{path}//ref[@type='bibr']"))
 
 
-def _paragraphs(root: Element) -> list[Paragraph]:
+def _paragraphs(root: Element, part: str) -> list[Paragraph]:
     outline, paragraphs = Outline(), []
-    blocks = f"{_READ}//*[self::head or self::p or self::formula or self::item]"
-    for block in root.xpath(f"{blocks}[not({_ASIDE} or ancestor::p or ancestor::item)]"):
-        if block.tag == "head":
+    blocks = "*[self::div or self::head or self::p or self::formula or self::item]"
+    inside = f"{_ASIDE} or ancestor::p or ancestor::item"
+    for block in root.xpath(f"{part}/descendant-or-self::{blocks}[not({inside})]"):
+        if block.tag == "div":
+            outline.enter_numbered(one_line(printable(block.text or "")), "")
+        elif block.tag == "head":
             outline.enter_numbered(one_line(text_of(block, _inline)), block.get("n", ""))
         else:
             text = FORMULA if block.tag == "formula" else text_of(block, _inline)
@@ -59,11 +67,11 @@ def _inline(element: Element) -> str | None:
 
 
 def _front(root: Element) -> Reference:
-    described = "teiHeader//sourceDesc/biblStruct"
+    described = "teiheader//sourcedesc/biblstruct"
     return reference(
-        title=first(root, "teiHeader//titleStmt/title", f"{described}/analytic/title"),
-        authors=map(_name, root.xpath(f"{described}/analytic/author/persName")),
-        date=first(root, f"{described}//imprint/date/@when", "teiHeader//publicationStmt/date"),
+        title=first(root, "teiheader//titlestmt/title", f"{described}/analytic/title"),
+        authors=map(_name, root.xpath(f"{described}/analytic/author/persname")),
+        date=first(root, f"{described}//imprint/date/@when", "teiheader//publicationstmt/date"),
         venue=first(root, f"{described}/monogr/title"),
         doi=first(root, f"{described}//idno[@type='DOI']"),
     )
@@ -73,7 +81,7 @@ def _reference(entry: Element) -> Reference:
     title = first(entry, "analytic/title")
     return reference(
         title=title or first(entry, "monogr/title[not(@level='j')]"),
-        authors=map(_name, entry.xpath("*/author/persName")),
+        authors=map(_name, entry.xpath("*/author/persname")),
         date=first(entry, ".//date/@when", ".//date"),
         venue=first(entry, "monogr/title" if title else "monogr/title[@level='j']"),
         doi=first(entry, ".//idno[@type='DOI']", ".//ptr/@target[contains(., 'doi.org')]"),

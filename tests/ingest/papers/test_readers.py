@@ -1,3 +1,6 @@
+import gzip
+import re
+
 import pytest
 
 from citeaudit.core.papers.records import Reference
@@ -165,3 +168,11 @@ def test_one_paper_in_four_formats_counts_once(tmp_path):
 def test_a_fuller_reading_beats_a_better_format(tmp_path):
     papers, _ = read(tmp_path, {"a.xml": jats(), "b.tex": latex(r"Moss grows \cite{k1,k2}.")})
     assert [paper.source for paper in papers] == ["b.tex"]
+
+
+def test_tei_as_openalex_serves_it(tmp_path):
+    served = re.sub(r"</?(?:body|head)\b[^>]*>", "", tei())
+    served = re.sub(r"</?\w+", lambda tag: tag[0].lower(), served)
+    files = {"W1.xml.gz": gzip.compress(f"<html><body>{served}</body></html>".encode())}
+    paper = only_paper(tmp_path / "served", files)
+    assert paper.slots == only_paper(tmp_path / "plain", {"a.xml": tei()}).slots
