@@ -31,10 +31,7 @@ class PublishedAudit:
         (self.about,) = self.mart("dim_audits")
         self.study: dict[str, Any] = json.loads(self.about.settings)
         self.settings = ReportSettings.model_validate(self.study.get("report", {}))
-        listed = {model["name"]: n for n, model in enumerate(self.study.get("models", []))}
-        self.models = sorted(
-            self.mart("dim_models"), key=lambda m: (listed.get(m.model_name, -1), m.model_name)
-        )
+        self.models = self.mart("dim_models", "role, model_name")
         self.audited = [model.model_name for model in self.models if model.role == "audited"]
         self.levels = self.mart("dim_cue_levels", "arm, cue_order, level_order")
 
@@ -73,10 +70,14 @@ class PublishedAudit:
         )
         return tuple(mark for mark in marks if mark)
 
+    @property
+    def has_simulated_papers(self) -> bool:
+        return any(design and design.is_corpus_simulated for design in (self.about, self.masked))
+
     @cached_property
     def simulation(self) -> str | None:
         simulated = [model.model_name for model in self.models if model.is_simulated]
-        if self.about.is_corpus_simulated:
+        if self.has_simulated_papers:
             return "Simulated data"
         if len(simulated) == len(self.models):
             return "Simulated models" if simulated else None
@@ -93,6 +94,17 @@ class PublishedAudit:
     def main_arm(self) -> str | None:
         """The arm behind results that are given once, such as agreement."""
         return "region" if "region" in self.arms else next(iter(self.arms), None)
+
+    @cached_property
+    def masked(self) -> Row | None:
+        """The design of the masked-citation audit, if the study has one."""
+        designs = self.mart("dim_masked_designs") if self.study.get("masked") else []
+        return designs[0] if designs else None
+
+    @property
+    def judge(self) -> str:
+        """The primary judge of intent."""
+        return str(self.masked.judges[0]) if self.masked and self.masked.judges else "none"
 
     @cached_property
     def all_estimates(self) -> list[Row]:

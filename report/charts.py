@@ -21,7 +21,7 @@ def curves(
     level = [] if chance is None else [{"y": chance}]
     layers = [
         layer("rule", level, {"strokeDash": [4, 3], "color": GREY}, y=y),
-        layer("line", values, {"strokeWidth": 1.3}, x=x, y=y, stroke=colour | {"legend": None}),
+        layer("line", values, {"strokeWidth": 1.3}, x=x, y=y, color=colour),
         layer("point", values, {"filled": True, "opacity": 1}, x=x, y=y, color=colour, shape=shape),
     ]
     return {"height": 210, "layer": layers}

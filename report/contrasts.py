@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from citeaudit.report.audit import POOLED, Row, grouped
 from citeaudit.report.blocks import Finding
-from citeaudit.report.wording import Value, listed, verdict
+from citeaudit.report.wording import Value, listed, model_label, verdict
 
 DIFFERENCES = ("different", "different_but_small")
 
@@ -13,8 +13,8 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     """From one term's rows, by model and pooled. `claim` words an estimate's size."""
     if not rows:
         return
-    lead = next((row for row in rows if row.model_name == POOLED), rows[0])
-    others = [row for row in rows if row is not lead]
+    lead = rows[-1]  # the pooled row, or the only model's
+    others = rows[:-1]
     if lead.estimate is None:
         yield Finding(topic, f"There is no estimate, because {lead.not_estimable_reason}.", lead)
         return
@@ -25,11 +25,20 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
 
 def _by_model(rows: list[Row]) -> Iterator[str]:
     differing = [row for row in rows if row.verdict in DIFFERENCES]
-    sizes = [f"{r.model_name} {Value.of(r).point} pp {Value.of(r).brackets}" for r in differing]
-    if sizes:
-        yield f"A difference for {listed(sizes)}."
+    if differing:
+        yield f"Taken alone, a difference shows for {_sizes(differing, ' pp')}."
     for kind, alike in grouped((r for r in rows if r not in differing), "verdict").items():
         if kind:
-            yield f"{verdict(alike[0])} for {listed(row.model_name for row in alike)}."
-    if missing := [row.model_name for row in rows if row.estimate is None]:
+            names = listed(row.model_name for row in alike)
+            yield f"For {names} alone: {str(verdict(alike[0])).lower()}."
+    if unjudged := [row for row in rows if row.estimate is not None and not row.verdict]:
+        yield f"Separately: {_sizes(unjudged, '')}."
+    if missing := [model_label(row.model_name) for row in rows if row.estimate is None]:
         yield f"No estimate for {listed(missing)}."
+
+
+def _sizes(rows: list[Row], unit: str) -> str:
+    sizes = (f"{Value.of(row).point}{unit} {Value.of(row).brackets}".strip() for row in rows)
+    return listed(
+        f"{model_label(row.model_name)} ({size})" for row, size in zip(rows, sizes, strict=True)
+    )

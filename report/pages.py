@@ -10,6 +10,7 @@ from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.paper_tables import write_paper_tables
 from citeaudit.report.rendering import HTML
 from citeaudit.report.sections import SECTIONS, declared, findings
+from citeaudit.report.wording import counted
 from citeaudit.warehouse import reading
 
 _HEADLINES = 6
@@ -28,13 +29,14 @@ def write_reports(db: DuckDBPyConnection, reports: Path, audit_ids: Iterable[str
 
 
 def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
-    """The declared results, then the first findings of each section, whatever they show."""
+    """The declared results, then the first findings of each section, in turn."""
     audit = PublishedAudit(db, audit_id)
     in_turn = (each for turn in zip_longest(*findings.by_section(audit).values()) for each in turn)
     found = [*declared.findings(audit), *filter(None, in_turn)]
     lines = [" ".join([str(finding), *finding.details[:1]]) for finding in found[:_HEADLINES]]
-    marks = [f"{mark}." for mark in audit.marks()]
-    return [*marks, *(lines or [findings.NOTHING])]
+    if len(found) > _HEADLINES:
+        lines.append(f"The report has {counted(len(found) - _HEADLINES, 'more finding')}.")
+    return [*(f"{mark}." for mark in audit.marks()), *(lines or [findings.NOTHING])]
 
 
 def _report(audit: PublishedAudit) -> str:

@@ -29,6 +29,7 @@ HTML = Environment(
 HTML.filters |= {
     "data_url": _data_url,
     "label": wording.label,
+    "model_label": wording.model_label,
     "counted": wording.counted,
     "listed": wording.listed,
     "number": wording.number,

@@ -49,6 +49,8 @@ _LABELS = {
     "shared_words": "Shared words replaced",
     "other_words": "Other words replaced",
     "grammar": "Grammar edited",
+    "kappa": "Cohen's κ",
+    "matched": "Found",
 }
 _VERDICTS = {
     "different": "Difference found",

@@ -22,8 +22,8 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
             f"average ({Value.of(shared).interval}); random choice would give {_chance(shared)}."
         )
         detail = (
-            f"No model chose {Value.of(left).point} of a prompt's candidates "
-            f"{Value.of(left).brackets}, against {_chance(left)} under random choice."
+            f"Of a prompt's candidates, {Value.of(left)} were chosen by none of the models, "
+            f"against {_chance(left)} under random choice."
         )
         yield Finding("Agreement", sentence, shared, (detail,))
 

@@ -45,11 +45,11 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return f"the same reference was chosen {more_or_less(row.estimate)}"
 
-    for compared in grouped(comparisons(audit), "arm").values():
-        for each in compared:
-            if each.is_main:
-                yield from contrast(each.topic, each.rows, claim)
-        yield from _finer_splits([each for each in compared if not each.is_main])
+    compared = list(comparisons(audit))
+    main = [each for each in compared if each.is_main]
+    for each in sorted(main, key=lambda c: all(row.verdict != "different" for row in c.rows)):
+        yield from contrast(each.topic, each.rows, claim)
+    yield from _finer_splits([each for each in compared if not each.is_main])
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block | None]:

@@ -1,4 +1,4 @@
-"""Single cases that a reader can open. They are taken in order of id, not for what they show."""
+"""Single cases that a reader can open. A fixed rule picks them, blind to what they show."""
 
 from collections.abc import Iterator
 
@@ -42,13 +42,37 @@ _REWRITES = """
     qualify dense_rank() over (order by focal_id) <= $count
     order by focal_id, version desc
 """
+_SENTENCES = """
+    with slots as (
+        select slot_id from fct_citation_slots
+        where audit_id = $audit and condition = 'main' and sentence is not null
+        group by slot_id order by count(*) desc, md5(slot_id) limit $count
+    ), works as (
+        select slot_id, source,
+            list({title: title, match_status: match_status} order by reference_number) as works
+        from fct_cited_works where audit_id = $audit and condition = 'main' group by all
+    ), labels as (
+        select slot_id, source, intent from fct_intent_judgments
+        where audit_id = $audit and condition = 'main' and is_primary_judge
+    )
+    select slot_id, source, sentence, section, intent, works, papers.title
+    from fct_citation_slots as written
+    inner join slots using (slot_id)
+    left join works using (slot_id, source)
+    left join labels using (slot_id, source)
+    inner join dim_papers as papers using (audit_id, paper_id)
+    where audit_id = $audit and condition = 'main' and sentence is not null
+    order by slot_id, source != 'human', source
+"""
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block]:
     count = audit.settings.examples
     pools = audit.query(_POOLS, arm=audit.main_arm, count=count) if audit.arms else []
     rewrites = audit.query(_REWRITES, count=count) if "rewrite" in audit.arms else []
+    sentences = audit.query(_SENTENCES, count=count) if audit.masked else []
     examples = {
+        "sentences": list(grouped(sentences, "slot_id").values()),
         "pools": list(grouped(pools, "presentation_id").values()),
         "rewrites": list(grouped(rewrites, "focal_id").values()),
         "invalid": audit.query(_INVALID, count=count),

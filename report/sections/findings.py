@@ -4,11 +4,31 @@ from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.blocks import Block, Finding, Part, Text
-from citeaudit.report.sections import agreement, cues, observational, prompts, rewriting, similarity
+from citeaudit.report.sections import (
+    agreement,
+    cited_works,
+    cues,
+    distances,
+    intent,
+    observational,
+    prompts,
+    rewriting,
+    similarity,
+)
 
 TITLE = "Findings"
 NOTHING = "No model has given a valid answer, so there is nothing to estimate."
-_SECTIONS = (cues, prompts, similarity, rewriting, agreement, observational)
+_SECTIONS = (
+    cues,
+    intent,
+    agreement,
+    similarity,
+    cited_works,
+    observational,
+    rewriting,
+    distances,
+    prompts,
+)
 
 
 def by_section(audit: PublishedAudit) -> dict[str, list[Finding]]:

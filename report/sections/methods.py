@@ -20,6 +20,15 @@ _PROMPTS = """
     select arm, count(distinct presentation_id) as prompts
     from fct_calls where audit_id = $audit and arm is not null group by arm
 """
+_PAPERS = """
+    select count(*) as papers, coalesce(sum(slot_count), 0) as slots,
+        min(year) as first_year, max(year) as last_year
+    from dim_papers where audit_id = $audit
+"""
+_PAPER_EXCLUSIONS = """
+    select scope, reason, sum(excluded_count) as excluded_count
+    from fct_paper_exclusions where audit_id = $audit group by all order by all
+"""
 _USE = """
     select model_name, min(started_at)::date as first_day, max(started_at)::date as last_day,
         list_sort(list_distinct(list(model_version))) as versions,
@@ -39,6 +48,14 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
             "prompts": {row.arm: row.prompts for row in audit.query(_PROMPTS)},
         }
         yield Part("methods_selection.html", values)
+    if audit.masked:
+        values = {
+            "papers": audit.query(_PAPERS)[0],
+            "exclusions": grouped(audit.query(_PAPER_EXCLUSIONS), "scope"),
+            "conditions": audit.mart("dim_conditions", "condition != 'main', condition"),
+            "resolver": _source(audit.masked.resolver_source or ""),
+        }
+        yield Part("methods_masked.html", values)
     use = {row.model_name: row for row in audit.query(_USE)}
     yield Part("methods.html", {"use": list(use.values())})
     rows = [_model(model, use.get(model.model_name)) for model in audit.models]

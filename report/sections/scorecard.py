@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import POOLED, PublishedAudit, Row
+from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.blocks import Block
+from citeaudit.report.gaps import OUTCOMES, gaps
+from citeaudit.report.sections import cited_works, intent
 from citeaudit.report.sections.cues import comparisons
 from citeaudit.report.tables import Cells, Table
 from citeaudit.report.wording import Value
@@ -21,7 +23,7 @@ _CALLS = """
 def blocks(audit: PublishedAudit) -> Iterator[Block]:
     rows: list[Cells] = [
         {"Measure": name}
-        | {row.model_name: Value.of(row) for row in rows if row.model_name != POOLED}
+        | {row.model_name: Value.of(row) for row in rows if row.model_name in audit.audited}
         for name, rows in _measures(audit)
         if rows
     ]
@@ -59,3 +61,7 @@ def _measures(audit: PublishedAudit) -> Iterator[tuple[str, list[Row]]]:
         f"Choices shared with another model, of {audit.about.choose}",
         audit.estimates("agreement", arm=audit.main_arm, term="shared"),
     )
+    yield "Contrasting sentences against the authors', pp", intent.gaps(audit, "contrasting")
+    for outcome in ("citations", "age", "distance"):
+        yield f"{OUTCOMES[outcome]}, against the authors'", gaps(audit, outcome)
+    yield "References found in the database", cited_works.found(audit)

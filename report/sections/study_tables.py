@@ -12,7 +12,7 @@ TITLE = "Tables for a paper"
 def blocks(audit: PublishedAudit) -> Iterator[Block]:
     tables = paper_tables(audit)
     if tables:
-        yield Text("These have the numbers and shape of the published selection study's tables.")
+        yield Text("This audit's results, in the shape and order of the published study's tables.")
     for table in tables:
         if TIED_TO_POSITION in table.note:
             yield Text(f"Table {table.number} needs care: read the warning under it.", "warning")
