@@ -21,9 +21,11 @@ from citeaudit.flows.corpus import StudyCorpus
 from citeaudit.flows.experiment import Experiment, Preview, Workload
 from citeaudit.flows.precision import forecasts, precision_row
 from citeaudit.flows.rewriting import Rewriting
+from citeaudit.flows.selection_extras import SelectionExtras
 from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.models import selection as selection_models
 from citeaudit.warehouse import feature_tables, rewrite_tables, selection_tables
+from citeaudit.warehouse.audits import Stop
 from citeaudit.warehouse.raw import RawFolder
 from citeaudit.warehouse.tables import Rows
 
@@ -46,7 +48,9 @@ class SelectionExperiment(Experiment):
     def design_of(study: Study) -> dict[str, Any]:
         assert study.selection
         # Defaults are left out, so that a setting added by an upgrade changes no design.
-        design = study.selection.model_dump(mode="json", exclude={"arms"}, exclude_defaults=True)
+        design = study.selection.model_dump(
+            mode="json", exclude={"arms", "extras"}, exclude_defaults=True
+        )
         materials = read_materials(study.selection, study.folder).model_dump()
         design |= {name: digest(materials[name]) for name in _OWN_FILES & design.keys()}
         return design | {"seed": study.seed, "corpus": StudyCorpus.design_of(study)}
@@ -85,6 +89,12 @@ class SelectionExperiment(Experiment):
         source = next(arm for arm in self.arms if arm.arm == self.settings.rewrite.source_arm)
         return Rewriting(self.study, self.audit, self.snapshot.works, source)
 
+    @cached_property
+    def extras(self) -> SelectionExtras:
+        cards = {each.focal_id: each.layout.cards for each in self.arms[0].presentations}
+        pools = {focal: sorted(card.work_id for card in cards[focal]) for focal in sorted(cards)}
+        return SelectionExtras(self.study, self.audit, self.plans, self.snapshot.works, pools)
+
     def _all_arms(self) -> list[ArmPlan]:
         return [*self.arms, self.rewriting.arm()] if self.rewriting else self.arms
 
@@ -119,7 +129,7 @@ class SelectionExperiment(Experiment):
         self.plans.freeze("materials", [self.materials])
         for arm in arms:
             self.plans.freeze(f"arms/{arm.arm}", [arm])
-        return self.corpus.notes()
+        return [*self.corpus.notes(), *self.extras.check()]
 
     def _refuse_dropped_arms(self) -> None:
         earlier = self.audit.study().selection if self.audit.exists else None
@@ -152,13 +162,12 @@ class SelectionExperiment(Experiment):
             self.settings.choose,
         )
 
+    def enrich(self) -> list[Stop]:
+        return self.extras.take()
+
     def rows(self) -> dict[str, Rows]:
-        pairs = {
-            (presentation.focal_id, card.work_id)
-            for presentation in self.arms[0].presentations
-            for card in presentation.layout.cards
-        }
-        features = feature_tables.rows(self.snapshot.works, sorted(pairs))
+        extras = self.extras
+        features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
         rewrites = self.rewriting.rows() if self.rewriting else {}
         return (
             rewrites

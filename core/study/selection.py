@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from citeaudit.core.selection.arms import BUILT_IN_ARMS
+from citeaudit.core.study.extras import ExtrasSettings
 from citeaudit.core.study.section import Section, unknown
 
 _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -54,6 +55,7 @@ class SelectionSettings(Section):
     accounts: str | None = None
     cue_arms: tuple[CueArm, ...] = ()
     rewrite: RewriteSettings = RewriteSettings()
+    extras: ExtrasSettings = ExtrasSettings()
 
     @property
     def planned_arms(self) -> tuple[str, ...]:

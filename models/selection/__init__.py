@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
+from citeaudit.models.selection.ensembles import ensembles
 from citeaudit.models.selection.experiments import experiments
 from citeaudit.models.selection.invalid_answers import invalid_answers
+from citeaudit.models.selection.observational import observational
 from citeaudit.models.selection.rewriting import rewriting
 
 Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
@@ -14,6 +16,8 @@ Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
 ANALYSES: tuple[Analysis, ...] = (
     experiments,
     invalid_answers,
+    observational,
+    ensembles,
     rewriting,
 )
 

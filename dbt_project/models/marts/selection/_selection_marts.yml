@@ -99,26 +99,6 @@ models:
       - name: is_even
         description: Whether the design gives each prompt the levels in equal shares.
 
-  - name: fct_pool_candidates
-    description: "One row per focal paper and candidate in its pool."
-    data_tests:
-      - unique_key:
-          arguments:
-            columns: [audit_id, focal_id, candidate_id]
-    columns:
-      - name: audit_id
-        description: '{{ doc("audit_id") }}'
-      - name: focal_id
-        description: '{{ doc("focal_id") }}'
-      - name: candidate_id
-        description: '{{ doc("candidate_id") }}'
-      - name: oecd_field
-        description: '{{ doc("oecd_field") }}'
-      - name: similarity
-        description: '{{ doc("similarity") }}'
-      - name: is_cross_field
-        description: Whether the two primary fields differ. Null if either is unknown.
-
   - name: fct_presented_candidates
     description: "One row per presentation and candidate, as planned."
     data_tests:

@@ -2,5 +2,21 @@ select
     audit_id,
     focal_id,
     candidate_id,
-    similarity
+    similarity,
+    similarity_sd,
+    title_similarity,
+    abstract_similarity,
+    lsa_similarity,
+    embedding_similarity,
+    title_words,
+    abstract_words,
+    is_cross_field,
+    recorded_region,
+    any_chinese,
+    any_global_south,
+    all_non_anglophone,
+    context_count,
+    is_influential,
+    second_context_count,
+    second_is_influential
 from {{ source('raw', 'pool_features') }}

@@ -1,0 +1,156 @@
+"""How often, and how centrally, a paper cites each of its references, from Semantic Scholar."""
+
+import os
+import time
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from citeaudit.core.corpus import Work
+from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.extras import Mention, PoolProminence
+from citeaudit.core.records import now
+from citeaudit.core.titles import normalise_doi
+
+KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
+RETRY_WAITS_S = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
+MAX_WAIT_S = 120
+DEADLINE_S = 120
+MAX_RESPONSE_BYTES = 32 << 20
+PAGE_SIZE = 1000
+MAX_REFERENCES = 9000  # the service pages no further than 9,999
+_FIELDS = "contexts,isInfluential,externalIds,title"
+
+
+class _Paper(BaseModel):
+    title: str | None = None
+    ids: dict[str, Any] | None = Field(None, alias="externalIds")
+
+
+class _Edge(BaseModel):
+    contexts: list[str] | None = None
+    is_influential: bool | None = Field(None, alias="isInfluential")
+    paper: _Paper | None = Field(None, alias="citedPaper")
+
+    def mention(self) -> Mention:
+        ids = (self.paper.ids if self.paper else None) or {}
+        return Mention(
+            doi=normalise_doi(str(ids.get("DOI"))),
+            mag_id=str(ids["MAG"]) if ids.get("MAG") else None,
+            title=self.paper.title if self.paper else None,
+            context_count=None if self.contexts is None else len(self.contexts),
+            is_influential=self.is_influential,
+        )
+
+
+class _Page(BaseModel):
+    data: list[_Edge] | None
+    next: int | None = None
+
+
+class RefusedPaperError(Exception):
+    """The service will not answer for this DOI. That says nothing of what it holds."""
+
+
+class _TransientError(Exception):
+    def __init__(self, reason: str, wait_s: float = 0) -> None:
+        super().__init__(reason)
+        self.wait_s = wait_s
+
+
+def api_key() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise BadInputError(f"{KEY_VARIABLE} holds characters that no key has.")
+    return key
+
+
+class SemanticScholar:
+    def __init__(self, base_url: str, requests_per_second: float) -> None:
+        self._base_url, self._interval_s = base_url, 1 / requests_per_second
+        self._next_turn = 0.0
+        headers = {"x-api-key": key} if (key := api_key()) else {}
+        try:
+            # Redirects are not followed: httpx would carry this header to another host.
+            self._http = httpx.Client(base_url=base_url, headers=headers, timeout=60)
+        except httpx.InvalidURL as error:
+            raise BadInputError(f"semantic_scholar_url is not an address: {error}.") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def prominence(self, focal: Work) -> PoolProminence:
+        blank = PoolProminence(focal_id=focal.work_id, fetched_on=now().date(), status="no_doi")
+        if not focal.doi:
+            return blank
+        mentions: list[Mention] = []
+        offset = 0
+        while page := self._page(focal.doi, offset):
+            mentions += [edge.mention() for edge in page.data or ()]
+            if page.next is None or not offset < page.next < MAX_REFERENCES:
+                status = "found" if mentions else "withheld"
+                return blank.model_copy(
+                    update={"status": status, "mentions": tuple(dict.fromkeys(mentions))}
+                )
+            offset = page.next
+        return blank.model_copy(update={"status": "not_found"})
+
+    def _page(self, doi: str, offset: int) -> _Page | None:
+        """None if the service has no such paper."""
+        waits = iter(RETRY_WAITS_S)
+        while True:
+            time.sleep(max(0, self._next_turn - time.monotonic()))
+            self._next_turn = time.monotonic() + self._interval_s
+            try:
+                return self._read(*self._download(doi, offset))
+            except _TransientError as fault:
+                wait_s = next(waits, None)
+                if wait_s is None or fault.wait_s > MAX_WAIT_S:
+                    raise StoppedEarlyError(
+                        f"Semantic Scholar at {self._base_url} is not answering ({fault}). "
+                        "What was fetched is kept; run again to go on."
+                    ) from None
+                time.sleep(max(wait_s, fault.wait_s))
+
+    def _download(self, doi: str, offset: int) -> tuple[httpx.Response, bytes]:
+        query: dict[str, str | int] = {"fields": _FIELDS, "offset": offset, "limit": PAGE_SIZE}
+        deadline, body = time.monotonic() + DEADLINE_S, bytearray()
+        try:
+            path = f"paper/DOI:{quote(doi)}/references"
+            with self._http.stream("GET", path, params=query) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > MAX_RESPONSE_BYTES or time.monotonic() > deadline:
+                        raise _TransientError("its reply does not end")
+        except httpx.RequestError as error:
+            raise _TransientError(type(error).__name__) from None
+        return response, bytes(body)
+
+    def _read(self, response: httpx.Response, body: bytes) -> _Page | None:
+        """No message quotes the body, which might echo the key."""
+        status = response.status_code
+        if response.is_success:
+            try:
+                return _Page.model_validate_json(body)
+            except ValidationError:
+                raise _TransientError("its reply is not a list of references") from None
+        if status == 404 and b"paper with id" in body.lower():
+            return None
+        if status == 400:
+            raise RefusedPaperError
+        if status in (401, 403):
+            raise StoppedEarlyError(
+                f"Semantic Scholar denied access (HTTP {status}). Check {KEY_VARIABLE}."
+            )
+        if status in (408, 429) or status >= 500:
+            wait = response.headers.get("Retry-After", "")
+            raise _TransientError(f"HTTP {status}", float(wait) if wait.isdecimal() else 0)
+        raise StoppedEarlyError(
+            f"{self._base_url} is not the Semantic Scholar API (HTTP {status}). "
+            "Check semantic_scholar_url."
+        )
