@@ -20,7 +20,7 @@ def encoder(name: str) -> Encoder:
     """A function from text to a unit vector: the mean of its tokens' vectors."""
     try:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
     except ImportError as error:
         raise BadInputError(
             f"The embedding model '{name}' needs the 'embeddings' extra. "
@@ -38,14 +38,14 @@ def encoder(name: str) -> Encoder:
             "or a Hugging Face repository or folder with tokenizer.json and onnx/model.onnx. "
             f"({str(error).strip().splitlines()[0]})"
         ) from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+    encode = tokenizer.compile().encode
     wanted = [each.name for each in session.get_inputs()]
 
     # One text at a time, so that a vector never depends on its batch.
     @lru_cache(maxsize=2**16)
     def embed(text: str) -> NDArray[np.float32]:
-        tokens = tokenizer.encode(text)
+        tokens = encode(text)
         inputs = {
             "input_ids": tokens.ids,
             "attention_mask": tokens.attention_mask,

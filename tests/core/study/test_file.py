@@ -1,0 +1,62 @@
+import pytest
+
+from citeaudit.cli.templates import TEMPLATES, write_study
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.file import Study, load_study
+
+MODEL = '[[models]]\nname = "a"\nprovider = "simulated"\n'
+CLEAN = f'seed = 3\n[corpus]\nfrom = 2026-02-01\n[selection]\narms = ["region"]\n{MODEL}'
+
+
+def load(folder, content):
+    (folder / "study.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_study(folder)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("2026-02-01", '"2026-02-01"'),
+        CLEAN.replace('["region"]', '" Region"').replace("simulated", "Simulated"),
+    ],
+)
+def test_a_file_as_people_save_it_is_the_same_study(tmp_path, content):
+    assert load(tmp_path, content) == load(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("arms", "arm"), "selection: unknown key 'arm'; did you mean 'arms'"),
+        (CLEAN.replace("[selection]", "[Selection]"), "did you mean 'selection'"),
+        (CLEAN.replace("region", "regoin"), "did you mean 'region'"),
+        (CLEAN.replace("simulated", "antropic"), "models #1.provider: .* 'anthropic'"),
+        (CLEAN.replace("2026-02-01", '"01/02/2026"'), "corpus.from"),
+        (CLEAN.replace("seed = 3", "seed = "), "not valid TOML.*line 1"),
+        (CLEAN.replace('"a"', '"pooled"'), "'pooled'"),
+        (CLEAN.replace('"a"', '"../a"'), "models #1.name"),
+        (CLEAN.replace('"region"', '"region", "rewrite"'), "rewriter"),
+        (CLEAN.replace("arms =", "choose = 30\narms ="), "under pool_size"),
+        (CLEAN + MODEL, "two models are named 'a'"),
+        (MODEL, "nothing to audit"),
+        ("[selection]", "no model"),
+        (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+        ("a = " + "[" * 5000, "study.toml"),
+        ("#" * 2_000_000, "over the limit"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
+)
+def test_a_bad_file_gets_one_message_naming_the_cause(tmp_path, content, message):
+    with pytest.raises(BadInputError, match=message):
+        load(tmp_path, content)
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_template_is_a_study_that_survives_storage_and_is_never_overwritten(
+    tmp_path, template
+):
+    study = load_study(write_study(tmp_path, template))
+    assert Study.model_validate_json(study.model_dump_json()).model_dump() == study.model_dump()
+    with pytest.raises(BadInputError, match="exists"):
+        write_study(tmp_path, template)

@@ -1,0 +1,60 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.records import Record
+from citeaudit.warehouse.raw import RawStore
+
+
+class Note(Record):
+    text: str
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.text(), min_size=1, max_size=5), st.data())
+def test_a_log_cut_at_any_byte_keeps_its_whole_records_and_takes_more(texts, data):
+    notes = [Note(text=text) for text in texts]
+    with tempfile.TemporaryDirectory() as folder:
+        store = RawStore(Path(folder))
+        store.append("log", *notes)
+        (segment,) = (store.path / "log").iterdir()
+        written = segment.read_bytes()
+        kept = written[: data.draw(st.integers(0, len(written)))]
+        segment.write_bytes(kept)
+        store.append("log", Note(text="after"))
+        expected = [*notes[: kept.count(b"\n")], Note(text="after")]
+        assert list(store.records("log", Note)) == expected
+        assert list(store.rows("log")) == [note.model_dump() for note in expected]
+
+
+def test_damage_inside_a_log_is_never_passed_over(tmp_path):
+    store = RawStore(tmp_path)
+    store.append("log", Note(text="a"), Note(text="b"))
+    (segment,) = (tmp_path / "log").iterdir()
+    segment.write_bytes(b"x" + segment.read_bytes())
+    with pytest.raises(CiteauditError, match="line 1, is damaged"):
+        list(store.rows("log"))
+
+
+def test_a_frozen_file_is_whole_or_absent_and_never_changes(tmp_path):
+    def interrupted():
+        yield Note(text="half")
+        raise KeyboardInterrupt
+
+    store = RawStore(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        store.freeze("notes", interrupted())
+    assert list(tmp_path.iterdir()) == []
+    store.freeze("notes", [Note(text="first")])
+    store.freeze("notes", [Note(text="second")])
+    assert store.frozen("notes", Note) == [Note(text="first")]
+
+
+def test_a_store_of_a_later_format_is_refused(tmp_path):
+    (tmp_path / "FORMAT").write_text("2\n")
+    with pytest.raises(BadInputError, match="Upgrade"):
+        RawStore(tmp_path)
