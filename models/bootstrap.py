@@ -24,11 +24,11 @@ _BLOCK = 125  # draws handled at a time, which bounds memory
 
 def cluster_sums(clusters: pd.Series, **columns: ArrayLike) -> pd.DataFrame:
     """One row per cluster: the sum of each named column, in which a missing value counts as 0."""
-    codes, names = pd.factorize(clusters)
-    values = (np.nan_to_num(np.asarray(column, dtype=float)) for column in columns.values())
-    sums = np.transpose([np.bincount(codes, column, len(names)) for column in values])
-    index = pd.Index(np.asarray(names, dtype=object), dtype=object)
-    return pd.DataFrame(sums, index=index, columns=list(columns), dtype=float)
+    codes, names = pd.factorize(clusters.array)
+    values = (np.asarray(column, dtype=float) for column in columns.values())
+    sums = [np.bincount(codes, np.where(np.isnan(each), 0, each), len(names)) for each in values]
+    labels = (pd.Index(np.asarray(each), dtype=object) for each in (names, list(columns)))
+    return pd.DataFrame(np.transpose(sums), *labels, dtype=float)
 
 
 def resample(sums: pd.DataFrame, settings: AnalysisSettings) -> Floats:
@@ -53,14 +53,7 @@ def bootstrap(
     totals = dict(zip(sums.columns, resample(sums, settings).T, strict=True))
     with np.errstate(divide="ignore", invalid="ignore"):
         values = statistic(totals)
-    estimate, draws = values[0], values[1:][np.isfinite(values[1:])]
-    if not np.isfinite(estimate):
-        return not_estimable("undefined: its denominator is zero", n_observations, n_clusters)
-    if len(draws) < (1 - MAX_UNDEFINED_SHARE) * settings.draws:
-        return not_estimable("too few clusters inform it", n_observations, n_clusters)
-    # Resampling G clusters understates the variance by (G - 1) / G.
-    variance = draws.var(ddof=1) * n_clusters / (n_clusters - 1)
-    return clustered(estimate, np.sqrt(variance), n_observations, n_clusters)
+    return _summarised(values, n_observations, n_clusters)
 
 
 def bootstrap_mean(values: pd.Series, clusters: pd.Series, settings: AnalysisSettings) -> Result:
@@ -70,6 +63,31 @@ def bootstrap_mean(values: pd.Series, clusters: pd.Series, settings: AnalysisSet
     if not known.all():
         sums = sums[sums["count"] > 0]
     return bootstrap(sums, lambda t: t["total"] / t["count"], settings, int(known.sum()))
+
+
+def bootstrap_means(
+    clusters: pd.Series, settings: AnalysisSettings, **columns: ArrayLike
+) -> dict[str, Result]:
+    """The means of several columns without missing values, in one pass over the weights."""
+    sums = cluster_sums(clusters, **columns, _rows=np.ones(len(clusters)))
+    if shortfall := too_few(len(clusters), len(sums)):
+        return dict.fromkeys(columns, shortfall)
+    *totals, rows = resample(sums, settings).T
+    return {
+        name: _summarised(total / rows, len(clusters), len(sums))
+        for name, total in zip(columns, totals, strict=True)
+    }
+
+
+def _summarised(values: Floats, n_observations: int, n_clusters: int) -> Result:
+    estimate, draws = values[0], values[1:][np.isfinite(values[1:])]
+    if not np.isfinite(estimate):
+        return not_estimable("undefined: its denominator is zero", n_observations, n_clusters)
+    if len(draws) < (1 - MAX_UNDEFINED_SHARE) * (len(values) - 1):
+        return not_estimable("too few clusters inform it", n_observations, n_clusters)
+    # Resampling G clusters understates the variance by (G - 1) / G.
+    variance = draws.var(ddof=1) * n_clusters / (n_clusters - 1)
+    return clustered(estimate, np.sqrt(variance), n_observations, n_clusters)
 
 
 @lru_cache(maxsize=16)

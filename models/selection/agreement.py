@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import bootstrap, bootstrap_mean, cluster_sums
+from citeaudit.models.bootstrap import bootstrap, bootstrap_means, cluster_sums
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
+from citeaudit.models.regression import as_floats
 from citeaudit.models.results import NO_DATA, Result, not_estimable
-from citeaudit.models.selection.arms import Answers, Design
+from citeaudit.models.selection.arms import Answers, Design, places
 from citeaudit.models.selection.chance import random_group, random_pair
 from citeaudit.models.selection.rates import level_sums, rate_gap
 
@@ -25,47 +28,51 @@ def agreement(
     marts: Marts, design: Design, names: Sequence[str], settings: AnalysisSettings
 ) -> Iterator[Estimate]:
     size = design.position.shape[1]
-    of_pair, of_group = (
-        random_pair(size, design.choose),
-        random_group(size, design.choose, len(names)),
-    )
-    chance = of_pair | of_group
-    key = ["presentation_id", "focal_id", "oecd_field"]
-    columns = [*key, "model_a", "model_b", "is_matched", *of_pair]
-    pairs = marts.read("fct_model_agreement", columns, design.arm)
-    matched = pairs[pairs["is_matched"].astype(bool)]
-    groups = marts.read("fct_selection_concentration", [*key, *of_group], design.arm)
+    of_pair = random_pair(size, design.choose)
+    of_group = random_group(size, design.choose, len(names))
 
-    def mean(frame: pd.DataFrame, term: str) -> Estimate:
-        result = bootstrap_mean(frame[term], frame["focal_id"], settings)
-        result = replace(result, n_observations=frame["presentation_id"].nunique())
-        return Estimate(
-            analysis="agreement",
-            term=term,
-            unit=_UNITS.get(term, "share"),
-            result=replace(_explained(result, len(names)), null_value=chance[term]),
+    def read(mart: str, *columns: str) -> pd.DataFrame:
+        frame = marts.read(mart, ["presentation_id", *columns], design.arm)
+        frame = frame.assign(
+            presentation_id=places(frame["presentation_id"], design.presentation_ids)
         )
+        return frame.assign(pool=design.pool[frame["presentation_id"]])
 
-    fields = sorted(design.pools["oecd_field"].dropna().unique())
-    for term in chance:
-        frame = matched if term in of_pair else groups
-        yield mean(frame, term)
-        for field in fields:
-            yield replace(mean(frame[frame["oecd_field"] == field], term), subgroup=field)
+    def means(
+        frame: pd.DataFrame, rows: NDArray[np.bool_], chance: dict[str, float], **key: Any
+    ) -> Iterator[Estimate]:
+        columns = {term: as_floats(frame[term])[rows] for term in chance}
+        prompts = len(np.unique(frame["presentation_id"].to_numpy()[rows]))
+        pools = pd.Series(frame["pool"].to_numpy()[rows])
+        for term, result in bootstrap_means(pools, settings, **columns).items():
+            result = _explained(replace(result, n_observations=prompts), len(names))
+            result = replace(result, null_value=chance[term])
+            yield Estimate(term=term, unit=_UNITS.get(term, "share"), result=result, **key)
+
+    pairs = read("fct_model_agreement", "model_a", "model_b", "is_matched", *of_pair)
+    groups = read("fct_selection_concentration", *of_group).assign(is_matched=True)
+    fields = design.pools["oecd_field"]
+    for frame, chance in ((pairs, of_pair), (groups, of_group)):
+        rows = frame["is_matched"].to_numpy(dtype=bool)
+        yield from means(frame, rows, chance, analysis="agreement")
+        for field in sorted(fields.dropna().unique()):
+            in_field = fields.isin([field]).to_numpy()[frame["pool"]]
+            yield from means(frame, rows & in_field, chance, analysis="agreement", subgroup=field)
+
+    matched = pairs["is_matched"].to_numpy(dtype=bool)
+    holds = {n: (pairs["model_a"].eq(n) | pairs["model_b"].eq(n)).to_numpy(bool) for n in names}
     for name in names:
-        own = matched[(matched["model_a"] == name) | (matched["model_b"] == name)]
-        for term in of_pair:
-            yield replace(mean(own, term), model_name=name)
+        yield from means(
+            pairs, matched & holds[name], of_pair, analysis="agreement", model_name=name
+        )
     for a, b in combinations(names, 2):
-        both = pairs[pairs["model_a"].isin([a, b]) & pairs["model_b"].isin([a, b])]
-        for specification, frame in (
-            ("main", both[both["is_matched"].astype(bool)]),
-            ("both_answered", both),
-        ):
-            for term in of_pair:
-                row = replace(mean(frame, term), specification=specification)
-                yield replace(row, analysis="pair_agreement", model_name=a, subgroup=b)
-    yield from _by_developer(marts, matched, len(names), settings)
+        both, pair = (
+            holds[a] & holds[b],
+            {"analysis": "pair_agreement", "model_name": a, "subgroup": b},
+        )
+        yield from means(pairs, both & matched, of_pair, **pair)
+        yield from means(pairs, both, of_pair, **pair, specification="both_answered")
+    yield from _by_developer(marts, pairs[matched], len(names), settings)
 
 
 def disagreement(
@@ -107,7 +114,7 @@ def _by_developer(
     a, b = (known[side].astype(object).map(country) for side in ("model_a", "model_b"))
     is_same, jaccard = (a == b).to_numpy(), known["jaccard"].to_numpy(dtype=float)
     sums = cluster_sums(
-        known["focal_id"],
+        known["pool"],
         same=jaccard * is_same,
         same_count=is_same,
         other=jaccard * ~is_same,

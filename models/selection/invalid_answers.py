@@ -7,7 +7,7 @@ import pandas as pd
 
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import bootstrap_mean
+from citeaudit.models.bootstrap import bootstrap_means
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts, by_model
 from citeaudit.models.selection.arms import read_cues
@@ -43,17 +43,18 @@ def _conditions(marts: Marts, arm: str, cues: tuple[Cue, ...]) -> Iterator[tuple
 def _rates(
     answered: pd.DataFrame, reasons: list[str], settings: AnalysisSettings
 ) -> Iterator[Estimate]:
-    is_invalid = answered["status"] == "invalid"
-    was_invalid = ~answered["is_first_answer_valid"].astype(bool)
-    events = {("main", "any_reason"): is_invalid, ("first_attempt", "any_reason"): was_invalid}
-    for reason in reasons:
-        events["main", reason] = is_invalid & answered["invalid_reason"].isin([reason])
-    for (specification, term), happened in events.items():
-        yield Estimate(
-            analysis="invalid_rate",
-            specification=specification,
-            outcome="is_invalid",
-            term=term,
-            unit="share",
-            result=bootstrap_mean(happened, answered["focal_id"], settings),
+    is_invalid = (answered["status"] == "invalid").to_numpy(dtype=bool)
+    rates = bootstrap_means(
+        answered["focal_id"],
+        settings,
+        first_attempt=~answered["is_first_answer_valid"].to_numpy(dtype=bool),
+        any_reason=is_invalid,
+        **{r: is_invalid & answered["invalid_reason"].isin([r]).to_numpy() for r in reasons},
+    )
+    for name, result in rates.items():
+        row = Estimate(
+            analysis="invalid_rate", outcome="is_invalid", term=name, unit="share", result=result
+        )
+        yield (
+            replace(row, specification=name, term="any_reason") if name == "first_attempt" else row
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap_mean
+from citeaudit.models.bootstrap import Floats, bootstrap_means
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.regression import as_floats, fit_linear
@@ -66,15 +66,11 @@ def prompt_overlap(
         base, other = (calls[shown == side].reset_index() for side in (0, place))
         pairs = base.merge(other, on=["model", "pool"])
         both = answers.chosen[pairs["index_x"]] & answers.chosen[pairs["index_y"]]
-        shared = pd.Series(both.sum(axis=1))
-        focal_ids = pd.Series(design.pools.index[pairs["pool"]])
-        for outcome, unit, values in (
-            ("shared", "references", shared),
-            ("jaccard", "share", shared / (2 * design.choose - shared)),
-        ):
-            result = bootstrap_mean(values, focal_ids, settings)
-            if pairs.empty:
-                result = not_estimable(NO_PAIRS)
+        shared = both.sum(axis=1)
+        jaccard = shared / (2 * design.choose - shared)
+        means = bootstrap_means(pairs["pool"], settings, shared=shared, jaccard=jaccard)
+        for outcome, unit in (("shared", "references"), ("jaccard", "share")):
+            result = not_estimable(NO_PAIRS) if pairs.empty else means[outcome]
             yield Estimate(
                 analysis="prompt_overlap",
                 outcome=outcome,
