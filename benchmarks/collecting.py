@@ -85,9 +85,7 @@ def throughput(calls):
         bare = calls / asyncio.run(bare_client_seconds(url, calls))
         seconds, attempts = timed_trial(calls, model_at(url, concurrency=IN_FLIGHT, price=PRICE))
     ours = calls / seconds
-    print(
-        f"{IN_FLIGHT} in flight: {ours:.0f} calls/s, {ours / bare:.0%} of a bare client's {bare:.0f}"
-    )
+    print(f"{IN_FLIGHT} in flight: {ours:.0f} calls/s, {ours / bare:.0%} of a bare client's")
     stage, started = Echo(PROMPT_BYTES), time.perf_counter()
     for attempt, item_id in attempts:
         assess(attempt, stage, item_id)

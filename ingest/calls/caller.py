@@ -113,10 +113,10 @@ class Caller:
 
     def _slow_down(self, ticket: Ticket, failure: Failure) -> None:
         pacer = self._sender.pacer
-        pause_s = failure.retry_after_s or self._backoff_s(pacer.fruitless_pauses)
-        pacer.rejected(ticket, time.monotonic(), pause_s)
+        pacer.rejected(ticket, time.monotonic(), failure.retry_after_s, self._backoff_s)
         # With the default settings, the pauses by then add up to more than a minute's window.
-        if pause_s > LONGEST_WAIT_S or pacer.fruitless_pauses > self._model.max_retries + 3:
+        is_hopeless = pacer.fruitless_pauses > self._model.max_retries + 3
+        if is_hopeless or (failure.retry_after_s or 0) > LONGEST_WAIT_S:
             self._stop("rate_limited", failure)
 
     def _give_up(self, call: PlannedCall, failure: Failure) -> None:

@@ -3,8 +3,10 @@
 import asyncio
 import math
 import time
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from functools import cache
 from importlib.metadata import version
 
 import aiohttp
@@ -18,6 +20,8 @@ from citeaudit.ingest.calls.keys import SHORTEST_REAL_KEY, api_key, key_pattern
 
 MAX_REPLY_BYTES = 8 * 2**20
 _CONNECT_TIMEOUT_S = 10
+
+_parsed = cache(httpx.URL)  # parsing it for each call would take a tenth of our time
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,16 @@ class Endpoint:
         self._model = model
         self._key = api_key(model)
         self._key_pattern = key_pattern(self._key) if self._key else None
-        self._client = HttpxAiohttpClient(
-            headers={
+        self._headers = httpx.Headers(
+            {
                 "content-type": "application/json",
                 "accept": "application/json",
                 "accept-encoding": "identity",  # so that the size limit counts what we keep
                 "user-agent": f"citeaudit/{version('citeaudit')}",
                 **request_headers(model, self._key),
-            },
+            }
+        )
+        self._client = HttpxAiohttpClient(
             limits=httpx.Limits(max_connections=model.concurrency),
             timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT_S),
             follow_redirects=False,
@@ -50,12 +56,13 @@ class Endpoint:
         await self._client.aclose()
 
     async def send(self, request: Request, payload: bytes) -> Exchange:
-        url = self._model.address + request.path
+        url = _parsed(self._model.address + request.path)
+        outgoing = httpx.Request("POST", url, headers=self._headers, content=payload)
         try:
             # Keep-alive bytes defeat a read timeout, so the deadline covers the whole exchange.
             async with (
                 asyncio.timeout(self._model.timeout_s),
-                self._client.stream("POST", url, content=payload) as response,
+                aclosing(await self._client.send(outgoing, stream=True)) as response,
             ):
                 received = bytearray()
                 async for chunk in response.aiter_raw():

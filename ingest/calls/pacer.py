@@ -1,6 +1,7 @@
 """When a model's next request may go out. Times are seconds on the caller's clock."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 # A gentle start, so that a wrong key or a low limit shows after a few requests.
@@ -51,14 +52,18 @@ class Pacer:
         self._sent += 1
         return Ticket(self._sent - 1, now)
 
-    def rejected(self, ticket: Ticket, now: float, pause_s: float) -> None:
-        """The server has limited this request, and nothing is to go out for `pause_s`."""
+    def rejected(
+        self, ticket: Ticket, now: float, named_s: float | None, backoff_s: Callable[[int], float]
+    ) -> None:
+        """The server has limited this request: pause for the wait that it named, or back off."""
         self._rejected += 1
-        self.next_at = max(self.next_at, now + pause_s)
+        self.next_at = max(self.next_at, now + (named_s or 0))
         if ticket.number < self._first_after_pause:
             return  # it was already on its way when we paused
         is_fruitless = ticket.number == self._first_after_pause
         self.fruitless_pauses = self.fruitless_pauses + 1 if is_fruitless else 0
+        pause_s = named_s or backoff_s(self.fruitless_pauses)
+        self.next_at = max(self.next_at, now + pause_s)
         self._measure(ticket, pause_s)
         self._first_after_pause = self._sent
         self._pause_s, self._resumed_at = pause_s, self.next_at

@@ -47,8 +47,9 @@ def simulate(server, seconds, *, names_wait=True, round_trip_s=0.03):
     while now < seconds:
         if returning and returning[0][0] <= max(now, pacer.next_at):
             now, _, ticket, wait = heapq.heappop(returning)
-            backoff = min(0.5 * 2**pacer.fruitless_pauses, 60)
-            pacer.rejected(ticket, now, math.ceil(wait) if names_wait else backoff)
+            pacer.rejected(
+                ticket, now, math.ceil(wait) if names_wait else None, lambda n: min(0.5 * 2**n, 60)
+            )
             continue
         now = max(now + 0.001, pacer.next_at)
         ticket = pacer.send(now, tokens=1)
