@@ -55,7 +55,7 @@ def folded_words(text: str) -> tuple[str, ...]:
 
 def normalise_title(title: str) -> str:
     words = folded_words(title)
-    return " ".join([word for word in words if word not in _ARTICLES] or words)
+    return " ".join(word for word in words if word not in _ARTICLES) or " ".join(words)
 
 
 def title_keys(title: str) -> set[str]:
@@ -71,7 +71,7 @@ def normalise_doi(text: str | None) -> str | None:
     if not found:
         return None
     doi = found[0].lower().rstrip(".,;\"'")
-    for opening, closing in ("()", "[]", "<>"):
+    for opening, closing in zip("([<", ")]>", strict=True):
         if doi.endswith(closing) and doi.count(closing) > doi.count(opening):
             doi = doi[:-1]
     return doi

@@ -49,7 +49,7 @@ class BoundedFile(io.RawIOBase):
 
 
 @contextmanager
-def open_user_file(path: Path) -> Iterator[tuple[io.BufferedReader, BoundedFile]]:
+def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", BoundedFile]]:
     """The bytes after any byte-order mark, and the guard to tell where each record ends."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
