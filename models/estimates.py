@@ -86,7 +86,7 @@ class Estimate:
         parts = [self.analysis, self.arm, self.cue, self.judge_name, self.specification]
         parts += [self.outcome, POOLED if self.model_name == POOLED else "models"]
         parts += ["subgroups" if self.subgroup != "all" else None]
-        return "/".join(part for part in parts if part not in (None, "none"))
+        return "/".join(part for part in parts if part and part != "none")
 
 
 def to_frame(estimates: Iterable[Estimate], settings: AnalysisSettings) -> pd.DataFrame:
@@ -122,7 +122,9 @@ def _record(
 ) -> dict[str, Any]:
     result = row.result
     low, high = result.interval(row.ci_level) or (None, None)
-    record = {name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS}
+    record: dict[str, Any] = {
+        name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS
+    }
     record |= {"ci_low": low, "ci_high": high, "ci_level": None if low is None else row.ci_level}
     if row.unit == "odds_ratio":
         for name in ("estimate", "ci_low", "ci_high", "null_value"):

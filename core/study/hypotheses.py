@@ -44,6 +44,27 @@ DECLARABLE = {
         "candidate", specifications=("difference",), outcomes=("pairs_split",), is_per_model=False
     ),
     "prompt_effect": Declarable("prompt", outcomes=("similarity", "cross_field")),
+    "rewrite": Declarable(
+        terms=(
+            "shared_words_vs_grammar",
+            "shared_words_vs_other_words",
+            "grammar_vs_other_words",
+            "shared_words_vs_unedited",
+            "grammar_vs_unedited",
+            "other_words_vs_unedited",
+        )
+    ),
+    "similarity_association": Declarable(terms=("similarity",)),
+    "recorded_team": Declarable(
+        terms=("any_chinese", "any_global_south", "all_non_anglophone"),
+        specifications=("main", "similarity_adjusted"),
+        outcomes=("selection_rate", "similarity"),
+    ),
+    "cross_field": Declarable(
+        terms=("cross_field",),
+        specifications=("main", "similarity_adjusted"),
+        outcomes=("selection_rate", "never_selected", "similarity"),
+    ),
 }
 
 
