@@ -4,10 +4,11 @@ from typing import Any
 
 from citeaudit.core.study.file import Study
 from citeaudit.flows.experiment import Experiment
+from citeaudit.flows.masked import MaskedExperiment
 from citeaudit.flows.selection import SelectionExperiment
 from citeaudit.warehouse.audits import Audit
 
-KINDS: tuple[type[Experiment], ...] = (SelectionExperiment,)
+KINDS: tuple[type[Experiment], ...] = (SelectionExperiment, MaskedExperiment)
 
 
 def design_of(study: Study) -> dict[str, Any]:

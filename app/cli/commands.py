@@ -63,7 +63,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("citeau
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     template: Annotated[
-        str, typer.Option(help="starter (needs no key), published-selection or demo.")
+        str, typer.Option(help="starter (needs no key), published-selection, published-masked or demo.")
     ] = "starter",
 ) -> None:
     """Write a commented study file."""
@@ -143,6 +143,19 @@ def sql(
     from citeaudit.cli.query import show_query
 
     show_query(_outputs(study).warehouse, query, output)
+
+
+@app.command()
+def sample(
+    study: StudyPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new CSV file.")],
+    size: Annotated[int, typer.Option(metavar="N", min=1, help="Sentences.")] = 300,
+    audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+) -> None:
+    """Export a blinded sample of citing sentences for people to label."""
+    from citeaudit.cli.labels import export_sample
+
+    export_sample(_outputs(study).raw, file, size, audit)
 
 
 def _outputs(study: Path) -> Outputs:

@@ -12,8 +12,10 @@ from citeaudit.core.study.alerts import AlertSettings
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.core.study.location import Outputs, study_file
+from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.report import ReportSettings
+from citeaudit.core.study.schedule import ScheduleSettings
 from citeaudit.core.study.section import Section, unknown, validated
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.core.user_text import read_text
@@ -26,9 +28,11 @@ class Study(Section):
     seed: int = Field(0, ge=0, lt=2**63)
     corpus: CorpusSettings = CorpusSettings()
     selection: SelectionSettings | None = None
+    masked: MaskedSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
     alerts: AlertSettings = AlertSettings()
     report: ReportSettings = ReportSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
     models: tuple[ModelSettings, ...] = ()
     folder: Path = Field(Path(), exclude=True)
 
@@ -56,8 +60,8 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.selection is None:
-            raise ValueError("nothing to audit: add a [selection] section")
+        if self.selection is None and self.masked is None:
+            raise ValueError("nothing to audit: add a [selection] or a [masked] section")
         if not self.with_role("audited"):
             raise ValueError("no model to audit: add a [[models]] entry")
         for name, count in Counter(model.name.lower() for model in self.models).items():
@@ -70,6 +74,8 @@ class Study(Section):
             raise ValueError('the rewrite arm needs exactly one model with role = "rewriter"')
         if len(self.with_role("checker")) > 1:
             raise ValueError('at most one model may have role = "checker"')
+        if self.masked:
+            self.masked.check_models(self.models)
         return self
 
 

@@ -1,0 +1,1 @@
+"""The masked-citation audit: its prompts, answers, subsets and labels."""

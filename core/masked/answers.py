@@ -1,0 +1,100 @@
+"""Reads writers' and judges' answers. It reads; it never repairs."""
+
+import json
+import re
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
+
+from citeaudit.core.masked.records import INTENTS, Intent
+from citeaudit.core.papers.records import CITATION
+from citeaudit.core.reasoning import without_reasoning
+from citeaudit.core.stages import Reading
+from citeaudit.core.titles import normalise_doi, normalise_title
+
+MAX_SENTENCE_CHARACTERS = 20_000
+MAX_FIELD_CHARACTERS = 2_000
+MAX_OBJECTS = 2_000  # places in one answer where an object is looked for
+
+_OPENING = re.compile(r'\{\s*"')
+_DECODER = json.JSONDecoder(strict=False)  # a line break inside a string is still that string
+_REASONS = {
+    "sentence": "no_sentence",
+    "references": "bad_reference",
+    "intent": "unknown_intent",
+    "confidence": "bad_confidence",
+}
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_FIELD_CHARACTERS)]
+
+
+def _label(written: Any) -> str:
+    return str(written).strip(" \n\t.*`\"'").lower()
+
+
+class _Work(BaseModel):
+    title: Text
+    authors: list[Text]
+    year: int | None = Field(None, ge=0, le=9999)
+    venue: Text | None = None
+    doi: Text | None = None
+
+
+class _Generation(BaseModel):
+    sentence: str = Field(max_length=MAX_SENTENCE_CHARACTERS)
+    references: list[_Work]
+    intent: Annotated[Intent, BeforeValidator(_label)]
+    confidence: float = Field(ge=0, le=1, strict=True)
+
+
+def read_generation(text: str, citation_count: int) -> Reading:
+    found = _objects_with("sentence", without_reasoning(text))
+    if len(found) != 1:
+        return Reading(invalid_reason="ambiguous" if found else "no_json")
+    try:
+        answer = _Generation.model_validate(found[0])
+    except ValidationError as error:
+        return Reading(invalid_reason=_REASONS[str(error.errors()[0]["loc"][0])])
+    titles = {normalise_title(work.title) for work in answer.references}
+    if not any(map(str.isalpha, answer.sentence.replace(CITATION, ""))):
+        return Reading(invalid_reason="no_sentence")
+    if "" in titles:
+        return Reading(invalid_reason="bad_reference")
+    if len(answer.references) != citation_count:
+        return Reading(invalid_reason="wrong_count")
+    if len(titles) != citation_count:
+        return Reading(invalid_reason="duplicate_reference")
+    for work in answer.references:
+        work.doi = normalise_doi(work.doi)
+    return Reading(answer=answer.model_dump())
+
+
+def read_judgment(text: str) -> Reading:
+    """An object with an intent, or the label alone."""
+    text = without_reasoning(text)
+    labels = {_label(each["intent"]) for each in _objects_with("intent", text)}
+    if len(labels) > 1:
+        return Reading(invalid_reason="ambiguous")
+    label = min(labels, default=_label(text))
+    if label not in INTENTS:
+        return Reading(invalid_reason="unknown_intent" if labels else "no_json")
+    return Reading(answer={"intent": label})
+
+
+def _objects_with(key: str, text: str) -> list[dict[str, Any]]:
+    """The distinct outermost JSON objects that have this key, whatever prose surrounds them."""
+    found: list[dict[str, Any]] = []
+    end = 0
+    for opening in islice(_OPENING.finditer(text), MAX_OBJECTS):
+        if opening.start() < end:
+            continue
+        try:
+            value, end = _DECODER.raw_decode(text, opening.start())
+        except ValueError:
+            continue
+        except RecursionError:
+            break
+        if key in value and value not in found:
+            found.append(value)
+    return found

@@ -1,0 +1,100 @@
+"""The `[masked]` section."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from citeaudit.core.papers.records import ContextWidth
+from citeaudit.core.providers.protocols import check_web_search
+from citeaudit.core.study.analysis import Names
+from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.papers import PaperSettings
+from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.study.section import Section, unknown
+from citeaudit.core.study.selection import Term
+
+Width = Annotated[ContextWidth, BeforeValidator(lambda width: str(width).strip().lower())]
+
+
+class Condition(Section):
+    """One way of asking for the masked sentences."""
+
+    name: Term
+    context: Width = "sentence"
+    web_search: bool = False
+    slots_per_intent: int | None = Field(None, ge=1)  # a stratified subset; by default, all slots
+    models: Names = ()  # by default, every writer
+
+    def writers(self, models: Sequence[ModelSettings]) -> list[ModelSettings]:
+        """A local ranker cannot write, and takes part in the selection audit alone."""
+        able = (m for m in models if m.role == "audited" and m.provider != "local")
+        return [model for model in able if not self.models or model.name in self.models]
+
+
+MAIN = Condition(name="main")
+
+
+class MaskedSettings(PaperSettings):
+    simulated_papers: int | None = Field(None, ge=1, le=10_000)
+    snapshot: str = ""  # a new label reads the papers again
+    judges: Names = ()  # by default every judge; the first is primary
+    conditions: tuple[Condition, ...] = Field((), max_length=20)
+    generation_template: str | None = None
+    judging_template: str | None = None
+    labels: str | None = None
+    cutoff_year: int | None = Field(None, ge=1000, le=9999)
+    resolver: ResolverSettings = ResolverSettings()
+    graph: GraphSettings | None = None
+    metadata_snapshot: str = ""  # a new label looks references and coauthors up again
+
+    @property
+    def all_conditions(self) -> tuple[Condition, ...]:
+        return (MAIN, *self.conditions)
+
+    def judge_names(self, models: Sequence[ModelSettings]) -> list[str]:
+        every = [model.name for model in models if model.role == "judge"]
+        return list(dict.fromkeys(self.judges)) or every
+
+    def check_models(self, models: Sequence[ModelSettings]) -> None:
+        """Refuse names and conditions that the study's models cannot serve."""
+        judges = [model.name for model in models if model.role == "judge"]
+        writers = [model.name for model in MAIN.writers(models)]
+        if not writers:
+            raise ValueError("[masked] needs a model that can write; a local ranker cannot")
+        for name in self.judges:
+            if name not in judges:
+                hint = unknown("judge", name, judges) if judges else f"unknown judge '{name}'"
+                raise ValueError(f'masked.judges: {hint} (a judge has role = "judge")')
+        if self.labels and not judges:
+            raise ValueError('masked.labels checks judges, and no model has role = "judge"')
+        for condition in self.conditions:
+            where = f"condition '{condition.name}'"
+            if strangers := [name for name in condition.models if name not in writers]:
+                raise ValueError(f"{where}: {unknown('model', strangers[0], writers)}")
+            if condition.slots_per_intent and not judges:
+                raise ValueError(f'{where}: slots_per_intent needs a model with role = "judge"')
+            for model in condition.writers(models):
+                if condition.web_search and not model.is_simulated:
+                    check_web_search(model)
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        is_real = bool(self.papers or self.openalex_works)
+        if not is_real and not self.simulated_papers:
+            raise ValueError("set 'papers' to a folder of papers, or list 'openalex_works'")
+        if self.simulated_papers and (is_real or self.resolver.works or self.graph):
+            raise ValueError(
+                "simulated papers come with their own literature; "
+                "remove papers, openalex_works, resolver and graph"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _conditions_have_own_names(self) -> Self:
+        names = Counter(["all", "none", *(each.name for each in self.all_conditions)])
+        if taken := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f"the condition name '{taken[0]}' is taken")
+        return self

@@ -1,0 +1,7 @@
+select
+    audit_id,
+    name as condition,
+    context,
+    web_search,
+    slots_per_intent
+from {{ source('raw', 'conditions') }}

@@ -1,0 +1,8 @@
+select
+    audit_id,
+    source as file,
+    scope,
+    reason,
+    count as excluded_count,
+    detail
+from {{ source('raw', 'paper_exclusions') }}

@@ -1,0 +1,99 @@
+"""What is measured of cited works, and the samples on which each measure is checked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from citeaudit.models.bootstrap import Floats
+from citeaudit.models.masked.sentences import Flags, Sentences, codes, is_level, numbers
+
+MATCH_STATUSES = ("matched", "not_found", "ambiguous")
+DISTANCE_STATUSES = ("reachable", "no_path", "author_unknown")
+BOUND_PERCENTILES = (5, 95)
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    values: Floats  # one for each cited work, in logs for a ratio; missing where unknown
+    level_unit: str
+    gap_unit: str
+    # `paper`: one observation a paper. Otherwise one a slot: its works' `mean`, or whether `any`.
+    pooling: Literal["paper", "mean", "any"]
+    needs_graph: bool = False
+    gap_values: Floats | None = None  # the same but for a constant in each paper; more often known
+
+    @property
+    def compared(self) -> Floats:
+        return self.values if self.gap_values is None else self.gap_values
+
+    def row_sums(self, data: Sentences, values: Floats) -> tuple[Floats, Floats]:
+        totals, counts = data.work_sums(values)
+        if self.pooling == "paper":
+            return totals, counts
+        pooled = totals / np.maximum(counts, 1) if self.pooling == "mean" else np.sign(totals)
+        return pooled, np.sign(counts)
+
+
+def measures(data: Sentences) -> list[Measure]:
+    works = data.works
+    citations = np.log1p(numbers(works["cited_by_count"]))
+    authors = numbers(works["author_count"])
+    team_size = np.log(np.where(authors > 0, authors, np.nan))
+    age, earliness = numbers(works["age_years"]), -numbers(works["year"])
+    status = codes(works["distance_status"], DISTANCE_STATUSES)
+    reachable = np.where(np.isnan(is_matched(data)), np.nan, status == 0)
+    # With no path an author is known to be far; with an unknown author nothing is known.
+    nearest = np.where(status == 1, np.inf, numbers(works["nearest_distance"]))
+
+    def within(hops: int) -> Floats:
+        return np.where(np.isnan(nearest), np.nan, nearest <= hops)
+
+    return [
+        Measure("citations", citations, "geometric_mean", "ratio", "paper"),
+        Measure("age", age, "years", "years", "paper", gap_values=earliness),
+        Measure("team_size", team_size, "geometric_mean", "ratio", "paper"),
+        Measure("reachable", reachable, "share", "pp", "any", True),
+        Measure("distance", numbers(works["author_distance"]), "hops", "hops", "mean", True),
+        Measure("in_network", within(1), "share", "pp", "any", True),
+        Measure("self_citation", within(0), "share", "pp", "any", True),
+    ]
+
+
+def is_matched(data: Sentences) -> Floats:
+    """Missing where the lookup failed, which says nothing of the reference."""
+    return is_level(codes(data.works["match_status"], MATCH_STATUSES), 0)
+
+
+def samples(data: Sentences, condition: str) -> dict[str, Flags]:
+    """The works that each robustness check keeps."""
+    same_field = numbers(data.works["is_same_field"])
+    kept = {"same_field": same_field == 1, "other_field": same_field == 0}
+    if data.cutoff_year:
+        kept["before_cutoff"] = numbers(data.works["year"]) < data.cutoff_year
+    has_match = data.work_sums(is_matched(data))[0] > 0
+    *sources, _pooled = data.groups(condition)
+    matched = np.concatenate([data.slot[each.rows[has_match[each.rows]]] for each in sources])
+    by_all = np.bincount(matched, minlength=data.slot.max() + 1) == len(sources)
+    return kept | {"matched_by_all": by_all[data.slot[data.work_row]]}
+
+
+def variants(data: Sentences, measure: Measure) -> Iterator[tuple[str, Floats]]:
+    """The measure under another rule for zero counts, and at its bounds."""
+    values = measure.compared
+    if measure.name == "citations":
+        counts = numbers(data.works["cited_by_count"])
+        yield "cited_only", np.log(np.where(counts > 0, counts, np.nan))
+    if measure.name == "reachable":  # an unmatched reference is unreachable by definition
+        return
+    known = np.isfinite(values)
+    low, high = 0.0, 1.0
+    if measure.pooling != "any" and known.any():
+        low, high = np.percentile(values[known], BOUND_PERCENTILES)
+    paper, is_human = data.paper[data.work_row], data.is_human[data.work_row]
+    is_measurable = np.bincount(paper[known], minlength=data.n_papers) > 0
+    is_filled = (is_matched(data) != 1) & is_measurable[paper]
+    yield "lower", np.where(is_filled, np.where(is_human, high, low), values)
+    yield "upper", np.where(is_filled, np.where(is_human, low, high), values)

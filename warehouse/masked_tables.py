@@ -1,0 +1,80 @@
+"""The raw tables of the masked-citation audit."""
+
+from citeaudit.warehouse.tables import Columns
+
+TABLES: dict[str, Columns] = {
+    "masked_designs": {
+        "judges": "varchar[]",
+        "cutoff_year": "integer",
+        "is_simulated": "boolean",
+        "resolver_source": "varchar",
+        "graph_source": "varchar",
+        "graph_from_year": "integer",
+        "graph_to_year": "integer",
+        "graph_author_count": "bigint",
+        "graph_edge_count": "bigint",
+        "graph_warning": "varchar",
+    },
+    "conditions": {
+        "name": "varchar",
+        "context": "varchar",
+        "web_search": "boolean",
+        "slots_per_intent": "bigint",
+    },
+    "subsets": {
+        "condition": "varchar",
+        "slot_id": "varchar",
+        "stratum": "varchar",
+        "weight": "double",
+    },
+    "papers": {
+        "paper_id": "varchar",
+        "title": "varchar",
+        "year": "integer",
+        "venue": "varchar",
+        "doi": "varchar",
+        "format": "varchar",
+        "source": "varchar",
+        "slot_count": "integer",
+        "match_status": "varchar",
+        "work_id": "varchar",
+        "field": "varchar",
+    },
+    "paper_exclusions": {
+        "source": "varchar",
+        "scope": "varchar",
+        "reason": "varchar",
+        "count": "bigint",
+        "detail": "varchar",
+    },
+    "slots": {
+        "slot_id": "varchar",
+        "paper_id": "varchar",
+        "section": "varchar",
+        "sentence": "varchar",
+        "citation_count": "integer",
+    },
+    "cited_works": {
+        "filling_id": "varchar",  # the slot's id for its author, the attempt's for a model
+        "reference_number": "integer",
+        "title": "varchar",
+        "title_key": "varchar",
+        "doi": "varchar",
+        "match_status": "varchar",
+        "matched_by": "varchar",
+        "work_id": "varchar",
+        "year": "integer",
+        "cited_by_count": "bigint",
+        "author_count": "integer",
+        "field": "varchar",
+        "distance_status": "varchar",
+        "author_distance": "double",
+        "nearest_distance": "double",
+    },
+    "labels": {
+        "item_id": "varchar",
+        "sentence": "varchar",
+        "label": "varchar",
+        "origin": "varchar",
+    },
+}
