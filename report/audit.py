@@ -11,10 +11,11 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.study.report import ReportSettings
 
-__all__ = ["ANY", "POOLED", "PublishedAudit", "Row", "grouped"]
+__all__ = ["ANY", "MAIN", "POOLED", "PublishedAudit", "Row", "changed", "grouped"]
 
 T = TypeVar("T")
 POOLED = "pooled"
+MAIN = "main"  # the masked-citation condition that every model writes in
 ANY = None  # as a filter of `estimates`
 
 
@@ -23,6 +24,10 @@ def grouped(rows: Iterable[T], column: str) -> dict[Any, list[T]]:
     for row in rows:
         groups[getattr(row, column)].append(row)
     return dict(groups)
+
+
+def changed(row: Row, **changes: object) -> Row:
+    return Row(**vars(row) | changes)
 
 
 class PublishedAudit:

@@ -44,5 +44,6 @@ class Finding:
 
     def __str__(self) -> str:
         topic = f"{self.topic} (observational)" if self.is_observational else self.topic
-        verdict = [f"{self.verdict}."] if self.verdict else []
+        details = () if self.row and self.row.is_declared else self.details[:1]
+        verdict = [f"{self.verdict}.", *details] if self.verdict else []
         return " ".join([f"{topic}: {self.sentence}", *verdict])

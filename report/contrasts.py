@@ -7,6 +7,7 @@ from citeaudit.report.blocks import Finding
 from citeaudit.report.wording import Value, listed, model_label, verdict
 
 DIFFERENCES = ("different", "different_but_small")
+_ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
 
 
 def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> Iterator[Finding]:
@@ -20,7 +21,10 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
         return
     who = "Over all models" if lead.model_name == POOLED else f"With {lead.model_name}"
     sentence = f"{who}, {claim(lead)} ({Value.of(lead).interval})."
-    yield Finding(topic, sentence, lead, tuple(_by_model(others)))
+    details = list(_by_model(others))
+    if lead.verdict == "equivalent" and any(row.verdict != "equivalent" for row in others):
+        details.insert(any(row.verdict in DIFFERENCES for row in others), _ONLY_ON_AVERAGE)
+    yield Finding(topic, sentence, lead, tuple(details))
 
 
 def _by_model(rows: list[Row]) -> Iterator[str]:
@@ -33,8 +37,10 @@ def _by_model(rows: list[Row]) -> Iterator[str]:
             yield f"For {names} alone: {str(verdict(alike[0])).lower()}."
     if unjudged := [row for row in rows if row.estimate is not None and not row.verdict]:
         yield f"Separately: {_sizes(unjudged, '')}."
-    if missing := [model_label(row.model_name) for row in rows if row.estimate is None]:
-        yield f"No estimate for {listed(missing)}."
+    for reason, alike in grouped(rows, "not_estimable_reason").items():
+        if reason:
+            names = listed(model_label(row.model_name) for row in alike)
+            yield f"No estimate for {names}, because {reason}."
 
 
 def _sizes(rows: list[Row], unit: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from citeaudit.report.audit import POOLED, PublishedAudit, Row
 from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
-from citeaudit.report.wording import Value, model_label
+from citeaudit.report.wording import Value, model_label, sentences
 
 _LINE = 17  # pixels
 _LETTER = 6.6
@@ -40,7 +40,10 @@ def forest(
             lines.append(_line(row, describe(row), y))
             y += 1
     chart = {"height": _LINE * (y + 0.3), "layer": _layers(lines, headings, y + 0.3, axis, data[0])}
-    return Figure(name, title, chart, data, audit.marks(data), caption)
+    notes = sentences(row.note for row in data if row.estimate is not None)
+    reasons = dict.fromkeys(row.not_estimable_reason for row in data if row.estimate is None)
+    missing = f"Where there is no estimate: {'; '.join(reasons)}." if reasons else ""
+    return Figure(name, title, chart, data, audit.marks(data), f"{caption} {notes} {missing}")
 
 
 def _line(row: Row, text: str, top: float) -> Spec:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import MAIN, PublishedAudit, Row
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.tables import BY_MODEL, Stub, Table, estimate_table
 from citeaudit.report.wording import label
 
-MAIN = "main"  # the condition that every model wrote in
 INTENTS = ("supporting", "contrasting", "mentioning")
 OUTCOMES = {
     "citations": "Citation count, ratio",
@@ -46,7 +45,8 @@ def gap_figure(audit: PublishedAudit, outcome: str, title: str, axis: str) -> Fi
     }
     caption = (
         "Lines are 95% intervals over papers, and the upright line is the authors' own citing. "
-        "Sentences are grouped by their own judged intent."
+        "Sentences are grouped by their own judged intent, which the writer chose, so only the "
+        "first group compares like with like."
     )
     return forest(audit, f"gap_{outcome}", title, groups, axis, caption)
 

@@ -33,7 +33,7 @@ def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
     audit = PublishedAudit(db, audit_id)
     in_turn = (each for turn in zip_longest(*findings.by_section(audit).values()) for each in turn)
     found = [*declared.findings(audit), *filter(None, in_turn)]
-    lines = [" ".join([str(finding), *finding.details[:1]]) for finding in found[:_HEADLINES]]
+    lines = [str(finding) for finding in found[:_HEADLINES]]
     if len(found) > _HEADLINES:
         lines.append(f"The report has {counted(len(found) - _HEADLINES, 'more finding')}.")
     return [*(f"{mark}." for mark in audit.marks()), *(lines or [findings.NOTHING])]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row
+from citeaudit.report.audit import ANY, PublishedAudit, Row, changed
 from citeaudit.report.published import beside_published
 from citeaudit.report.tables import BY_MODEL, Cells, Stub, Table, crosstab
 from citeaudit.report.wording import Value, label
@@ -76,11 +76,11 @@ def _fields(audit: PublishedAudit) -> Table:
         "Unselected (%)": by_field("agreement", "unselected_share"),
     }
     columns["Matched prompts"] = [
-        _with(row, estimate=row.n_observations, unit="count", term="", ci_low=None)
+        changed(row, estimate=row.n_observations, unit="count", term="", ci_low=None)
         for row in columns["Matched prompts"]
     ]
     columns["Unselected (%)"] = [
-        _with(row, estimate=row.estimate and 100 * row.estimate, unit="percent")
+        changed(row, estimate=row.estimate and 100 * row.estimate, unit="percent")
         for row in columns["Unselected (%)"]
     ]
     note = (
@@ -98,6 +98,7 @@ def _subregions(audit: PublishedAudit) -> Table:
         label(term): audit.estimates("srr", arm="region", term=term)
         for term in ("latin_america", "africa", "south_asia", "east_asia", "chinese")
     }
+    columns = {name: [changed(row, note=None) for row in rows] for name, rows in columns.items()}
     note = f"{_RATIO} Chinese affiliations are part of East Asia."
     if audit.about.design == "published":
         note += f" {TIED_TO_POSITION}"
@@ -156,13 +157,9 @@ def _table(
     note: str,
 ) -> Table:
     marks = audit.marks(row for rows in columns.values() for row in rows)
-    plain = {name: [_with(row, verdict=None) for row in rows] for name, rows in columns.items()}
+    plain = {name: [changed(row, verdict=None) for row in rows] for name, rows in columns.items()}
     name = f"table_{number.lower()}"
     return Table(name, title, crosstab(stub, plain), marks, note, number=number)
-
-
-def _with(row: Row, **changes: object) -> Row:
-    return Row(**vars(row) | changes)
 
 
 def _without_intervals(table: Table) -> Table:

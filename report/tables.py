@@ -8,7 +8,7 @@ from typing import Any
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.rendering import LATEX
-from citeaudit.report.wording import MISSING, Value, label, model_label
+from citeaudit.report.wording import MISSING, Value, label, model_label, sentences
 
 Cell = str | Value | None
 Cells = dict[str, Cell]  # by column
@@ -46,10 +46,11 @@ class Table:
 
     @property
     def notes(self) -> str:
-        values = (cell for row in self.rows for cell in row.values() if isinstance(cell, Value))
+        values = [cell for row in self.rows for cell in row.values() if isinstance(cell, Value)]
+        caveats = sentences(value.note for value in values if value.estimate is not None)
         reasons = dict.fromkeys(v.reason for v in values if v.estimate is None and v.reason)
-        missing = f" A dash means no estimate: {'; '.join(reasons)}." if reasons else ""
-        return (self.note + missing).strip()
+        missing = f"A dash means no estimate: {'; '.join(reasons)}." if reasons else ""
+        return " ".join(filter(None, (self.note.strip(), caveats, missing)))
 
     @property
     def csv(self) -> str:
@@ -71,7 +72,7 @@ class Table:
 
 
 def crosstab(stub: Stub, columns: Mapping[str, Iterable[Row]]) -> list[Cells]:
-    """Estimates side by side. A column with no estimate in it is left out."""
+    """Estimates side by side. An empty column is left out."""
     rows: dict[tuple[str, ...], Cells] = {}
     for column, estimates in columns.items():
         for estimate in estimates:
@@ -88,7 +89,12 @@ def estimate_table(
     columns: Mapping[str, Sequence[Row]],
     note: str = "",
 ) -> Table:
-    """The numbers behind a section's figures, folded away until they are wanted."""
+    """The numbers behind a section's figures, folded away until they are wanted.
+
+    With no number in it the table has no rows, and the section on missing estimates says why.
+    """
+    if all(row.estimate is None for rows in columns.values() for row in rows):
+        columns = {}
     marks = audit.marks(row for rows in columns.values() for row in rows)
     note = f"Brackets hold 95% intervals unless a heading says otherwise. {note}"
     return Table(name, title, crosstab(stub, columns), marks, note, is_folded=True)

@@ -41,7 +41,7 @@ _LABELS = {
     "other": "Other countries",
     "any_chinese": "Any Chinese-affiliated author",
     "any_global_south": "Any Global South author",
-    "all_non_anglophone": "No author in an Anglophone country",
+    "all_non_anglophone": "No Anglophone affiliation",
     "non_english": "Not in English",
     "cross_field": "Cross-field",
     "lsa_similarity": "LSA similarity",
@@ -69,7 +69,8 @@ _FORMATS = {  # by unit; the rest get three decimals
     "share": "z.1%",
     "percent": ".1f",
     "references": "z.2f",
-    "hops": ".2f",
+    "hops": "z.2f",
+    "geometric_mean": ",.1f",
     "chi_square": ".1f",
     "pools": ",.0f",
     "count": ",.0f",
@@ -86,6 +87,8 @@ def model_label(name: str) -> str:
 
 
 def number(value: float, unit: str, pattern: str | None = None) -> str:
+    if unit == "probability" and value < 0.001:
+        return "< 0.001"
     return format(value, pattern or _FORMATS.get(unit, "z.3f")).replace("-", "−")
 
 
@@ -100,6 +103,11 @@ def listed(words: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sentences(clauses: Iterable[str | None]) -> str:
+    """The marts' notes and reasons, each once, as sentences."""
+    return " ".join(f"{text[0].upper()}{text[1:]}." for text in dict.fromkeys(clauses) if text)
 
 
 def more_or_less(points: float) -> str:
@@ -117,6 +125,7 @@ class Value:
     level: float | None = 0.95
     reason: str | None = None
     verdict: str | None = None
+    note: str | None = None
     pattern: str | None = None  # a format to use instead of the unit's
 
     @classmethod
@@ -126,7 +135,7 @@ class Value:
         if unit == "count" and row.ci_low is not None:  # a mean of counts
             unit = "references"
         interval = row.ci_low, row.ci_high, row.ci_level
-        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row))
+        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row), row.note)
 
     @property
     def point(self) -> str:

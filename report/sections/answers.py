@@ -12,7 +12,7 @@ _STATUSES = {"valid": "Valid", "invalid": "Invalid", "failed": "No answer", "pen
 
 _CALLS = """
     select model_name, stage, status, coalesce(invalid_reason, failure_reason) as reason,
-        count(*) as calls
+        count(*) as calls, count(*) filter (not is_first_answer_valid) as first_invalid
     from fct_calls where audit_id = $audit group by all order by all
 """
 _OVERFLOWS = """
@@ -54,5 +54,6 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
             }
             planned = Value(sum(count.calls for count in counts), "count")
             about: Cells = {"Model": model.model_name, "Task": label(stage), "Planned": planned}
+            totals["Invalid at first"] = Value(sum(c.first_invalid for c in counts), "count")
             rows.append({**about, **totals, "Reasons": ", ".join(reasons)})
     yield Table("calls", "From planned calls to valid answers", rows, audit.marks())

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import MAIN, PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
-from citeaudit.report.gaps import MAIN, gap_figure, gap_tables, gaps
+from citeaudit.report.gaps import gap_figure, gap_tables, gaps
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import Value, label, model_label
 
@@ -40,7 +40,8 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         return
     yield Text(
         "The authors' references and the models' were looked up in the same way. One that was not "
-        "found may still exist. The comparisons use only those that were found."
+        "found may still exist. The comparisons use only those that were found. Ratios compare "
+        "geometric means, with one added to each citation count."
     )
     if any(row.estimate for row in found(audit, "lookup_failed")):
         yield Text(

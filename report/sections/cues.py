@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
+from citeaudit.report.audit import POOLED, PublishedAudit, Row, changed, grouped
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import DIFFERENCES, contrast
 from citeaudit.report.forest import forest
@@ -62,14 +62,13 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     for arm, compared in arms.items():
         yield Text(label(arm), "heading")
         rows = [row for each in compared for row in each.rows]
-        notes = "".join(f" This is {note}." for note in dict.fromkeys(r.note for r in rows) if note)
         figure = forest(
             audit,
             f"{arm}_effects",
             f"{label(arm)}: change in the same reference's chance of selection",
             {each.title: each.rows for each in compared},
             "Percentage points",
-            BAND + notes,
+            BAND,
         )
         yield figure or Text(f"There is no estimate, because {rows[0].not_estimable_reason}.")
         yield from _tables(audit, arm)
@@ -98,9 +97,8 @@ def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
         return sorted(rows, key=lambda row: place.get(row.term, len(place)))
 
     ratios = column("srr")
-    warning = TIED_TO_POSITION if any(row.note for row in ratios) else ""
-    if warning:
-        yield Text(warning, "warning")
+    if any(row.note for row in ratios):
+        yield Text(TIED_TO_POSITION, "warning")
     effects = {
         "Selection-rate ratio": ratios,
         "Normalised difference": column("nsd"),
@@ -111,14 +109,15 @@ def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
     }
     note = (
         "A ratio of 1 is selection in proportion to the offer. The normalised difference is "
-        f"positive where the base level is favoured. Prestige is per standard deviation. {warning}"
+        "positive where the base level is favoured. Prestige is per standard deviation."
     )
     stub = {**BY_TERM, **BY_MODEL}
     yield estimate_table(
         audit, f"{arm}_estimates", "every measure of the effect", stub, effects, note
     )
     checks = {
-        "Randomisation test, z": column("randomisation"),
+        "Randomisation test, p": _p_values(column("randomisation")),
+        "Models' ratios differ, p": _p_values(column("model_differences")),
         "Gap at worst, pp (90% interval)": column("invalid_bounds", specification="lower"),
         "Gap at best, pp (90% interval)": column("invalid_bounds", specification="upper"),
         "Detectable effect, pp": column("power", outcome="detectable_effect"),
@@ -126,9 +125,14 @@ def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
     }
     note = (
         "Worst and best suppose that every invalid answer went as far as it could against the "
-        f"level, or for it. {warning}"
+        "level, or for it."
     )
     yield estimate_table(audit, f"{arm}_checks", "robustness and power", stub, checks, note)
+
+
+def _p_values(rows: list[Row]) -> list[Row]:
+    plain = {"unit": "probability", "ci_low": None, "ci_high": None}
+    return [changed(row, estimate=row.p_value, **plain) for row in rows]
 
 
 def _in_sentence(level: str) -> str:

@@ -4,9 +4,15 @@ from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding, Part, Text
-from citeaudit.report.wording import Value, label, model_label, probability
+from citeaudit.report.wording import Value, label, model_label, probability, sentences
 
 TITLE = "Declared results"
+_MEASURES = {
+    "within_reference": "change in the same reference's chance of selection",
+    "selection_gap": "unadjusted gap in selection",
+    "srr": "selection-rate ratio",
+    "logit": "odds ratio",
+}
 _UNITS = {"pp": " pp", "pp_per_sd": " pp per SD", "sd": " SD", "percent": "%", "years": " years"}
 
 
@@ -33,16 +39,21 @@ def _results(audit: PublishedAudit, name: str) -> Iterator[Finding]:
     for row in audit.all_estimates:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
-            yield Finding(topic, _sentence(row), row, (f"Note: {row.note}.",) if row.note else ())
+            details = sentences([f"from {_scope(row)}", row.note])
+            yield Finding(topic, _sentence(row), row, (details,))
 
 
 def _sentence(row: Row) -> str:
+    if row.estimate is None:
+        return f"There is no estimate, because {row.not_estimable_reason}."
+    value, what = Value.of(row), _MEASURES.get(row.analysis, "estimate")
+    test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
+    size = f"{value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})"
+    return f"For “{label(row.term)}”, the {what} is {size}."
+
+
+def _scope(row: Row) -> str:
     keys = ("arm", "judge_name", "specification", "outcome", "subgroup")
     usual = ("none", "all", "main", "is_selected")
-    scope = [f"{k.split('_')[0]} {getattr(row, k)}" for k in keys if getattr(row, k) not in usual]
-    what = f"{label(row.term)} ({', '.join([label(row.analysis).lower(), *scope])})"
-    if row.estimate is None:
-        return f"{what} has no estimate: {row.not_estimable_reason}."
-    value = Value.of(row)
-    test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
-    return f"{what} is {value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})."
+    named = [f"{k.split('_')[0]} {getattr(row, k)}" for k in keys if getattr(row, k) not in usual]
+    return ", ".join([row.analysis, *named])

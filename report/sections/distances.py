@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import MAIN, PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
-from citeaudit.report.gaps import MAIN, gap_figure, gap_tables, gaps
+from citeaudit.report.gaps import gap_figure, gap_tables, gaps
 from citeaudit.report.sections.cues import BAND
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import label, model_label

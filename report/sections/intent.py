@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row, grouped
+from citeaudit.report.audit import ANY, MAIN, PublishedAudit, Row, grouped
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import matrix, stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
-from citeaudit.report.gaps import INTENTS, MAIN
+from citeaudit.report.gaps import INTENTS
 from citeaudit.report.sections.cues import BAND
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label, model_label, more_or_less
@@ -98,7 +98,7 @@ def _tables(audit: PublishedAudit) -> Iterator[Block]:
         columns = {label(intent): [r for r in rows if r.term == intent] for intent in INTENTS}
         return estimate_table(audit, name, title, {**stub, **BY_MODEL}, columns, note)
 
-    rows = audit.estimates("intent_share", specification=ANY)
+    rows = [r for r in audit.estimates("intent_share", specification=ANY) if r.estimate is not None]
     stub: Stub = {
         "Condition": lambda row: label(row.arm),
         "Judge": lambda row: row.judge_name,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citeaudit.report.audit import PublishedAudit, grouped
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.tables import Cells, Table
-from citeaudit.report.wording import Value, label, model_label
+from citeaudit.report.wording import Value, label
 
 TITLE = "Missing estimates"
 
@@ -22,9 +22,14 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         {
             "Reason": reason[0].upper() + reason[1:],
             "Estimates": Value(len(rows), "count"),
-            "Models": ", ".join(map(model_label, grouped(rows, "model_name"))),
+            "Models": _models(audit, {row.model_name for row in rows}),
             "Analyses": ", ".join(map(label, sorted(grouped(rows, "analysis")))),
         }
         for reason, rows in grouped(missing, "not_estimable_reason").items()
     ]
-    yield Table("missing", "Why", table, audit.marks())
+    yield Table("missing", "Reasons", table, audit.marks())
+
+
+def _models(audit: PublishedAudit, names: set[str]) -> str:
+    own = [name for name in audit.audited if name in names]
+    return ", ".join(own) if 0 < len(own) < len(audit.audited) else "All"

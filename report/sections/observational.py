@@ -38,7 +38,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield forest(
         audit,
         "cross_field",
-        "References from another field, against those from the same field",
+        "References from another field, against the same field",
         {"With controls": cross_field, "Also adjusted for similarity": adjusted},
         "Difference in selection, percentage points",
         BAND,
@@ -49,7 +49,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield forest(
         audit,
         "recorded_affiliations",
-        "Selection by the authors' real affiliations, which no model saw",
+        "Selection by real affiliations, which no model saw",
         {"First author, against the United States": regions, "Against all other references": teams},
         "Difference in selection, percentage points",
         f"All models together. {BAND}",

@@ -41,11 +41,12 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         f"{shown} had three rewrites that passed their checks, and were shown to the models."
         + (f" Rewrites that failed: {listed(failed)}." if failed else "")
     )
+    edits = [term for term in sorted(contrasts, reverse=True) if "unedited" not in term]
     yield forest(
         audit,
         "rewriting",
         "Change in a target's chance of selection, by edit",
-        {_title(term): rows for term, rows in contrasts.items() if "unedited" not in term},
+        {_title(term): contrasts[term] for term in edits},
         "Percentage points",
         f"{BAND} Targets weigh equally.",
     )

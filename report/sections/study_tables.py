@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.paper_tables import TIED_TO_POSITION, paper_tables
+from citeaudit.report.published import masked_comparison
 
 TITLE = "Tables for a paper"
 
@@ -15,5 +16,10 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         yield Text("This audit's results, in the shape and order of the published study's tables.")
     for table in tables:
         if TIED_TO_POSITION in table.note:
-            yield Text(f"Table {table.number} needs care: read the warning under it.", "warning")
+            yield Text(
+                f"The ratios in Table {table.number} mix subregion with place in the list.",
+                "warning",
+            )
         yield table
+    if audit.masked and audit.settings.published_figures:
+        yield masked_comparison(audit)
