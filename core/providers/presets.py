@@ -79,4 +79,5 @@ PRESETS = {
     "openai-compatible": Preset("openai-chat"),
     "local": Preset("offline"),
     "simulated": Preset("offline"),
+    "imported": Preset("offline"),  # answered elsewhere, and taken in by `citeaudit import`
 }

@@ -73,6 +73,10 @@ class ModelSettings(Section):
         return self.provider == "simulated"
 
     @property
+    def is_imported(self) -> bool:
+        return self.provider == "imported"
+
+    @property
     def is_offline(self) -> bool:
         return self.preset.protocol == "offline"
 

@@ -99,6 +99,7 @@ class Provider:
         self.version = version  # the model that replies name; by default the one asked for
         self.requests = [] if remember else deque(maxlen=0)
         self.most_in_flight = 0
+        self.hold_until_in_flight = 0  # answer nothing until this many have been waiting at once
         self._in_flight = 0
 
     def __enter__(self):
@@ -138,6 +139,8 @@ class Provider:
         try:
             fault = self.fault(received) if self.fault else None
             if fault is None:
+                while self.most_in_flight < self.hold_until_in_flight:
+                    await asyncio.sleep(0.05)
                 await asyncio.sleep(self.delay_s)
                 text = self.answer(prompt)
                 tokens = (math.ceil(len(prompt) / 4), math.ceil(len(text) / 4))

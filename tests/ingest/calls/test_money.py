@@ -19,18 +19,22 @@ def spent(trial):
 
 
 def test_the_cap_holds_with_256_in_flight_and_across_resumes(tmp_path, server):
-    server.answer, server.delay_s = lambda _: "x" * 4000, 2
+    server.answer, server.hold_until_in_flight = lambda _: "x" * 4000, 256
     trial = Trial(tmp_path, 400)
     model = model_at(
-        server.url, price=PRICE, max_tokens=1000, concurrency=256, stop_if_mostly_invalid=False
+        server.url,
+        price=PRICE,
+        max_tokens=1000,
+        concurrency=256,
+        timeout_s=60,
+        stop_if_mostly_invalid=False,
     )
     for cap in (30, 30, 35):
         [stop] = trial.run(model, budget_usd=cap)
         assert stop.reason == "budget"
         assert cap - 2 * CALL_USD < spent(trial) <= cap
         assert len(server.requests) == len(trial.attempts())
-        server.delay_s = 0
-    assert server.most_in_flight > 200
+    assert server.most_in_flight == 256
 
 
 def test_room_held_for_the_worst_case_is_given_back(tmp_path, server):
