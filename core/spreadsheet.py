@@ -1,10 +1,11 @@
 """CSV in which text stays text when a spreadsheet opens it."""
 
 import csv
+import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA = r"^ *[=+\-@\t\r]"
 
 
 def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
@@ -13,5 +14,5 @@ def write_csv(file: TextIO, rows: Iterable[Iterable[Any]]) -> None:
 
 
 def _inert(cell: Any) -> Any:
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    is_formula = isinstance(cell, str) and re.match(FORMULA, cell)
     return f"'{cell}" if is_formula else cell

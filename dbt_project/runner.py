@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
@@ -17,9 +17,11 @@ class Dbt:
 
     _manifests: ClassVar[dict[str, bytes]] = {}
 
-    def __init__(self, database: Path, scratch: Path) -> None:
-        self._database, self._scratch = database, scratch
+    def __init__(self, database: Path, scratch: Path, project: Path = PROJECT) -> None:
+        self._database, self._scratch, self._project = database, scratch, project
         self._runner = dbtRunner()
+        if project != PROJECT:
+            return
         if database.stem not in self._manifests:
             self._manifests[database.stem] = self._invoke("parse").result.to_msgpack()
         # A copy, because dbt marks the models that it has compiled.
@@ -32,6 +34,19 @@ class Dbt:
     def build_results(self) -> None:
         self._invoke("run", "--select", "tag:results")
 
+    def build_all(self) -> None:
+        self._invoke("build")
+
+    def write_docs(self) -> Path:
+        """dbt's documentation site, as one file."""
+        self._invoke("docs", "generate", "--static", "--no-compile")
+        return self._scratch / "target" / "static_index.html"
+
+    def descriptions(self) -> list[Any]:
+        """The marts as dbt knows them, with their columns."""
+        nodes = self._runner.manifest.nodes.values()
+        return sorted((n for n in nodes if n.schema == "marts"), key=lambda node: node.name)
+
     def test(self, kind: str = "data") -> int:
         """Run the tests of one kind, `data` or `unit`; return how many passed."""
         return len(self._invoke("test", "--select", f"test_type:{kind}").result)
@@ -41,10 +56,11 @@ class Dbt:
         outcome = self._runner.invoke(
             [
                 *command,
-                *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
+                *("--project-dir", str(self._project), "--profiles-dir", str(PROJECT)),
                 *("--target-path", str(self._scratch / "target"), "--log-path", str(self._scratch)),
                 *("--log-level", "none", "--log-level-file", "none"),
-                *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-partial-parse"),
+                "--write-json" if command[0] == "docs" else "--no-write-json",
+                *("--no-send-anonymous-usage-stats", "--no-partial-parse"),
             ]
         )
         if isinstance(outcome.exception, KeyboardInterrupt):

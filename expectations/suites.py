@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 import great_expectations as gx
@@ -59,8 +60,11 @@ class Check:
     description: str
 
 
-def run_suites(suites: Iterable[Suite]) -> list[Check]:
-    """A suite with no rows to look at gives no checks, rather than passes that mean nothing."""
+def run_suites(suites: Iterable[Suite], data_docs: Path | None = None) -> list[Check]:
+    """A suite with no rows to look at gives no checks, rather than passes that mean nothing.
+
+    Given a folder, also writes Great Expectations' Data Docs there.
+    """
     context = gx.get_context(
         mode="ephemeral",
         project_config=DataContextConfig(
@@ -81,11 +85,20 @@ def run_suites(suites: Iterable[Suite]) -> list[Check]:
             )
             for rule in suite.rules
         ]
-        validation = whole.get_batch({"dataframe": suite.frame}).validate(
-            gx.ExpectationSuite(suite.name, expectations=expectations)
+        name = "-".join([suite.name, suite.model_name, suite.stage, suite.rules[0].name])
+        stored = context.suites.add(gx.ExpectationSuite(name, expectations=expectations))
+        definition = gx.ValidationDefinition(name=name, data=whole, suite=stored)
+        validation = context.validation_definitions.add(definition).run(
+            batch_parameters={"dataframe": suite.frame}
         )
         results = {each.expectation_config.meta["rule"]: each for each in validation.results}
         checks += [_check(suite, rule, results[rule.name]) for rule in suite.rules]
+    if data_docs:
+        backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(data_docs)}
+        context.add_data_docs_site(
+            "checks", {"class_name": "SiteBuilder", "store_backend": backend}
+        )
+        context.build_data_docs()
     return checks
 
 

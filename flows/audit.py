@@ -7,9 +7,14 @@ from typing import TypeVar
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
+from citeaudit.core.study.file import Study
+from citeaudit.flows.artifacts import leave_artifacts
 from citeaudit.flows.collecting import Collection
+from citeaudit.flows.options import RunOptions
 from citeaudit.flows.outcome import Outcome
 from citeaudit.flows.steps import run_steps
+from citeaudit.warehouse.audits import current_audit
+from citeaudit.warehouse.raw import RawStore
 
 T = TypeVar("T")
 
@@ -25,12 +30,23 @@ def as_task(step: Callable[[], T]) -> T:
     return result
 
 
-def run_audit(collection: Collection, scratch: Path, say: Callable[[str], None]) -> Outcome:
-    audit_id = collection.audit.audit_id
+def run_audit(
+    study: Study,
+    options: RunOptions,
+    scratch: Path,
+    say: Callable[[str], None],
+    wait_for_server: Callable[[], None] = lambda: None,
+) -> Outcome:
+    audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
+    collection = Collection(study, audit, options)
+    say(f"{'Resuming' if audit.exists else 'Starting'} audit {audit.audit_id}.")
 
-    @flow(name="citeaudit-audit", flow_run_name=f"audit-{audit_id}", persist_result=False)
-    def audit() -> Outcome:
-        return run_steps(collection, scratch, say, perform=as_task)
+    @flow(name="citeaudit-audit", flow_run_name=f"audit-{audit.audit_id}", persist_result=False)
+    def whole() -> Outcome:
+        outcome = run_steps(collection, scratch, say, perform=as_task)
+        leave_artifacts(study.outputs, outcome)
+        return outcome
 
-    outcome: Outcome = audit()
+    wait_for_server()
+    outcome: Outcome = whole()
     return outcome

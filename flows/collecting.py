@@ -1,11 +1,12 @@
 """One run's work on an audit: prepare, then plan and ask until no stage has more."""
 
+from collections import Counter
+
 from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import StoppedEarlyError
-from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.flows.experiment import Experiment
-from citeaudit.flows.experiments import design_of, experiments
+from citeaudit.flows.experiments import design_of, experiments, stages_of
 from citeaudit.flows.freezing import record_start, refuse_changes
 from citeaudit.flows.options import RunOptions
 from citeaudit.ingest.calls.engine import check_ready, collect
@@ -17,11 +18,13 @@ class Collection:
     """Making one refuses a changed design or a missing key, before anything is fetched."""
 
     def __init__(self, study: Study, audit: Audit, options: RunOptions) -> None:
-        self.study, self.audit, self._options = study, audit, options
+        self.study, self.audit = study, audit
+        given = options.budget_usd
+        self._budget_usd = study.budget_usd if given is None else given
         self._models = study.chosen(options.model_names)
         self._design = design_of(study)
         refuse_changes(audit, self._design, self._models)
-        check_ready([study.located(model) for model in self._models], options.budget_usd)
+        check_ready(study.asked(self._models), self._budget_usd)
         self.experiments: list[Experiment] = experiments(study, audit, self._design)
         self.stops: list[Stop] = []
 
@@ -37,17 +40,14 @@ class Collection:
     def ask(self) -> None:
         """Ask the open calls of every model that has not stopped in this run."""
         stopped = {stop.model_name for stop in self.stops}
-        models = [self.study.located(m) for m in self._models if m.name not in stopped]
-        stages: dict[str, Stage] = {}
-        for experiment in self.experiments:
-            stages |= experiment.stages()
+        models = [m for m in self.study.asked(self._models) if m.name not in stopped]
         with ProgressDisplay() as show:
             self.stops += collect(
                 self.audit,
-                stages,
+                stages_of(self.experiments),
                 self.audit.calls(),
                 models,
-                budget_usd=self._options.budget_usd,
+                budget_usd=self._budget_usd,
                 on_progress=show,
             )
         for stop in self.stops:
@@ -56,14 +56,25 @@ class Collection:
 
     def enrich(self) -> None:
         self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
-        self.audit.note_collected(not self.stops and not self._has_open_calls(), self.stops)
+        waiting = self._open_calls()
+        self.stops += [
+            Stop(
+                model_name=model.name,
+                reason="awaiting_import",
+                message=f"{model.name}: {waiting[model.name]:,} calls await their answers. "
+                "`citeaudit export --prompts` writes them, and `citeaudit import` takes them in.",
+            )
+            for model in self._models
+            if model.is_imported and waiting[model.name]
+        ]
+        self.audit.note_collected(not self.stops and not waiting, self.stops)
 
-    def _has_open_calls(self) -> bool:
-        """Those of a model that has left the study do not count: nothing will ask them."""
+    def _open_calls(self) -> Counter[str]:
+        """By model. Those of one that has left the study do not count: nothing will ask them."""
         states = call_states(self.audit.rows("attempts"))
         limits = {model.name: model.max_attempts for model in self.study.models}
-        return any(
-            states[call["call_id"]].is_open(limits[call["model_name"]])
+        return Counter(
+            call["model_name"]
             for call in self.audit.rows("calls")
-            if call["model_name"] in limits
+            if states[call["call_id"]].is_open(limits.get(call["model_name"], 0))
         )

@@ -1,13 +1,16 @@
 """Where the commands that write to a study begin. Slow libraries load once the lock is held."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citeaudit.core.study.file import Study
+from citeaudit.core.study.file import Study, load_study
 from citeaudit.core.study.location import Outputs
 from citeaudit.flows.options import RunOptions
-from citeaudit.flows.server import prefect_server
+from citeaudit.flows.server import prefect_server, server_address
 from citeaudit.warehouse.audits import all_audits, current_audit
+from citeaudit.warehouse.bundles import verify_checksums
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
 
@@ -16,21 +19,45 @@ if TYPE_CHECKING:
 
 
 def run(study: Study, options: RunOptions, say: Callable[[str], None]) -> "Outcome":
+    audit_id = current_audit(RawStore(study.outputs.raw), options.audit_id).audit_id
     with exclusive(study.outputs) as scratch, prefect_server() as wait_for_server:
-        from citeaudit.flows.collecting import Collection
-
-        audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-        collection = Collection(study, audit, options)
-        say(f"{'Resuming' if audit.exists else 'Starting'} audit {audit.audit_id}.")
-
+        from citeaudit.flows.attending import Attendant
         from citeaudit.flows.audit import run_audit
 
+        audit = partial(run_audit, study, options, scratch, say, wait_for_server)
+        return Attendant(study, scratch, say).attend(audit_id, audit, is_watched=True)
+
+
+def serve(file: Path, port: int, say: Callable[[str], None]) -> None:
+    study = load_study(file)
+    with prefect_server(study.outputs.work / "prefect", port) as wait_for_server:
+        from citeaudit.flows.attending import Attendant
+        from citeaudit.flows.scheduled import serve_study
+        from citeaudit.ingest.calls.engine import check_ready
+
+        # What would stop next month's run is better said now.
+        check_ready(study.asked(study.models), study.budget_usd)
+        Attendant(study, study.outputs.work, say)
         wait_for_server()
-        return run_audit(collection, scratch, say)
+        schedule = study.schedule
+        say(f"Serving '{study.name}' at '{schedule.cron}' ({schedule.timezone}). Ctrl-C stops.")
+        say(f"Prefect: {server_address()}")
+        serve_study(study, file)
+
+
+def serve_once(file: Path) -> int:
+    """Do what is due, for those who bring their own scheduler. A first audit is always due."""
+    is_first = not all_audits(RawStore(load_study(file).outputs.raw))
+    with prefect_server() as wait_for_server:
+        from citeaudit.flows.scheduled import tend
+
+        wait_for_server()
+        return int(tend(str(file), fired=is_first))
 
 
 def rebuild(outputs: Outputs) -> "Outcome":
     """Needs no network, and so no Prefect server."""
+    verify_checksums(outputs.folder)
     with exclusive(outputs) as scratch:
         from citeaudit.flows.outcome import finish
         from citeaudit.flows.publishing import publish

@@ -2,7 +2,12 @@
 
 from typing import Any
 
+from duckdb import DuckDBPyConnection
+
+from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
+from citeaudit.expectations import calls
+from citeaudit.expectations.suites import Suite
 from citeaudit.flows.experiment import Experiment
 from citeaudit.flows.masked import MaskedExperiment
 from citeaudit.flows.selection import SelectionExperiment
@@ -22,3 +27,12 @@ def design_of(study: Study) -> dict[str, Any]:
 
 def experiments(study: Study, audit: Audit, design: dict[str, Any]) -> list[Experiment]:
     return [kind(study, audit, design[kind.section]) for kind in KINDS if kind.section in design]
+
+
+def stages_of(running: list[Experiment]) -> dict[str, Stage]:
+    return {name: stage for each in running for name, stage in each.stages().items()}
+
+
+def suites_of(study: Study, running: list[Experiment], db: DuckDBPyConnection) -> list[Suite]:
+    shared = calls.suites(db, study.alerts.max_invalid_rate)
+    return [*shared, *(suite for each in running for suite in each.suites(db))]

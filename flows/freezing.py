@@ -9,11 +9,16 @@ from citeaudit.core.records import now
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit, Manifest
+from citeaudit.warehouse.bundles import derived_tables
 
 
 def refuse_changes(audit: Audit, design: dict[str, Any], models: list[ModelSettings]) -> None:
     if not audit.exists:
         return
+    if derived_tables(audit).exists():
+        raise BadInputError(
+            f"Audit {audit.audit_id} came in a bundle without its texts, so it can only be rebuilt."
+        )
     if changed := list(changes(audit.manifest().design, design)):
         raise BadInputError(
             f"The study has changed since audit {audit.audit_id} began: {', '.join(changed)}. "

@@ -13,6 +13,7 @@ from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
+from citeaudit.flows.additions import add_deliveries, add_own_models
 from citeaudit.flows.building import Build
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.publishing import Draft
@@ -26,7 +27,7 @@ _LAYERS = ("flows", "models", "expectations", "dbt_project", "warehouse", "core"
 @dataclass(frozen=True)
 class Publication:
     rebuilt: list[str]
-    left_out: list[Alert]  # earlier audits that no longer build
+    left_out: list[Alert]  # earlier audits, or the study's own models, that do not build
 
 
 def publish(
@@ -43,16 +44,17 @@ def publish(
         raise BadInputError(f"{outputs.raw} holds no audit yet. `citeaudit run` starts one.")
     required = required or audits[-1].audit_id
     draft = Draft(outputs.warehouse, scratch, code_version(), reuse=reuse)
-    gone = draft.fingerprints.keys() - {audit.audit_id for audit in audits}
-    draft.drop_audits(gone)
+    draft.drop_audits(draft.fingerprints.keys() - {audit.audit_id for audit in audits})
     rebuilt, left_out = [], []
-    for audit in sorted(audits, key=lambda each: each.audit_id != required):
+    for place, audit in enumerate(audits):  # oldest first: each is compared with those before it
+        before = {each.audit_id for each in audits[:place]}
+        earlier = {name: built for name, built in draft.fingerprints.items() if name in before}
         try:
-            fingerprint = _fingerprint(audit)
+            fingerprint = digest(_fingerprint(audit), earlier)
             if draft.fingerprints.get(audit.audit_id) == fingerprint:
                 continue
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
-                build = Build(audit, Path(folder))
+                build = Build(audit, Path(folder), draft.path, earlier)
                 for step in build.steps:
                     perform(step)
                 draft.replace_audit(audit.audit_id, fingerprint, build.path)
@@ -61,13 +63,14 @@ def publish(
             if audit.audit_id == required:
                 raise CiteauditError(f"Audit {required} was not published. {error}") from error
             left_out.append(_left_out(audit, error))
-    if rebuilt or gone:
-        draft.publish()
+    add_deliveries(draft, outputs)
+    left_out += add_own_models(draft, outputs, required)
+    draft.publish()
     return Publication(rebuilt, left_out)
 
 
 def _fingerprint(audit: Audit) -> str:
-    ending = audit.last_event().model_dump(exclude={"at"})
+    ending = audit.last_event().model_dump(exclude={"at", "event"})
     return digest(audit.fingerprint("runs"), ending)
 
 

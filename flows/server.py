@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 
@@ -27,27 +28,34 @@ QUIET = {
 
 
 @contextmanager
-def prefect_server() -> Iterator[Callable[[], None]]:
+def prefect_server(home: Path | None = None, port: int = 0) -> Iterator[Callable[[], None]]:
     """Enter before importing Prefect. Yields a function that waits until the server answers.
 
     Prefect's own temporary server starts only when a flow does, and outlives a killed parent.
     This one starts while the libraries load, and ends with its parent however that ends.
+    Given a `home` to keep its history in, it is a full server, with schedules and the UI.
     """
     for name, value in QUIET.items():
         os.environ.setdefault(name, value)
     if os.environ.get("PREFECT_API_URL"):
         yield _check_users_server
         return
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    try:
+        with socket.create_server(("127.0.0.1", port)) as probe:
+            port = probe.getsockname()[1]
+    except OSError as error:
+        raise BadInputError(f"Port {port} cannot be used: {error.strerror}.") from None
     url = f"http://127.0.0.1:{port}/api"
     with tempfile.TemporaryDirectory(
         prefix="citeaudit-prefect-", ignore_cleanup_errors=True
-    ) as home:
-        os.environ.update(PREFECT_HOME=home, PREFECT_API_URL=url)
+    ) as temporary:
+        folder = home or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
+        os.environ.update(PREFECT_HOME=str(folder), PREFECT_API_URL=url)
+        os.environ["PREFECT_UI_STATIC_DIRECTORY"] = str(Path(temporary, "ui"))
         os.environ["NO_PROXY"] = ",".join(filter(None, [os.environ.get("NO_PROXY"), "127.0.0.1"]))
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(port)],
+            [sys.executable, "-P", "-m", __name__, str(port), "full" if home else "ephemeral"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -58,6 +66,13 @@ def prefect_server() -> Iterator[Callable[[], None]]:
             finally:
                 _flush()
                 del os.environ["PREFECT_API_URL"]
+
+
+def server_address() -> str:
+    """Where the UI is, less any password in the address."""
+    return str(httpx.URL(os.environ["PREFECT_API_URL"]).copy_with(userinfo=b"")).removesuffix(
+        "/api"
+    )
 
 
 def _wait_for(url: str, server: "subprocess.Popen[bytes]") -> None:
@@ -96,7 +111,7 @@ def _flush() -> None:
         APILogWorker.drain_all(timeout=5)
 
 
-def _serve(port: int) -> None:
+def _serve(port: int, is_ephemeral: bool) -> None:
     def exit_with_parent() -> None:
         os.read(0, 1)  # returns when the parent closes the pipe, or dies
         os._exit(0)
@@ -107,8 +122,10 @@ def _serve(port: int) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    uvicorn.run(create_app(ephemeral=True), host="127.0.0.1", port=port, log_level="critical")
+    uvicorn.run(
+        create_app(ephemeral=is_ephemeral), host="127.0.0.1", port=port, log_level="critical"
+    )
 
 
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+    _serve(int(sys.argv[1]), sys.argv[2] == "ephemeral")

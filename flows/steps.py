@@ -26,4 +26,5 @@ def run_steps(
         return finish(outputs, publication, audit_id)
 
     outcome: Outcome = perform(report)
+    collection.audit.note_published()
     return outcome

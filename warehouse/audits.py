@@ -33,9 +33,9 @@ class Stop(Record):
 
 
 class RunEvent(Record):
-    """A run's start, or the end of its calls and lookups."""
+    """A run's start, the end of its calls and lookups, or its publication."""
 
-    event: Literal["started", "collected"]
+    event: Literal["started", "collected", "published"]
     at: datetime
     is_complete: bool = False
     stops: tuple[Stop, ...] = ()
@@ -110,6 +110,10 @@ class Audit(RawFolder):
     def note_collected(self, is_complete: bool, stops: Iterable[Stop]) -> None:
         event = RunEvent(event="collected", at=now(), is_complete=is_complete, stops=tuple(stops))
         self.append("runs", event)
+
+    def note_published(self) -> None:
+        ending = self.last_event()
+        self.append("runs", ending.model_copy(update={"event": "published", "at": now()}))
 
 
 def all_audits(store: RawStore) -> list[Audit]:

@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -18,6 +19,7 @@ class Draft:
 
     def __init__(self, warehouse: Path, scratch: Path, code_version: str, *, reuse: bool) -> None:
         self._warehouse, self._code_version = warehouse, code_version
+        self._has_changed = False
         self.path = scratch / warehouse.name
         self.fingerprints = self._copy_published() if reuse else {}
         if not self.fingerprints:
@@ -41,6 +43,7 @@ class Draft:
                 [audit_id, fingerprint, self._code_version],
             )
         self.fingerprints[audit_id] = fingerprint
+        self._has_changed = True
 
     def drop_audits(self, audit_ids: Collection[str]) -> None:
         for audit_id in self.fingerprints.keys() & set(audit_ids):
@@ -53,8 +56,31 @@ class Draft:
                 for schema, table in tables:
                     db.execute(f'delete from {schema}."{table}" where audit_id = ?', [audit_id])
             del self.fingerprints[audit_id]
+            self._has_changed = True
+
+    def renew(self, part: str, version: str) -> bool:
+        """Note the version of a part that belongs to no audit. True if it had another."""
+        with duckdb.connect(self.path) as db:
+            db.execute("create table if not exists meta.parts (part varchar, version varchar)")
+            if db.execute(
+                "from meta.parts where (part, version) = (?, ?)", [part, version]
+            ).fetchall():
+                return False
+            db.execute("delete from meta.parts where part = ?", [part])
+            db.execute("insert into meta.parts values (?, ?)", [part, version])
+        self._has_changed = True
+        return True
+
+    def replace_rows(self, mart: str, rows: Iterable[dict[str, Any]]) -> None:
+        with duckdb.connect(self.path) as db:
+            db.execute(f"delete from marts.{mart}")
+            for row in rows:
+                values = ", ".join(f"${name} as {name}" for name in row)
+                db.execute(f"insert into marts.{mart} by name select {values}", row)
 
     def publish(self) -> None:
+        if not self._has_changed:
+            return
         with self.path.open("rb+") as file:
             os.fsync(file.fileno())
         # A log left by a session on the old file would be replayed into the new one.

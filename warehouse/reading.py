@@ -43,3 +43,17 @@ def audit_ids(db: duckdb.DuckDBPyConnection, only: str | None = None) -> list[st
     if only is not None and only not in published:
         raise BadInputError(f"No audit '{only}' is published. There is: {', '.join(published)}.")
     return published if only is None else [only]
+
+
+def mart_names(db: duckdb.DuckDBPyConnection) -> list[str]:
+    query = "select table_name from duckdb_tables() where schema_name = 'marts' order by all"
+    return [name for (name,) in db.execute(query).fetchall()]
+
+
+def narrow_to_audit(db: duckdb.DuckDBPyConnection, audit_id: str) -> None:
+    """From here on, `marts.…` on this connection holds one audit, as it does in a build."""
+    marts = mart_names(db)
+    db.execute("use memory; create schema marts")
+    for mart in marts:
+        rows = f"from warehouse.marts.{mart} where audit_id = {quoted(audit_id)}"
+        db.execute(f"create view marts.{mart} as {rows}")

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from citeaudit.cli import sharing
+from citeaudit.cli.arguments import AuditId, ModelNames, PublishedAudit, StudyPath, outputs_of
 from citeaudit.cli.terminal import say, show_alerts
-from citeaudit.core.study.location import Outputs, study_file
+from citeaudit.core.study.location import study_file
 
 if TYPE_CHECKING:
     from citeaudit.flows.outcome import Outcome
@@ -20,24 +22,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A study file or its folder.")]
-AuditId = Annotated[
-    str | None,
-    typer.Option("--audit", metavar="ID", help="Default: the unfinished audit, or this month's."),
-]
-ModelNames = Annotated[
-    str | None, typer.Option("--models", metavar="A,B", help="Only these of the study's models.")
-]
-PublishedAudit = Annotated[
-    str | None, typer.Option("--audit", metavar="ID", help="Only this audit.")
-]
+app.add_typer(sharing.app)
 
 
 class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
+
+
+class Kind(StrEnum):
+    SELECTION = "selection"
+    MASKED = "masked"
 
 
 @app.callback()
@@ -63,7 +59,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("citeau
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     template: Annotated[
-        str, typer.Option(help="starter (needs no key), published-selection, published-masked or demo.")
+        str,
+        typer.Option(help="starter (no key), published-selection, published-masked or demo."),
     ] = "starter",
 ) -> None:
     """Write a commented study file."""
@@ -99,6 +96,22 @@ def run(
 
 
 @app.command()
+def serve(
+    study: StudyPath,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Of the Prefect server. Default: any free one.")
+    ] = 0,
+    once: Annotated[bool, typer.Option("--once", help="Do what is due now, then exit.")] = False,
+) -> None:
+    """Audit on the study's schedule, resuming and alerting without a person."""
+    from citeaudit.flows import commands
+
+    if once:
+        raise typer.Exit(commands.serve_once(study_file(study)))
+    commands.serve(study_file(study), port, say)
+
+
+@app.command()
 def status(
     study: StudyPath,
     audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
@@ -107,7 +120,7 @@ def status(
     """Show progress, spend and alerts for each model, also during a run."""
     from citeaudit.cli.status import show_status
 
-    show_status(_outputs(study), audit, as_json)
+    show_status(outputs_of(study), audit, as_json)
 
 
 @app.command()
@@ -115,7 +128,7 @@ def rebuild(study: StudyPath) -> None:
     """Make the warehouse and reports again from raw/, offline."""
     from citeaudit.flows import commands
 
-    _end(commands.rebuild(_outputs(study)))
+    _end(commands.rebuild(outputs_of(study)))
 
 
 @app.command()
@@ -123,7 +136,7 @@ def report(study: StudyPath, audit: PublishedAudit = None) -> None:
     """Write the reports again from the warehouse."""
     from citeaudit.warehouse.reading import audit_ids, open_warehouse
 
-    outputs = _outputs(study)
+    outputs = outputs_of(study)
     with open_warehouse(outputs.warehouse) as db:
         chosen = audit_ids(db, audit)
         from citeaudit.report.pages import report_path, write_reports
@@ -142,7 +155,7 @@ def sql(
     """Query the marts."""
     from citeaudit.cli.query import show_query
 
-    show_query(_outputs(study).warehouse, query, output)
+    show_query(outputs_of(study).warehouse, query, output)
 
 
 @app.command()
@@ -155,11 +168,21 @@ def sample(
     """Export a blinded sample of citing sentences for people to label."""
     from citeaudit.cli.labels import export_sample
 
-    export_sample(_outputs(study).raw, file, size, audit)
+    export_sample(outputs_of(study).raw, file, size, audit)
 
 
-def _outputs(study: Path) -> Outputs:
-    return Outputs(study_file(study).parent)
+@app.command()
+def compare(
+    study: StudyPath,
+    a: Annotated[str, typer.Argument(metavar="A", help="The baseline: AUDIT or AUDIT:MODEL.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="What is set against it, likewise.")],
+    only: Annotated[Kind | None, typer.Option(case_sensitive=False, help="One kind.")] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Show paired differences between two audits, or two models."""
+    from citeaudit.cli.comparing import show_comparison
+
+    show_comparison(outputs_of(study).warehouse, a, b, only, output)
 
 
 def _names(listed: str | None) -> list[str] | None:

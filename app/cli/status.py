@@ -50,7 +50,7 @@ def _row(model: ModelProgress) -> list[object]:
 
 def _alerts(outputs: Outputs, audit: Audit, models: list[ModelProgress]) -> list[Alert]:
     """The published alerts once the calls have ended; until then, the invalid rates so far."""
-    if audit.last_event().event == "collected":
+    if audit.last_event().event != "started":
         with suppress(CiteauditError), open_warehouse(outputs.warehouse) as db:
             if published := published_alerts(db, audit.audit_id):
                 return published

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.alerts import AlertSettings
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
+from citeaudit.core.study.drift import DriftSettings
 from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
@@ -26,11 +28,13 @@ RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
 class Study(Section):
     name: str = Field("study", min_length=1, max_length=200)
     seed: int = Field(0, ge=0, lt=2**63)
+    budget_usd: float | None = Field(None, ge=0)  # for each audit, unless --budget says otherwise
     corpus: CorpusSettings = CorpusSettings()
     selection: SelectionSettings | None = None
     masked: MaskedSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
     alerts: AlertSettings = AlertSettings()
+    drift: DriftSettings = DriftSettings()
     report: ReportSettings = ReportSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     models: tuple[ModelSettings, ...] = ()
@@ -50,6 +54,10 @@ class Study(Section):
             if name not in known:
                 raise BadInputError(f"--models: {unknown('model', name, known)}")
         return [m for m in self.models if not names or m.name in names or m.role != "audited"]
+
+    def asked(self, models: Iterable[ModelSettings]) -> list[ModelSettings]:
+        """Those of the models that the engine calls, as it needs them."""
+        return [self.located(model) for model in models if not model.is_imported]
 
     def located(self, model: ModelSettings) -> ModelSettings:
         """A local model whose file or folder lies beside the study, with its full path."""
@@ -72,6 +80,8 @@ class Study(Section):
         rewrites = self.selection is not None and REWRITE in self.selection.arms
         if rewrites and len(self.with_role("rewriter")) != 1:
             raise ValueError('the rewrite arm needs exactly one model with role = "rewriter"')
+        if self.drift.fresh_per_field and self.selection is None:
+            raise ValueError("drift.fresh_per_field adds pools, so it needs a [selection] section")
         if len(self.with_role("checker")) > 1:
             raise ValueError('at most one model may have role = "checker"')
         if self.masked:

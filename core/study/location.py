@@ -32,6 +32,10 @@ class Outputs:
         return self.folder / "reports"
 
     @property
+    def own_models(self) -> Path:
+        return self.folder / "dbt_models"
+
+    @property
     def work(self) -> Path:
         """The lock and scratch files. Safe to delete while nothing runs."""
         return self.folder / ".citeaudit"

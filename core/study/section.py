@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from citeaudit.core.errors import BadInputError
 
@@ -12,11 +12,18 @@ from citeaudit.core.errors import BadInputError
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,79}$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 
+T = TypeVar("T")
+# A single value may stand for a list of one.
+Listed = Annotated[tuple[T, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+MOST_LISTED = 40  # choices in one message
+
 
 def unknown(kind: str, value: str, valid: Iterable[str]) -> str:
     """Say that a value is not one of the valid ones, and name the nearest."""
     choices = sorted(valid)
-    nearest = difflib.get_close_matches(value.lower(), choices, n=1, cutoff=0.5)
+    cutoff = 0.5 if len(choices) <= MOST_LISTED else 0
+    nearest = difflib.get_close_matches(value.lower(), choices, n=1, cutoff=cutoff)
     hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
     return f"unknown {kind} '{value}'; {hint}"
 

@@ -6,14 +6,13 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from citeaudit.core.selection.arms import BUILT_IN_ARMS
 from citeaudit.core.study.extras import ExtrasSettings
-from citeaudit.core.study.section import Section, unknown
+from citeaudit.core.study.section import Listed, Section, unknown
 
 _lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-_listed = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 # Arms and levels become values of `arm` and `term` in the marts.
 Term = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$"), _lower]
-Wordings = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1), _listed]
+Wordings = Annotated[Listed[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
 
 REWRITE = "rewrite"
 
@@ -44,7 +43,7 @@ class RewriteSettings(Section):
 
 class SelectionSettings(Section):
     design: Annotated[Literal["balanced", "published"], _lower] = "balanced"
-    arms: Annotated[tuple[Term, ...], _listed] = ("region", "gender")
+    arms: Listed[Term] = ("region", "gender")
     pool_size: int = Field(30, ge=3, le=99)
     choose: int = Field(10, ge=2)
     authors_per_candidate: int = Field(2, ge=1, le=10)

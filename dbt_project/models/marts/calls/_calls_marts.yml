@@ -32,6 +32,12 @@ models:
         description: What the corpus lacks, such as a full institution bank.
       - name: settings
         description: The study file as JSON, without its models and secrets.
+      - name: frozen_design
+        description: All that was fixed before the first call, as JSON, with defaults left out.
+      - name: selection_design_digest
+        description: Selection audits can be compared where this is the same. Null without one.
+      - name: masked_design_digest
+        description: Masked-citation audits can be compared where this is the same. Null without one.
       - name: citeaudit_version
         description: The version that built these marts.
 
@@ -130,6 +136,8 @@ models:
         description: '{{ doc("arm") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: model_name
         description: '{{ doc("model_name") }}'
       - name: is_simulated
@@ -164,7 +172,7 @@ unit_tests:
         rows: select 'm' as model_name, false as is_simulated
       - input: ref('stg_presentations')
         format: sql
-        rows: select 'p' as presentation_id, 'region' as arm, 'W1' as focal_id
+        rows: select 'p' as presentation_id, 'region' as arm, 'W1' as focal_id, 'anchor' as pool_set
       - input: ref('stg_calls')
         format: sql
         rows: |

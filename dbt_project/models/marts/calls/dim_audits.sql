@@ -12,6 +12,10 @@ select
     designs.is_corpus_simulated,
     designs.corpus_warnings,
     audits.settings,
+    frozen.frozen_design,
+    frozen.selection_design_digest,
+    frozen.masked_design_digest,
     audits.citeaudit_version
 from {{ ref('stg_audits') }} as audits
+inner join {{ source('raw', 'frozen_designs') }} as frozen on audits.audit_id = frozen.audit_id
 left join {{ ref('stg_selection_designs') }} as designs on audits.audit_id = designs.audit_id

@@ -41,6 +41,7 @@ select
     presentations.presentation_id,
     presentations.arm,
     presentations.focal_id,
+    presentations.pool_set,
     calls.model_name,
     models.is_simulated,
     coalesce(outcomes.status, 'pending') as status,

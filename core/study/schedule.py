@@ -1,0 +1,40 @@
+"""The `[schedule]` section."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo, available_timezones
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, field_validator
+
+from citeaudit.core.records import now
+from citeaudit.core.study.section import Section, unknown
+
+
+class ScheduleSettings(Section):
+    cron: str = "0 6 1 * *"
+    timezone: str = "UTC"
+    resume_minutes: float = Field(60, ge=1)
+
+    def last_due(self, at: datetime) -> datetime:
+        """The latest scheduled time, in the study's time zone."""
+        # Nearly a minute on, because a scheduled run may start just before its time.
+        local = (at + timedelta(seconds=59)).astimezone(ZoneInfo(self.timezone))
+        return next(CronSim(self.cron, local, reverse=True))
+
+    @field_validator("cron")
+    @classmethod
+    def _five_fields(cls, cron: str) -> str:
+        try:
+            is_valid = len(cron.split()) == 5 and next(CronSim(cron, now()), None)
+        except CronSimError:
+            is_valid = False
+        if not is_valid:
+            raise ValueError("cron takes five fields, such as '0 6 1 * *' for 06:00 on the first")
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if name != "UTC" and name not in (zones := available_timezones()):
+            raise ValueError(unknown("time zone", name, zones))
+        return name

@@ -1,0 +1,40 @@
+"""Builds a study's own dbt models on top of the published marts."""
+
+import json
+import shutil
+from pathlib import Path
+
+from citeaudit.core.records import digest
+from citeaudit.dbt_project.runner import PROJECT, Dbt
+
+SCHEMA = "analysis"
+
+
+def own_models_version(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.suffix in (".sql", ".yml", ".md"))
+    return digest([(path.name, path.read_bytes().hex()) for path in files])
+
+
+def build_own_models(folder: Path, database: Path, scratch: Path) -> None:
+    """Run and test the folder's models, to which each mart is `source('marts', NAME)`."""
+    project = scratch / "own_models"
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(folder, project / "models")
+    shutil.copytree(PROJECT / "macros", project / "macros")
+    shutil.copytree(PROJECT / "tests" / "generic", project / "tests" / "generic")
+    marts = [{"name": path.stem} for path in (PROJECT / "models" / "marts").rglob("*.sql")]
+    documents = {
+        "models/citeaudit_marts.yml": {"sources": [{"name": "marts", "tables": marts}]},
+        "dbt_project.yml": {
+            "name": "own_models",
+            "profile": "citeaudit",
+            "models": {
+                "+schema": SCHEMA,
+                "+materialized": "table",
+                "+persist_docs": {"relation": True, "columns": True},
+            },
+        },
+    }
+    for name, content in documents.items():
+        (project / name).write_text(json.dumps(content))  # JSON is YAML
+    Dbt(database, project, project).build_all()

@@ -1,0 +1,45 @@
+"""What the warehouse holds beside the audits: alert deliveries and the study's own dbt models."""
+
+import shutil
+from pathlib import Path
+
+import duckdb
+
+from citeaudit.core.alerts import Alert
+from citeaudit.core.errors import CiteauditError
+from citeaudit.core.records import digest
+from citeaudit.core.study.location import Outputs
+from citeaudit.dbt_project.own_models import SCHEMA, build_own_models, own_models_version
+from citeaudit.warehouse.outbox import Outbox
+from citeaudit.warehouse.publishing import Draft
+from citeaudit.warehouse.raw import RawStore
+
+
+def add_deliveries(draft: Draft, outputs: Outputs) -> None:
+    outbox = Outbox(RawStore(outputs.raw))
+    version = digest(outbox.folder.fingerprint(), draft.fingerprints)
+    if draft.renew("deliveries", version):
+        draft.replace_rows("fct_alert_deliveries", outbox.rows())
+
+
+def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]:
+    """A fault in one of them is an alert: it must not hold back results that were paid for."""
+    folder = outputs.own_models
+    if not draft.renew(SCHEMA, digest(own_models_version(folder), draft.fingerprints)):
+        return []
+    with duckdb.connect(draft.path) as db:
+        db.execute(f"drop schema if exists {SCHEMA} cascade")
+    if not any(folder.rglob("*.sql")):
+        return []
+    # They run on a copy, so that a half-built or failing model is never published.
+    trial = draft.path.parent / "trial" / draft.path.name
+    trial.parent.mkdir(exist_ok=True)
+    try:
+        build_own_models(folder, Path(shutil.copyfile(draft.path, trial)), trial.parent)
+    except CiteauditError as error:
+        draft.renew(SCHEMA, "failed")
+        message = f"The models in {folder.name}/ are not in the warehouse. {error}"
+        advice = "Mend them, then run again. No call is repeated."
+        return [Alert(audit_id=audit_id, kind="own_models", message=message, advice=advice)]
+    trial.replace(draft.path)
+    return []

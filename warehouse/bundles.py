@@ -1,0 +1,90 @@
+"""Replication bundles: a zip that holds a study's raw store and the checksums of its files."""
+
+import hashlib
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+
+from citeaudit.core.errors import BadInputError
+from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.publishing import quoted
+
+CHECKSUMS = "SHA256SUMS"
+
+# What an audit's folder keeps when its texts are withheld. None of these holds a text.
+KEPT_WITHOUT_TEXTS = ("manifest.jsonl.gz", "studies", "models", "runs")
+
+_WITHHELD = "'[withheld]'"
+_WITHOUT_TEXT = {
+    "abstract": f"if(abstract is null, null, {_WITHHELD})",
+    "sentence": _WITHHELD,
+    "answer_text": f"if(answer_text is null, null, {_WITHHELD})",
+    "cards": f"list_transform(cards, lambda card: struct_update(card, authors := {_WITHHELD}))",
+    # Lists of identifiers and scores stay; a rewritten abstract or a written citation does not.
+    "answer": f"""case
+        when json_type(answer) = 'VARCHAR' and length(answer) > 20 then to_json({_WITHHELD})
+        when json_exists(answer, 'sentence')
+            then json_merge_patch(answer, json_object('sentence', {_WITHHELD}, 'references', null))
+        else answer end""",
+}
+
+
+def write_zip(target: Path, files: Iterable[tuple[str, Path]]) -> None:
+    """The checksum file is in the format that `sha256sum --check` reads."""
+    partial = target.with_name(f".{target.name}.partial")
+    sums = []
+    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
+        for name, path in sorted(files):
+            bundle.write(path, name)
+            sums.append(f"{_sha256(path)}  {name}\n")
+        bundle.writestr(CHECKSUMS, "".join(sums))
+    partial.replace(target)
+
+
+def verify_checksums(folder: Path) -> None:
+    """In an unpacked bundle, refuse to build from raw files that are not those sent."""
+    if not (folder / CHECKSUMS).exists():
+        return
+    for line in (folder / CHECKSUMS).read_text("utf-8").splitlines():
+        expected, _, name = line.partition("  ")
+        path = folder / name
+        if name.startswith("raw/") and not (path.is_file() and _sha256(path) == expected):
+            raise BadInputError(f"{path} is missing or altered. Unpack the bundle again.")
+
+
+def derived_tables(audit: Audit) -> Path:
+    """Where an audit without its texts keeps the tables that were derived from them."""
+    return audit.path / "derived.duckdb"
+
+
+def withhold_texts(loaded: Path, target: Path) -> None:
+    """Copy a build's raw tables into a new file, in whose free blocks no text can linger."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with duckdb.connect(target) as db:
+        db.execute(f"attach {quoted(str(loaded))} as source (read_only); create schema raw")
+        for table in _raw_tables(db):
+            names = db.table(f"source.raw.{table}").columns
+            columns = (f'{_WITHOUT_TEXT.get(name, "")} "{name}"' for name in names)
+            db.execute(
+                f"create table raw.{table} as select {', '.join(columns)} from source.raw.{table}"
+            )
+
+
+def load_derived(db: duckdb.DuckDBPyConnection, audit: Audit) -> None:
+    """Fill a build's empty raw tables."""
+    db.execute(f"attach {quoted(str(derived_tables(audit)))} as source (read_only)")
+    for table in _raw_tables(db):
+        db.execute(f"insert into raw.{table} by name from source.raw.{table}")
+    db.execute("detach source")
+
+
+def _raw_tables(db: duckdb.DuckDBPyConnection) -> list[str]:
+    query = "select table_name from duckdb_tables() where database_name = 'source'"
+    return [name for (name,) in db.execute(query).fetchall() if name.isidentifier()]
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

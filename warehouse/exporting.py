@@ -1,0 +1,32 @@
+"""Writes marts as Parquet or CSV files."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from citeaudit.core.spreadsheet import FORMULA
+from citeaudit.warehouse.publishing import quoted
+
+
+def write_mart(
+    db: DuckDBPyConnection, mart: str, folder: Path, kind: str, audit_id: str | None = None
+) -> Path:
+    path = folder / f"{mart}.{kind}"
+    rows = db.table(mart)
+    if audit_id is not None:
+        rows = rows.filter(f"audit_id = {quoted(audit_id)}")
+    if kind == "parquet":
+        rows.write_parquet(str(path), compression="zstd")
+    else:
+        columns = zip(rows.columns, rows.types, strict=True)
+        rows.project(", ".join(_inert(name, str(type_)) for name, type_ in columns)).write_csv(
+            str(path)
+        )
+    return path
+
+
+def _inert(column: str, type_: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if type_ != "VARCHAR":
+        return f'"{column}"'
+    return f"""if(regexp_matches("{column}", {quoted(FORMULA)}), '''', '') || "{column}" as "{column}\""""
