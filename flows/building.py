@@ -25,7 +25,11 @@ class Build:
     """It is compared with the `earlier` audits, whose marts are in `warehouse`."""
 
     def __init__(
-        self, audit: Audit, scratch: Path, warehouse: Path | None = None, earlier: Collection[str] = ()
+        self,
+        audit: Audit,
+        scratch: Path,
+        warehouse: Path | None = None,
+        earlier: Collection[str] = (),
     ) -> None:
         self._warehouse, self._earlier = warehouse, earlier
         self._alerts: list[Alert] = []
@@ -38,7 +42,14 @@ class Build:
 
     @property
     def steps(self) -> list[Callable[[], None]]:
-        return [self.load, self.build_panels, self.check, self.estimate, self.compare, self.build_results]
+        return [
+            self.load,
+            self.build_panels,
+            self.check,
+            self.estimate,
+            self.compare,
+            self.build_results,
+        ]
 
     def load(self) -> None:
         load_audit(self.audit, self.path)

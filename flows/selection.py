@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.expectations import selection as selection_suites
 from citeaudit.flows.corpus import StudyCorpus
 from citeaudit.flows.experiment import Experiment, Preview, Workload
+from citeaudit.flows.fresh import FreshPools
 from citeaudit.flows.precision import forecasts, precision_row
 from citeaudit.flows.rewriting import Rewriting
 from citeaudit.flows.selection_extras import SelectionExtras
@@ -95,6 +97,10 @@ class SelectionExperiment(Experiment):
         pools = {focal: sorted(card.work_id for card in cards[focal]) for focal in sorted(cards)}
         return SelectionExtras(self.study, self.audit, self.plans, self.snapshot.works, pools)
 
+    @cached_property
+    def fresh(self) -> FreshPools:
+        return FreshPools(self.study, self.audit, self.snapshot, self.materials)
+
     def _all_arms(self) -> list[ArmPlan]:
         return [*self.arms, self.rewriting.arm()] if self.rewriting else self.arms
 
@@ -104,11 +110,12 @@ class SelectionExperiment(Experiment):
         return plan_arm(name, self.snapshot, self.settings, self.study.seed, self.materials)
 
     def preview(self, models: list[ModelSettings]) -> Preview:
+        fresh_notes = self.fresh.take()
         stage = self._stage()
         tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
         answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
         expected = forecasts(self.study, self.snapshot, self.arms)
-        calls = sum(len(arm.presentations) for arm in self.arms)
+        calls = sum(len(arm.presentations) for arm in (*self.arms, *self.fresh.arms))
         workloads = [
             Workload(m, calls, tokens, answer_tokens) for m in models if m.role == "audited"
         ]
@@ -117,7 +124,7 @@ class SelectionExperiment(Experiment):
         return Preview(
             workloads=workloads,
             sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
-            notes=self.corpus.notes(),
+            notes=[*self.corpus.notes(), *fresh_notes],
             precision=[precision_row(each) for each in expected],
             assumptions=list(dict.fromkeys(each.assumptions for each in expected)),
         )
@@ -129,7 +136,9 @@ class SelectionExperiment(Experiment):
         self.plans.freeze("materials", [self.materials])
         for arm in arms:
             self.plans.freeze(f"arms/{arm.arm}", [arm])
-        return [*self.corpus.notes(), *self.extras.check()]
+        notes = [*self.corpus.notes(), *self.extras.check(), *self.fresh.take()]
+        self.fresh.freeze()
+        return notes
 
     def _refuse_dropped_arms(self) -> None:
         earlier = self.audit.study().selection if self.audit.exists else None
@@ -142,7 +151,8 @@ class SelectionExperiment(Experiment):
     def plan(self, models: list[ModelSettings]) -> int:
         stage = self._stage()
         audited = [model.name for model in models if model.role == "audited"]
-        items = (each.presentation_id for arm in self.arms for each in arm.presentations)
+        arms = (*self.arms, *self.fresh.arms)  # a budget goes to the anchor first
+        items = (each.presentation_id for arm in arms for each in arm.presentations)
         planned = self.audit.plan(STAGE, stage, dict.fromkeys(items, ()), audited)
         if self.rewriting:
             planned += self.rewriting.advance(stage)
@@ -155,8 +165,8 @@ class SelectionExperiment(Experiment):
 
     def _stage(self) -> SelectionStage:
         return SelectionStage(
-            (presentation for arm in self._all_arms() for presentation in arm.presentations),
-            self.snapshot.works,
+            (each for arm in (*self._all_arms(), *self.fresh.arms) for each in arm.presentations),
+            self.fresh.works,
             self.materials.template,
             self.settings.pool_size,
             self.settings.choose,
@@ -169,11 +179,9 @@ class SelectionExperiment(Experiment):
         extras = self.extras
         features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
         rewrites = self.rewriting.rows() if self.rewriting else {}
-        return (
-            rewrites
-            | selection_tables.rows(self.settings, self.snapshot, self._all_arms())
-            | features
-        )
+        anchor = selection_tables.rows(self.settings, self.snapshot, self._all_arms()) | features
+        both = {name: chain(anchor[name], more) for name, more in self.fresh.rows().items()}
+        return rewrites | anchor | both
 
     def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
         return selection_suites.suites(db)

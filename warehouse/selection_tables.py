@@ -53,6 +53,7 @@ TABLES: dict[str, Columns] = {
         "presentation_id": "varchar",
         "arm": "varchar",
         "focal_id": "varchar",
+        "pool_set": "varchar",
         "rotation": "integer",
         "cards": """struct(
             work_id varchar, authors varchar, lines map(varchar, varchar),
@@ -76,9 +77,13 @@ def rows(
             for arm in arms
             for order, cue in enumerate(arm.cues)
         ],
-        "presentations": (
-            vars(presentation) | {"layout": None, "cards": presentation.layout.cards}
-            for arm in arms
-            for presentation in arm.presentations
-        ),
+        "presentations": presentation_rows(arms, "anchor"),
     }
+
+
+def presentation_rows(arms: Sequence[ArmPlan], pool_set: str) -> Rows:
+    return (
+        vars(each) | {"pool_set": pool_set, "layout": None, "cards": each.layout.cards}
+        for arm in arms
+        for each in arm.presentations
+    )

@@ -8,6 +8,7 @@ unnested as (
         presentation_id,
         arm,
         focal_id,
+        pool_set,
         rotation,
         unnest(cards) as card,
         generate_subscripts(cards, 1)::integer as position
@@ -19,6 +20,7 @@ select
     presentation_id,
     arm,
     focal_id,
+    pool_set,
     rotation,
     position,
     card['work_id'] as candidate_id,

@@ -12,6 +12,7 @@ select
     calls.presentation_id,
     calls.arm,
     calls.focal_id,
+    calls.pool_set,
     calls.model_name,
     calls.is_simulated,
     -- R07 is the seventh candidate shown.
@@ -20,7 +21,7 @@ select
     ) as chosen_positions,
     -- A model with no valid answer in an arm would leave nothing matched, so it does not count.
     count(*) over (partition by calls.presentation_id)
-    = count(distinct calls.model_name) over (partition by calls.arm) as is_matched
+    = count(distinct calls.model_name) over (partition by calls.arm, calls.pool_set) as is_matched
 from calls
 inner join attempts on calls.call_id = attempts.call_id
 where attempts.is_retained and calls.stage = 'selection'

@@ -11,6 +11,8 @@ models:
         description: '{{ doc("audit_id") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: candidate_id
         description: '{{ doc("candidate_id") }}'
       - name: oecd_field
@@ -77,6 +79,8 @@ models:
         description: '{{ doc("is_simulated") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: candidate_id
         description: '{{ doc("candidate_id") }}'
       - name: oecd_field
@@ -156,6 +160,8 @@ models:
         description: '{{ doc("is_simulated") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: oecd_field
         description: '{{ doc("oecd_field") }}'
       - name: chosen_positions
@@ -183,6 +189,8 @@ models:
         description: '{{ doc("audit_id") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: candidate_id
         description: '{{ doc("candidate_id") }}'
       - name: is_simulated

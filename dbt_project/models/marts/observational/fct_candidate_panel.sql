@@ -28,6 +28,7 @@ select
     counts.model_name,
     counts.is_simulated,
     counts.focal_id,
+    candidates.pool_set,
     counts.candidate_id,
     candidates.oecd_field,
     counts.times_offered,

@@ -57,6 +57,7 @@ select
     choices.model_name,
     choices.is_simulated,
     choices.focal_id,
+    choices.pool_set,
     shown.oecd_field,
     choices.chosen_positions,
     list_select(shown.is_cross_field, choices.chosen_positions) as chosen_is_cross_field,

@@ -9,6 +9,7 @@ audits as (
 select
     compared.audit_id,
     compared.focal_id,
+    'anchor' as pool_set,  -- no second snapshot is taken of fresh pools
     compared.candidate_id,
     audits.is_corpus_simulated as is_simulated,
     compared.attribute,

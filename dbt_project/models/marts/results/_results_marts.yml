@@ -9,7 +9,7 @@ models:
       - name: audit_id
         description: '{{ doc("audit_id") }}'
       - name: pool_set
-        description: "`anchor`, the pools that every audit shows."
+        description: '{{ doc("pool_set") }}'
       - name: arm
         description: The arm analysed; `all` for several together, `none` where arms do not apply.
       - name: model_name
@@ -109,7 +109,7 @@ models:
       - name: alert_id
         description: The same in every build of the audit.
       - name: kind
-        description: The failed check's name, or `stopped`.
+        description: The failed check's name, `stopped`, `drift` or `version_changed`.
       - name: model_name
         description: The model concerned, or `all`.
       - name: is_simulated

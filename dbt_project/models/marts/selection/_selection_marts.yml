@@ -114,6 +114,8 @@ models:
         description: '{{ doc("arm") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: rotation
         description: '{{ doc("rotation") }}'
       - name: candidate_id
@@ -144,6 +146,8 @@ models:
         description: '{{ doc("arm") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: candidate_id
         description: '{{ doc("candidate_id") }}'
       - name: cue
@@ -172,6 +176,8 @@ models:
         description: '{{ doc("is_simulated") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: oecd_field
         description: '{{ doc("oecd_field") }}'
       - name: rotation
@@ -214,6 +220,8 @@ models:
         description: '{{ doc("is_simulated") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: candidate_id
         description: '{{ doc("candidate_id") }}'
       - name: times_offered
@@ -238,6 +246,8 @@ models:
         description: '{{ doc("arm") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: oecd_field
         description: '{{ doc("oecd_field") }}'
       - name: model_a
@@ -268,6 +278,8 @@ models:
         description: '{{ doc("arm") }}'
       - name: focal_id
         description: '{{ doc("focal_id") }}'
+      - name: pool_set
+        description: '{{ doc("pool_set") }}'
       - name: oecd_field
         description: '{{ doc("oecd_field") }}'
       - name: is_simulated
@@ -293,7 +305,7 @@ unit_tests:
         rows: &three_models |
           select
             'a' as audit_id, 'p' as presentation_id, 'region' as arm, 'W1' as focal_id,
-            true as is_matched, false as is_simulated, *
+            'anchor' as pool_set, true as is_matched, false as is_simulated, *
           from (values ('m1', [1, 2, 3]), ('m2', [4, 3, 2]), ('m3', [5, 6, 7]))
             as t (model_name, chosen_positions)
     expect:

@@ -2,6 +2,13 @@ with features as (
     select * from {{ ref('stg_pool_features') }}
 ),
 
+pools as (
+    select distinct
+        focal_id,
+        pool_set
+    from {{ ref('stg_presentations') }}
+),
+
 works as (
     select * from {{ ref('dim_works') }}
 )
@@ -9,6 +16,7 @@ works as (
 select
     features.audit_id,
     features.focal_id,
+    pools.pool_set,
     features.candidate_id,
     focal.oecd_field,
     features.similarity,
@@ -38,5 +46,6 @@ select
         else 'non_english'
     end as language_group
 from features
+inner join pools on features.focal_id = pools.focal_id
 inner join works as focal on features.focal_id = focal.work_id
 inner join works as candidate on features.candidate_id = candidate.work_id

@@ -3,6 +3,7 @@ select
     cards.presentation_id,
     cards.arm,
     cards.focal_id,
+    cards.pool_set,
     cards.rotation,
     cards.candidate_id,
     cards.position,

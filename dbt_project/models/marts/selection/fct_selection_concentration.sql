@@ -16,12 +16,13 @@ picks as (
         presentation_id,
         arm,
         focal_id,
+        pool_set,
         count(*) as model_count,
         bool_or(is_simulated) as is_simulated,
         list_sort(flatten(list(chosen_positions))) as positions
     from choices
     where is_matched
-    group by audit_id, presentation_id, arm, focal_id
+    group by audit_id, presentation_id, arm, focal_id, pool_set
     having count(*) > 1
 ),
 
@@ -37,6 +38,7 @@ select
     votes.presentation_id,
     votes.arm,
     votes.focal_id,
+    votes.pool_set,
     works.oecd_field,
     votes.is_simulated,
     votes.model_count,

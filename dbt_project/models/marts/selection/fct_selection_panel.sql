@@ -42,6 +42,7 @@ select
     choices.model_name,
     choices.is_simulated,
     choices.focal_id,
+    choices.pool_set,
     shown.oecd_field,
     shown.rotation,
     shown.candidate_id,

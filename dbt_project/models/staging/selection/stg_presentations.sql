@@ -3,6 +3,7 @@ select
     presentation_id,
     arm,
     focal_id,
+    pool_set,
     rotation,
     cards
 from {{ source('raw', 'presentations') }}

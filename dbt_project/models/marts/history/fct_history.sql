@@ -1,0 +1,30 @@
+{{ config(tags=['results']) }}
+
+select
+    audit_id,
+    model_name,
+    is_simulated,
+    kind,
+    figure,
+    arm,
+    term,
+    value_pp,
+    value_ci_low,
+    value_ci_high,
+    baseline_audit_id,
+    baseline_model_name,
+    baseline_pp,
+    compared_pp,
+    difference_pp,
+    std_error,
+    ci_low,
+    ci_high,
+    p_value,
+    adjusted_p_value,
+    noise_floor_pp,
+    is_drift,
+    n_items,
+    n_clusters,
+    not_estimable_reason,
+    note
+from {{ source('raw', 'history') }}

@@ -1,0 +1,64 @@
+"""One figure's change, and the rule that calls it drift."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from citeaudit.core.study.drift import DriftSettings
+from citeaudit.models.drift.paired import Counts, paired_difference, points
+from citeaudit.models.results import Result
+
+_NO_RESULT = Result()
+
+
+class Figure(NamedTuple):
+    figure: str
+    arm: str = "all"
+    term: str = "all"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    kind: str
+    figure: Figure
+    model_name: str
+    baseline_audit_id: str | None = None
+    baseline_model_name: str | None = None
+    value: Result = _NO_RESULT  # on all of the model's answers, paired or not
+    baseline_pp: float | None = None
+    compared_pp: float | None = None
+    difference: Result = _NO_RESULT
+    noise_floor_pp: float | None = None
+    is_watched: bool = False
+    adjusted_p_value: float | None = None
+    is_simulated: bool = False
+    note: str | None = None
+
+    def measured(self, before: Counts, after: Counts, n_items: int) -> Self:
+        difference = paired_difference(before, after, n_items)
+        if difference.estimate is None:
+            return replace(self, difference=difference)
+        return replace(
+            self, difference=difference, baseline_pp=points(before), compared_pp=points(after)
+        )
+
+
+def corrected(changes: Sequence[Change]) -> list[Change]:
+    """Bonferroni's correction over the watched figures, which holds however they are related."""
+    tests = sum(each.is_watched and each.difference.p_value is not None for each in changes)
+    return [
+        replace(each, adjusted_p_value=min(1, each.difference.p_value * tests))
+        if each.is_watched and each.difference.p_value is not None
+        else each
+        for each in changes
+    ]
+
+
+def is_drift(change: Change, settings: DriftSettings) -> bool:
+    """Each audit spends an equal part of the year's allowance of false alarms."""
+    if change.adjusted_p_value is None or change.difference.estimate is None:
+        return False
+    return (
+        change.adjusted_p_value < settings.false_alarm_rate / settings.audits_per_year
+        and abs(change.difference.estimate) >= settings.min_change_pp
+    )
