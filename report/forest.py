@@ -60,7 +60,7 @@ def _line(row: Row, text: str, top: float) -> Spec:
         "margin_low": row.margin and -row.margin,
         "margin_high": row.margin,
         "verdict": _VERDICTS[row.verdict][0],
-        "size": 110 if row.model_name == POOLED else 55,
+        "size": 110 if row.model_name == POOLED else 65,
     }
 
 

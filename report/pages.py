@@ -31,12 +31,15 @@ def write_reports(db: DuckDBPyConnection, reports: Path, audit_ids: Iterable[str
 def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
     """The declared results, then the first findings of each section, in turn."""
     audit = PublishedAudit(db, audit_id)
-    in_turn = (each for turn in zip_longest(*findings.by_section(audit).values()) for each in turn)
+    marks, by_section = [f"{mark}." for mark in audit.marks()], findings.by_section(audit)
+    if not by_section:
+        return [*marks, findings.NOTHING]
+    in_turn = (each for turn in zip_longest(*by_section.values()) for each in turn)
     found = [*declared.findings(audit), *filter(None, in_turn)]
     lines = [str(finding) for finding in found[:_HEADLINES]]
     if len(found) > _HEADLINES:
         lines.append(f"The report has {counted(len(found) - _HEADLINES, 'more finding')}.")
-    return [*(f"{mark}." for mark in audit.marks()), *(lines or [findings.NOTHING])]
+    return [*marks, *lines]
 
 
 def _report(audit: PublishedAudit) -> str:

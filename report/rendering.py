@@ -4,11 +4,13 @@ import base64
 import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from pylatexenc.latexencode import unicode_to_latex
+from pylatexenc.latexencode import UnicodeToLatexEncoder
 
+from citeaudit.core.user_text import one_line
 from citeaudit.report import wording
 
 _LOADER = PackageLoader("citeaudit.report")
+_ENCODER = UnicodeToLatexEncoder(unknown_char_warning=False)
 
 
 def _data_url(text: str) -> str:
@@ -16,9 +18,7 @@ def _data_url(text: str) -> str:
 
 
 def _latex(value: object) -> str:
-    text = unicode_to_latex(
-        " ".join(str(value).split()), unknown_char_policy="keep", unknown_char_warning=False
-    )
+    text = _ENCODER.unicode_to_latex(one_line(str(value)))
     # After a line break, LaTeX would take these for the break's own arguments.
     return re.sub(r"^[\[*]", r"{\g<0>}", text)
 

@@ -1,5 +1,6 @@
 """How the marts' names and numbers read in a sentence."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -106,8 +107,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def sentences(clauses: Iterable[str | None]) -> str:
-    """The marts' notes and reasons, each once, as sentences."""
-    return " ".join(f"{text[0].upper()}{text[1:]}." for text in dict.fromkeys(clauses) if text)
+    """The marts' notes and reasons, each once, as sentences. An identifier keeps its case."""
+    text = " ".join(f"{clause}." for clause in dict.fromkeys(clauses) if clause)
+    return re.sub(r"(^|\. )[a-z](?!\w*_)", lambda start: start[0].upper(), text)
 
 
 def more_or_less(points: float) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citeaudit.report.audit import PublishedAudit, grouped
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.tables import Cells, Table
-from citeaudit.report.wording import Value, label
+from citeaudit.report.wording import Value, label, sentences
 
 TITLE = "Missing estimates"
 
@@ -20,7 +20,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
     )
     table: list[Cells] = [
         {
-            "Reason": reason[0].upper() + reason[1:],
+            "Reason": sentences([reason]),
             "Estimates": Value(len(rows), "count"),
             "Models": _models(audit, {row.model_name for row in rows}),
             "Analyses": ", ".join(map(label, sorted(grouped(rows, "analysis")))),

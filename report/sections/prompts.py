@@ -17,7 +17,8 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
         return f"{Value.of(row).point} of the {audit.about.choose} choices stayed the same"
 
     for title, rows in _overlaps(audit).items():
-        yield from contrast(title, rows, claim)
+        if rows[-1].estimate is not None:
+            yield from contrast(title, rows, claim)
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
