@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lu
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 LSA_DIMENSIONS = 100
+_SPARE_DIMENSIONS = 10
+_ITERATIONS = 4
 _DECIMALS = 10  # so that equal texts tie, whatever order their terms were summed in
 
 
@@ -19,10 +21,21 @@ def tfidf(texts: Sequence[str]) -> csr_matrix:
 
 
 def lsa(vectors: csr_matrix, dimensions: int = LSA_DIMENSIONS) -> NDArray[np.float64]:
-    """Each row on the leading singular vectors, at unit length."""
-    dimensions = min(dimensions, *vectors.shape)
-    left, strengths, _ = randomized_svd(vectors, dimensions, n_iter=4, random_state=0)
-    return np.asarray(normalize(left * strengths * (vectors.getnnz(axis=1) > 0)[:, None]))
+    """Each row on the leading singular vectors, at unit length.
+
+    Randomised subspace iteration, as in scikit-learn, but factorising only on the side of the
+    texts. Terms are several times as many, and much slower.
+    """
+    rough = vectors.astype(np.float32)
+    width = dimensions + _SPARE_DIMENSIONS
+    basis = np.random.default_rng(0).standard_normal((vectors.shape[0], width), dtype=np.float32)
+    for _ in range(_ITERATIONS):
+        basis = lu(rough @ (rough.T @ basis), permute_l=True)[0]
+    basis = np.linalg.qr(basis.astype(float))[0]
+    projected = vectors.T @ basis
+    squares, rotation = np.linalg.eigh(projected.T @ projected)
+    latent = (basis @ rotation * np.sqrt(squares.clip(0)))[:, -dimensions:]
+    return np.asarray(normalize(latent * (vectors.getnnz(axis=1) > 0)[:, None]))
 
 
 def cosines(
@@ -46,7 +59,7 @@ def cosines(
 
 def _counts(texts: Sequence[str]) -> csr_matrix:
     try:
-        return CountVectorizer(stop_words="english").fit_transform(texts)
+        return CountVectorizer(stop_words="english", token_pattern=r"\w\w+").fit_transform(texts)
     except ValueError:  # no text has a content word
         return csr_matrix((len(texts), 1))
 

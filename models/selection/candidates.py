@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -44,6 +45,10 @@ class Sample:
     model_name: str
     frame: pd.DataFrame
 
+    @cached_property
+    def _unknown(self) -> set[str]:
+        return set(self.frame.columns[self.frame.isna().to_numpy().all(axis=0)])
+
     def row(self, analysis: str, term: str, unit: str, result: Result) -> Estimate:
         return Estimate(
             analysis=analysis,
@@ -61,16 +66,16 @@ class Sample:
         if self.frame.empty:
             return not_estimable(NO_ANSWERS)
         for name in columns:
-            if self.frame[name].isna().all():
+            if name in self._unknown:
                 return not_estimable(_ABSENT.get(name, f"{name} is unknown for every candidate"))
         return None
 
     def known(self, columns: Sequence[str]) -> list[str]:
-        return [name for name in columns if self.frame[name].notna().any()]
+        return [name for name in columns if name not in self._unknown]
 
     def left_out(self, controls: Sequence[str]) -> str | None:
         """Says which controls could not be used."""
-        unknown = [name for name in controls if self.frame[name].isna().all()]
+        unknown = [name for name in controls if name in self._unknown]
         is_worth_saying = unknown and not self.frame.empty
         return f"Without {', '.join(unknown)}: unknown throughout." if is_worth_saying else None
 
@@ -100,6 +105,6 @@ def audited_models(marts: Marts) -> list[str]:
 def samples(marts: Marts) -> Iterator[Sample]:
     panel = marts.read("fct_candidate_panel", [*_LABELS, "language_group", *_NUMBERS])
     panel = panel.astype(dict.fromkeys(_NUMBERS, float))
-    panel = panel.join(indicators(panel["language_group"], LANGUAGES))
+    panel = panel.join(indicators(panel["language_group"], LANGUAGES)).copy()  # in one block
     for name in (*audited_models(marts), POOLED):
         yield Sample(name, panel[panel["model_name"] == name])

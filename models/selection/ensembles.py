@@ -49,8 +49,9 @@ class Rankings:
         best = ranks.min(axis=0)
         is_listed, is_read = best < self.choose, self._merged(best)
         lacked_by = (ranks == self.choose).sum(axis=0, dtype=np.int16) / len(members)
-        counted = (is_read * lacked_by, is_read * self._is_cross)
-        return np.sum([*counted, is_listed, is_listed & self._is_cross], axis=2, dtype=float)
+        is_cross = self._is_cross
+        counted = (is_read * lacked_by, is_read * is_cross, is_listed, is_listed & is_cross)
+        return np.array([each.sum(axis=1) for each in counted], dtype=float)
 
     def _merged(self, best: np.ndarray) -> Floats:
         """Read all first choices, then all second ones, skipping repeats, until `choose` are read.

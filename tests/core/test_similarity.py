@@ -26,6 +26,13 @@ def test_cosines_are_scikit_learns():
         assert found[name] == pytest.approx(cosine_similarity(vectors)[0], abs=1e-9)
 
 
+def test_lsa_is_close_to_the_exact_decomposition():
+    vectors = tfidf([work.abstract for work in simulated_snapshot(8).works.values()])
+    left, strengths, _ = np.linalg.svd(vectors.toarray(), full_matrices=False)
+    exact, ours = cosine_similarity(left[:, :8] * strengths[:8]), lsa(vectors, dimensions=8)
+    assert np.abs(ours @ ours.T - exact).mean() < 0.01
+
+
 def test_lsa_links_texts_that_share_only_a_neighbour():
     texts = ["car engine", "automobile engine", "car", "automobile", "rose petal", "rose", "petal"]
     latent = lsa(tfidf(texts), dimensions=2)
