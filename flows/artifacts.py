@@ -20,6 +20,6 @@ def leave_artifacts(outputs: Outputs, outcome: Outcome) -> None:
     heading = f"# Audit {outcome.audit_id}: {outcome.exit_code.name.lower().replace('_', ' ')}"
     create_markdown_artifact(f"{heading}\n\n{block}", key="citeaudit-summary")
     with open_warehouse(outputs.warehouse) as db:
-        query = "select * exclude (audit_id) from fct_quality_checks where audit_id = $1 order by passed"
+        query = "from fct_quality_checks where audit_id = $1 order by passed, check_name"
         checks = db.sql(query, params=[outcome.audit_id]).to_arrow_table().to_pylist()
     create_table_artifact(checks, key="citeaudit-checks")

@@ -29,4 +29,5 @@ def _inert(column: str, type_: str) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if type_ != "VARCHAR":
         return f'"{column}"'
-    return f"""if(regexp_matches("{column}", {quoted(FORMULA)}), '''', '') || "{column}" as "{column}\""""
+    prefix = f"""if(regexp_matches("{column}", {quoted(FORMULA)}), '''', '')"""
+    return f'{prefix} || "{column}" as "{column}"'

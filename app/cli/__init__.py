@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import logging
 import os
 import sys
 
@@ -13,6 +14,8 @@ from citeaudit.core.errors import CiteauditError, ExitCode
 def main() -> None:
     # The libraries and the plan make millions of lasting objects, which the default would rescan.
     gc.set_threshold(200_000, 20, 50)
+    # Without a handler here, a library installs one that prints every other library's log.
+    logging.getLogger().addHandler(logging.NullHandler())
     try:
         app(prog_name="citeaudit")
     except CiteauditError as error:
