@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
+from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import Hypothesis
 from citeaudit.core.study.models import ModelSettings
@@ -22,6 +23,7 @@ class Declarable:
     outcomes: tuple[str, ...] | None = ("is_selected",)
     subgroups: tuple[str, ...] | None = ("all",)
     is_per_model: bool = True
+    is_masked: bool = False  # its arms are the conditions of the masked-citation audit
 
 
 DECLARABLE = {
@@ -65,6 +67,26 @@ DECLARABLE = {
         specifications=("main", "similarity_adjusted"),
         outcomes=("selection_rate", "never_selected", "similarity"),
     ),
+    "intent_gap": Declarable(
+        terms=INTENTS,
+        specifications=("main", "corrected"),
+        outcomes=("intent",),
+        is_masked=True,
+    ),
+    "cited_gap": Declarable(
+        terms=("any_intent", *INTENTS),
+        specifications=("main", "human_intent", "before_cutoff", "matched_by_all"),
+        outcomes=(
+            "citations",
+            "team_size",
+            "age",
+            "distance",
+            "reachable",
+            "in_network",
+            "self_citation",
+        ),
+        is_masked=True,
+    ),
 }
 
 
@@ -86,7 +108,7 @@ def _check(
 ) -> None:
     _require("analysis", hypothesis.analysis, DECLARABLE)
     keys = DECLARABLE[hypothesis.analysis]
-    _require("arm", hypothesis.arm, arms)
+    _require("arm", hypothesis.arm, None if keys.is_masked else arms)
     _require("specification", hypothesis.specification, keys.specifications)
     _require("outcome", hypothesis.outcome, keys.outcomes)
     _require("subgroup", hypothesis.subgroup, keys.subgroups)

@@ -36,6 +36,7 @@ def test_levels_of_the_studys_own_cue_arms_can_be_declared():
         ({"models": ["gtp"]}, "did you mean 'gpt'"),
         ({"analysis": "model_differences", "models": ["gpt"]}, "choose from pooled"),
         ({"specification": "totl"}, "did you mean 'total'"),
+        ({"analysis": "intent_gap", "arm": "main", "term": "contrast"}, "mean 'contrasting'"),
         ({"judge": "gpt"}, "the study has no judge"),
         ({"analysis": "prompt_effect"}, "the study has no term"),
     ],
