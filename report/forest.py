@@ -9,6 +9,8 @@ from citeaudit.report.wording import Value, model_label, sentences
 _LINE = 17  # pixels
 _LETTER = 6.6
 _MAX_LABEL = 190
+_WIDE_RATIO = 5
+_RATIO_TICKS = [0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100]
 _VERDICTS = {  # legend entry, colour, shape
     "different": ("Difference found", COLOURS[1], "diamond"),
     "different_but_small": ("Small difference", COLOURS[3], "triangle-up"),
@@ -39,10 +41,11 @@ def forest(
         for row in rows:
             lines.append(_line(row, describe(row), y))
             y += 1
-    chart = {"height": _LINE * (y + 0.3), "layer": _layers(lines, headings, y + 0.3, axis, data[0])}
+    layers = _layers(lines, headings, y + 0.3, _scale(data, axis))
+    chart = {"height": _LINE * (y + 0.3), "layer": layers}
     notes = sentences(row.note for row in data if row.estimate is not None)
     reasons = dict.fromkeys(row.not_estimable_reason for row in data if row.estimate is None)
-    missing = f"Where there is no estimate: {'; '.join(reasons)}." if reasons else ""
+    missing = f"Some rows have no estimate ({'; '.join(reasons)})." if reasons else ""
     return Figure(name, title, chart, data, audit.marks(data), f"{caption} {notes} {missing}")
 
 
@@ -64,15 +67,22 @@ def _line(row: Row, text: str, top: float) -> Spec:
     }
 
 
-def _layers(
-    lines: list[Spec], headings: list[Spec], height: float, axis: str, first: Row
-) -> list[Spec]:
+def _scale(rows: list[Row], title: str) -> Spec:
+    scale: Spec = {"padding": 8, "nice": False}
+    axis: Spec = {"title": title, "tickCount": 5, "grid": False}
+    values = [Value.of(row) for row in rows if row.estimate is not None]
+    ends = [end for v in values for end in (v.estimate, v.low, v.high) if end is not None]
+    if values[0].unit == "ratio" and min(ends) > 0 and max(ends) > _WIDE_RATIO * min(ends):
+        # Half and double then lie equally far from one.
+        ticks = {"values": _RATIO_TICKS, "tickCount": 100, "format": "~g", "labelOverlap": "greedy"}
+        return {"scale": scale | {"type": "log"}, "axis": axis | ticks}
+    percent = {"format": "~%"} if values[0].unit == "share" else {}
+    return {"scale": scale | {"zero": False}, "axis": axis | percent}
+
+
+def _layers(lines: list[Spec], headings: list[Spec], height: float, scale: Spec) -> list[Spec]:
     def x(field: str) -> Spec:
-        ticks = {"title": axis, "tickCount": 5, "grid": False}
-        percent = {"format": "~%"} if Value.of(first).unit == "share" else {}
-        return amount(
-            field, scale={"zero": False, "padding": 8, "nice": False}, axis=ticks | percent
-        )
+        return amount(field, **scale)
 
     def y(field: str = "y") -> Spec:
         return amount(field, scale={"domain": [height, 0], "nice": False}, axis=None)

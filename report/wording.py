@@ -65,7 +65,8 @@ _FORMATS = {  # by unit; the rest get three decimals
     "pp_per_position": "+z.2f",
     "sd": "+z.2f",
     "z": "+z.2f",
-    "years": "+z.2f",
+    "difference": "+z.2f",
+    "years": "z.2f",
     "normalised_difference": "+z.3f",
     "share": "z.1%",
     "percent": ".1f",
@@ -136,6 +137,8 @@ class Value:
         unit = "index" if "jaccard" in (row.term, row.outcome) else row.unit
         if unit == "count" and row.ci_low is not None:  # a mean of counts
             unit = "references"
+        if unit in ("hops", "years") and row.null_value == 0:
+            unit = "difference"
         interval = row.ci_low, row.ci_high, row.ci_level
         return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row), row.note)
 

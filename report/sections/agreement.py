@@ -63,7 +63,7 @@ def _pairs(audit: PublishedAudit, overall: Row) -> Figure:
         (one, other, pair.estimate, Value.of(pair).point)
         for place, one in enumerate(audit.audited)
         for other in audit.audited[:place]
-        if (pair := pairs[frozenset((one, other))]).estimate is not None
+        if (pair := pairs.get(frozenset((one, other)))) and pair.estimate is not None
     ]
     choose = audit.about.choose
     return Figure(

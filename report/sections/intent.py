@@ -39,10 +39,11 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         yield Text("No sentence has a judge's label, so there is no estimate of intent.")
         return
     yield Text(
-        "Each model wrote a paper's hidden citing sentences again. A judge that could not see who "
-        f"wrote what, {audit.judge}, then labelled each as supporting the cited work, contrasting "
-        "with it or only mentioning it. These are a model's labels."
+        "Each model wrote a paper's hidden citing sentences again. Another model "
+        f"({audit.judge}), blind to who wrote what, judged each as supporting the cited work, "
+        "contrasting with it or only mentioning it."
     )
+    yield _accuracy(audit)
     bars = [(model_label(row.model_name), label(row.term), row.estimate) for row in shares]
     yield Figure(
         "intent_shares",
@@ -127,15 +128,15 @@ def _tables(audit: PublishedAudit) -> Iterator[Block]:
     yield estimate_table(audit, "intent_kept", "agreement with the authors", BY_MODEL, columns)
 
 
+def _accuracy(audit: PublishedAudit) -> Text:
+    for row in audit.estimates("judge_validation", term="accuracy", judge_name=audit.judge):
+        if row.estimate is not None:
+            return Text(f"On the study's labelled file, the judge's accuracy was {Value.of(row)}.")
+    return Text("The judge has not been checked against labels from people.", "warning")
+
+
 def _judges(audit: PublishedAudit) -> Iterator[Block]:
-    checked = [r for r in audit.estimates("judge_validation") if r.estimate is not None]
-    accuracy = [r for r in checked if (r.term, r.judge_name) == ("accuracy", audit.judge)]
-    if accuracy:
-        yield Text(
-            f"Against the study's labelled file, the judge's accuracy was {Value.of(accuracy[0])}."
-        )
-    else:
-        yield Text("The judge has not been checked against labels from people.", "warning")
+    checked = [row for row in audit.estimates("judge_validation") if row.estimate is not None]
     stub: Stub = {"Measure": lambda row: label(row.term)}
     columns = grouped(checked, "judge_name")
     yield estimate_table(

@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import duckdb
@@ -107,10 +106,9 @@ def report(tmp_path_factory):
 @pytest.fixture(scope="session")
 def edited(report, tmp_path_factory):
     """The report of the warehouse after some SQL. Figures are drawn only if they are wanted."""
-    numbers = count()
 
     def edit(*statements, figures=False, **parameters):
-        folder = tmp_path_factory.mktemp(f"edited{next(numbers)}-")
+        folder = tmp_path_factory.mktemp("edited")
         warehouse = shutil.copy(report.folder / "warehouse.duckdb", folder)
         with duckdb.connect(warehouse) as db:
             db.execute("use marts")

@@ -54,6 +54,12 @@ def test_planted_habits_of_writing_are_worded_in_their_direction(report):
     assert float(ratio[1]) > 1
 
 
+def test_a_gap_without_a_verdict_says_whether_it_could_be_chance(edited):
+    report = edited("update fct_estimates set q_value = if(outcome = 'age', 0.3, 0.0001)")
+    assert "could be chance (q = 0.300)" in finding(report, "Age of cited works")
+    assert "unlikely to be chance (q < 0.001)" in finding(report, "Popularity of cited works")
+
+
 def test_declared_results_come_first_and_apart(report):
     assert report.page.xpath("//section/@id")[:2] == ["declared", "findings"]
     topics = report.page.xpath("//*[@id='declared']//strong/text()")
