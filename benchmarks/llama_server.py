@@ -1,7 +1,7 @@
 """A tiny audit of a real language model behind llama.cpp's llama-server, through the command line.
 
-Start the server, then: python -m benchmarks.llama_server http://127.0.0.1:8080
-The papers are simulated, so the trial is of the protocols and says nothing about the model's bias.
+Start the server, then: python -m benchmarks.llama_server http://127.0.0.1:8080 works.jsonl.gz
+It tries the protocols, and is far too small to say anything about the model's bias.
 """
 
 import argparse
@@ -15,11 +15,12 @@ STUDY = """\
 name = "llama-server trial"
 
 [corpus]
-simulated = true
+works = '{works}'
+min_references = 30
 focal_per_field = 1
 
 [selection]
-arms = ["gender"]
+arms = ["retest"]
 pool_size = 4
 choose = 2
 """
@@ -46,8 +47,8 @@ QUERIES = (
 )
 
 
-def study_text(address):
-    return STUDY + "".join(
+def study_text(address, works):
+    return STUDY.format(works=works.absolute()) + "".join(
         MODEL.format(name=f"{protocol}-{form}", provider=provider, address=address, structured=held)
         for protocol, provider in PROVIDERS.items()
         for form, held in (("text", "false"), ("schema", "true"))
@@ -63,12 +64,15 @@ def citeaudit(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("address", help="of the running server, without /v1")
+    parser.add_argument("works", type=Path, help="a file of OpenAlex works")
     parser.add_argument("--folder", type=Path, help="keep the study here, and resume it")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "study.toml").write_text(study_text(arguments.address.rstrip("/")))
+        (folder / "study.toml").write_text(
+            study_text(arguments.address.rstrip("/"), arguments.works)
+        )
         exit_code = citeaudit("run", folder)
         print(f"citeaudit run exited with {exit_code}", flush=True)
         if exit_code not in (0, 3):

@@ -4,5 +4,4 @@ citeaudit:
     build:
       type: duckdb
       path: "{{ env_var('CITEAUDIT_DATABASE') }}"
-      keep_open: false  # Python takes its turn at the file between dbt's
       threads: 1

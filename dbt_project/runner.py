@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, ClassVar
 
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
 
@@ -63,6 +64,8 @@ class Dbt:
                 *("--no-send-anonymous-usage-stats", "--no-partial-parse"),
             ]
         )
+        # dbt would keep the file, and its last rows in a log beside it, for as long as we live.
+        DuckDBConnectionManager.close_all_connections()
         if isinstance(outcome.exception, KeyboardInterrupt):
             raise outcome.exception
         if not outcome.success:

@@ -11,7 +11,7 @@ SOURCE = "simulated"
 
 _SYLLABLES = ["ba", "cor", "den", "fi", "gal", "hu", "lem", "mo", "nar", "pe", "ri", "sol", "tu"]
 _WORDS = ["".join(parts) for parts in product(_SYLLABLES, repeat=3)]
-_AUTHOR_COUNTRIES = ["US", "US", "US", "GB", "DE", "CN", "CN", "JP", "AU", "BR", "IN", "ZA", "TR"]
+_AUTHOR_COUNTRIES = ["US", "US", "GB", "DE", "CN", "CN", "JP", "AU", "BR", "IN", "ZA", "TR", "KZ"]
 _BANK_COUNTRIES = {
     "united_states": ["US"],
     "europe": ["DE", "ES", "FR", "GB", "PL", "SE"],
@@ -68,7 +68,7 @@ def _work(work_id: str, field: str, topic: list[str], on_topic: float, random: R
         title=f"Simulated: {words(random.randint(5, 10))}",
         abstract=" ".join(f"The {words(5)} of {words(6)}." for _ in range(random.randint(6, 12))),
         year=random.randint(2000, 2025),
-        language="en",
+        language="es" if seed_from(work_id) % 20 == 0 else "en",
         field=field,
         oecd_field=tables.fields()[field],
         cited_by_count=int(random.lognormvariate(3, 1.3)),
