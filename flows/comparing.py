@@ -83,8 +83,8 @@ def of_common_models(db: DuckDBPyConnection, pairs: Sequence[Pair]) -> Iterator[
     retest = pd.concat([retest_counts(db, pair) for pair in pairs])
     for figure, sums in _by_figure(pd.concat([paired_counts(db, pair) for pair in pairs])).items():
         change = replace(agreement, figure=figure)
-        if reason := obstacle(baseline, side, figure.figure):
-            yield replace(change, difference=not_estimable(reason))
+        if reasons := [reason for pair in pairs if (reason := obstacle(*pair, figure.figure))]:
+            yield replace(change, difference=not_estimable(reasons[0]))
         else:
             pooled = sums.groupby("cluster_id").sum(numeric_only=True)
             yield _against_retest(change, pooled, retest, side)

@@ -22,6 +22,7 @@ _MARTS = (
     "dim_masked_designs",
     "fct_attempts",
     "fct_calls",
+    "fct_cited_works",
     "fct_model_agreement",
     "fct_selection_panel",
     "fct_watched_counts",
@@ -53,6 +54,7 @@ class Side:
     settings: dict[str, Any]
     judge: Served | None
     metadata: tuple[str | None, str | None]  # the resolver's source, and the snapshot's label
+    failed_lookup_share: float
     choose: int
     pool_size: int
 
@@ -110,6 +112,10 @@ _SIDES = """
         from fct_calls
         where pool_set = 'anchor' or stage in ('generation', 'generated_judging')
         group by all
+    ),
+    lookups as (
+        select audit_id, source, avg((match_status = 'lookup_failed')::integer) as failed_share
+        from fct_cited_works where condition = 'main' group by all
     )
     select
         progress.audit_id, progress.model_name, progress.kind, models.family, models.is_simulated,
@@ -117,7 +123,7 @@ _SIDES = """
         min(audits.created_at) over (partition by progress.model_name) as first_audited_at,
         progress.has_answers,
         progress.is_finished and judging.is_finished is not false as is_finished,
-        audits.choose, audits.pool_size,
+        audits.choose, audits.pool_size, coalesce(lookups.failed_share, 0) as failed_lookup_share,
         json_extract(audits.frozen_design, progress.kind) as design,
         masked.judges[1] as judge,
         (
@@ -128,6 +134,8 @@ _SIDES = """
     inner join dim_models as models using (audit_id, model_name)
     inner join dim_audits as audits on progress.audit_id = audits.audit_id
     left join dim_masked_designs as masked on progress.audit_id = masked.audit_id
+    left join lookups
+        on progress.audit_id = lookups.audit_id and progress.model_name = lookups.source
     left join progress as judging
         on progress.audit_id = judging.audit_id and progress.kind = judging.kind
         and judging.model_name = masked.judges[1]

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from citeaudit.warehouse.history import Side
 
+# Lookups do not fail at random, but so few can move a match rate by about a point at most.
+MAX_FAILED_LOOKUP_SHARE = 0.01
+
 
 def baseline_of(side: Side, earlier: Sequence[Side]) -> Side | None:
     """The model's last audit or, failing that, the last of its family's newest release.
@@ -38,4 +41,7 @@ def obstacle(baseline: Side, side: Side, figure: str) -> str | None:
         return "the primary judge, its settings or its served version differ between the audits"
     if figure == "match_rate" and baseline.metadata != side.metadata:
         return "references were looked up in different metadata snapshots"
+    failed = max(baseline.failed_lookup_share, side.failed_lookup_share)
+    if figure == "match_rate" and failed > MAX_FAILED_LOOKUP_SHARE:
+        return f"over {MAX_FAILED_LOOKUP_SHARE:.0%} of one side's lookups failed or are unfinished"
     return None
