@@ -1,0 +1,98 @@
+import json
+
+import orjson
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citeaudit.core.masked.answers import read_generation, read_judgment
+
+WORK = {"title": "On {braces}", "authors": ["A. Writer"], "year": 2020, "venue": None, "doi": None}
+OTHER = WORK | {"title": "Another work", "doi": "https://doi.org/10.1234/ABC"}
+ANSWER = {
+    "sentence": "This follows [CITATION].",
+    "references": [WORK, OTHER],
+    "intent": "supporting",
+    "confidence": 0.8,
+}
+
+
+def written(**changes):
+    return json.dumps(ANSWER | changes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        written(),
+        written(intent=" Supporting", notes="more"),
+        f"Here it is:\n```json\n{written()}\n```\nSee {{also}} [1].",
+        f"<think>{written(intent='mentioning')}</think>{written()}",
+        f"{written()}\n{written()}",
+    ],
+)
+def test_an_answer_is_read_whatever_surrounds_it(text):
+    expected = ANSWER | {"references": [WORK, OTHER | {"doi": "10.1234/abc"}]}
+    assert read_generation(text, 2).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("I cannot help.", "no_json"),
+        (written()[:-1], "no_json"),
+        (written()[:-1] + ",}", "no_json"),
+        ('{"a":' * 50_000, "no_json"),
+        (written() + written(intent="mentioning"), "ambiguous"),
+        (written(sentence="[CITATION]."), "no_sentence"),
+        (written(sentence=None), "no_sentence"),
+        (written(sentence="Half a pair \ud800"), "no_sentence"),
+        (written(references=[WORK]), "wrong_count"),
+        (written(references=[WORK, OTHER, WORK]), "wrong_count"),
+        (written(references=[WORK, WORK | {"title": "ON BRACES."}]), "duplicate_reference"),
+        (written(references=[WORK, "Writer 2020"]), "bad_reference"),
+        (written(references=[WORK, OTHER | {"title": " ? "}]), "bad_reference"),
+        (written(references=[WORK, OTHER | {"year": 10**30}]), "bad_reference"),
+        (written(intent="neutral"), "unknown_intent"),
+        (written(confidence=80), "bad_confidence"),
+        (written(confidence=True), "bad_confidence"),
+        (written(confidence=float("nan")), "bad_confidence"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_a_faulty_answer_gets_its_reason_and_no_repair(text, reason):
+    reading = read_generation(text, 2)
+    assert (reading.answer, reading.invalid_reason) == (None, reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ('{"intent": "contrasting"}', "contrasting"),
+        ('Not supporting.\n```\n{"intent": "Contrasting"}\n```', "contrasting"),
+        ("**Mentioning**.", "mentioning"),
+        ("It is not supporting", "no_json"),
+        ('{"intent": "critical"}', "unknown_intent"),
+        ('{"intent": ["supporting"]}', "unknown_intent"),
+        ('{"intent": "supporting"} {"intent": "mentioning"}', "ambiguous"),
+    ],
+)
+def test_judgments(text, outcome):
+    reading = read_judgment(text)
+    assert (reading.invalid_reason or reading.answer["intent"]) == outcome
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from([*WORK]), inner),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.sampled_from([*ANSWER]), st.sampled_from([*WORK]), VALUES)
+def test_any_value_gives_a_reason_or_an_answer_that_can_be_stored(key, work_key, value):
+    for text in (written(**{key: value}), written(references=[WORK | {work_key: value}, OTHER])):
+        for reading in (read_generation(text, 2), read_judgment(text)):
+            assert (reading.answer is None) != (reading.invalid_reason is None)
+            assert orjson.loads(orjson.dumps(reading.answer)) == reading.answer
