@@ -96,7 +96,7 @@ def _cited_works(
 ) -> Iterator[Row]:
     def ends(paper_id: str, reference: Reference) -> Ends | None:
         work = resolutions[reference].work
-        return work and (*_authors(citing[paper_id].work), *_authors(work))
+        return (*_authors(citing[paper_id].work), *_authors(work)) if work else None
 
     described = {}
     for reference, resolution in resolutions.items():
@@ -125,7 +125,7 @@ def _distances(graph: CoauthorGraph, pairs: list[Ends]) -> dict[Ends | None, Row
 
 
 def _labels(plan: MaskedPlan, labels: list[LabelledPassage]) -> Iterator[Row]:
-    origins = {}
+    origins: dict[str, str] = {}
     if any(each.sample_id for each in labels):
         for origin, fillings in (("generated", plan.generated), (HUMAN, plan.human)):
             origins |= {plan.passage(each).passage_id: origin for each in fillings.values()}

@@ -99,9 +99,9 @@ def _transitions(
                 result=share.result(),
             )
     table = CrossTable(group, authors, own)
-    for term, (statistic, unit) in AGREEMENT.items():
+    for name, (statistic, unit) in AGREEMENT.items():
         result = table.estimate(statistic, settings)
-        yield row(analysis="intent_agreement", term=term, unit=unit, result=result)
+        yield row(analysis="intent_agreement", term=name, unit=unit, result=result)
 
 
 def _self_reports(data: Sentences, group: Group) -> Iterator[Estimate]:

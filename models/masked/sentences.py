@@ -36,7 +36,7 @@ def codes(values: pd.Series, names: Sequence[str] | pd.Index) -> Integers:
     """Each value's place among the names, or UNKNOWN."""
     own, distinct = pd.factorize(values)
     places = pd.Index(names, dtype=object).get_indexer(np.asarray(distinct, dtype=object))
-    return np.append(places, UNKNOWN)[own]
+    return np.asarray(np.append(places, UNKNOWN)[own])
 
 
 def numbers(values: pd.Series) -> Floats:

@@ -7,4 +7,6 @@ select
     attempts.answer ->> 'intent' as intent
 from {{ ref('stg_calls') }} as calls
 inner join {{ ref('int_attempts_ranked') }} as attempts on calls.call_id = attempts.call_id
-where attempts.is_retained and calls.stage in ('human_judging', 'generated_judging', 'label_judging')
+where
+    attempts.is_retained
+    and calls.stage in ('human_judging', 'generated_judging', 'label_judging')

@@ -7,7 +7,7 @@ select
     papers.venue,
     papers.doi,
     papers.format,
-    papers.source as file,
+    papers.source as file,  -- noqa: RF04
     papers.slot_count,
     papers.match_status,
     papers.work_id,

@@ -1,6 +1,6 @@
 select
     audit_id,
-    source as file,
+    source as file,  -- noqa: RF04
     scope,
     reason,
     count as excluded_count,
