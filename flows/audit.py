@@ -12,6 +12,7 @@ from citeaudit.flows.artifacts import leave_artifacts
 from citeaudit.flows.collecting import Collection
 from citeaudit.flows.options import RunOptions
 from citeaudit.flows.outcome import Outcome
+from citeaudit.flows.releases import with_releases
 from citeaudit.flows.steps import run_steps
 from citeaudit.warehouse.audits import current_audit
 from citeaudit.warehouse.raw import RawStore
@@ -38,7 +39,7 @@ def run_audit(
     wait_for_server: Callable[[], None] = lambda: None,
 ) -> Outcome:
     audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-    collection = Collection(study, audit, options)
+    collection = Collection(with_releases(study, audit, options.budget_usd), audit, options)
     say(f"{'Resuming' if audit.exists else 'Starting'} audit {audit.audit_id}.")
 
     @flow(name="citeaudit-audit", flow_run_name=f"audit-{audit.audit_id}", persist_result=False)

@@ -9,7 +9,7 @@ from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import CiteauditError
 from citeaudit.dbt_project.runner import Dbt
 from citeaudit.expectations import alerts, suites
-from citeaudit.flows import history
+from citeaudit.flows import history, release_alerts
 from citeaudit.flows.experiment import Experiment
 from citeaudit.flows.experiments import experiments, suites_of
 from citeaudit.flows.loading import load_audit
@@ -85,7 +85,7 @@ class Build:
         with duckdb.connect(self.path) as db:
             with history_tables.beside_earlier(db, self._warehouse, self._earlier):
                 compared = history.History(db, audit_id, self.study.drift)
-                raised = [*self._alerts, *compared.alerts()]
+                raised = [*self._alerts, *compared.alerts(), *release_alerts.recorded(self.audit)]
             load_table(db, audit_id, "history", history.COLUMNS, compared.rows())
             load_table(db, audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
 

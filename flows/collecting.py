@@ -9,6 +9,7 @@ from citeaudit.flows.experiment import Experiment
 from citeaudit.flows.experiments import design_of, experiments, stages_of
 from citeaudit.flows.freezing import record_start, refuse_changes
 from citeaudit.flows.options import RunOptions
+from citeaudit.ingest.batches.jobs import open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
 from citeaudit.warehouse.audits import Audit, Stop
@@ -24,6 +25,7 @@ class Collection:
         self._models = study.chosen(options.model_names)
         self._design = design_of(study)
         refuse_changes(audit, self._design, self._models)
+        refuse_other_settings(open_jobs(audit), self._models)
         check_ready(study.asked(self._models), self._budget_usd)
         self.experiments: list[Experiment] = experiments(study, audit, self._design)
         self.stops: list[Stop] = []

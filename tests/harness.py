@@ -22,9 +22,11 @@ def write_study(folder, text):
 def collection_of(folder, **options):
     from citeaudit.flows.collecting import Collection
     from citeaudit.flows.options import RunOptions
+    from citeaudit.flows.releases import with_releases
 
     study, options = load_study(folder), RunOptions(**options)
-    return Collection(study, current_audit(RawStore(study.outputs.raw), options.audit_id), options)
+    audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
+    return Collection(with_releases(study, audit, options.budget_usd), audit, options)
 
 
 def collect(folder, **options):

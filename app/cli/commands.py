@@ -79,6 +79,15 @@ def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> 
 
 
 @app.command()
+def doctor(study: StudyPath) -> None:
+    """Check keys, endpoints, model names and settings, with one small call each."""
+    from citeaudit.cli.doctor import show_checks
+    from citeaudit.core.study.file import load_study
+
+    raise typer.Exit(show_checks(load_study(study)))
+
+
+@app.command()
 def run(
     study: StudyPath,
     audit: AuditId = None,

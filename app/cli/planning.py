@@ -1,10 +1,11 @@
 """`citeaudit plan`."""
 
-from citeaudit.cli.terminal import say, show_table
+from citeaudit.cli.terminal import say, show_alerts, show_table
 from citeaudit.core.study.file import Study
 from citeaudit.flows.experiment import Workload
 from citeaudit.flows.experiments import design_of, experiments
 from citeaudit.flows.freezing import refuse_changes
+from citeaudit.flows.releases import Roster
 from citeaudit.ingest.calls.prices import price_of
 from citeaudit.warehouse.audits import current_audit
 from citeaudit.warehouse.progress import model_progress
@@ -13,6 +14,10 @@ from citeaudit.warehouse.raw import RawStore
 
 def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None) -> None:
     audit = current_audit(RawStore(study.outputs.raw), audit_id)
+    if study.watch:
+        roster = Roster(study, audit)
+        study = roster.study
+        show_alerts(roster.alerts)
     models, design = study.chosen(model_names), design_of(study)
     refuse_changes(audit, design, models)
     for experiment in experiments(study, audit, design):

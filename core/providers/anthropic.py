@@ -15,7 +15,7 @@ from citeaudit.core.providers.wire import (
     total,
 )
 from citeaudit.core.stages import Prompt
-from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.models import ModelSettings, ProviderSettings
 
 _ENDINGS: dict[str | None, Ending] = {
     "max_tokens": "truncated",
@@ -27,7 +27,7 @@ _ENDINGS: dict[str | None, Ending] = {
 _BOUNDS = ("maxItems", "minItems", "maxLength", "minLength", "maximum", "minimum", "uniqueItems")
 
 
-def version(model: ModelSettings) -> str:
+def version(model: ProviderSettings) -> str:
     """The current API version, unless the study has sampling settings, which that one rejects."""
     samples = model.temperature is not None or {"top_p", "top_k"} & set(model.options)
     return "2023-06-01" if samples else "2026-10-21"

@@ -14,6 +14,7 @@ class Preset:
     search_protocol: str | None = None  # the protocol for prompts that need web search
     token_cap_field: str = "max_tokens"  # Chat Completions servers differ
     takes_schema: bool = True
+    has_batches: bool = False
     max_temperature: float = 2
     always_sent: dict[str, Any] = field(default_factory=dict)
 
@@ -26,6 +27,7 @@ PRESETS = {
         developer_country="US",
         price_list="openai",
         search_protocol="openai-responses",
+        has_batches=True,
         token_cap_field="max_completion_tokens",
     ),
     "anthropic": Preset(
@@ -35,6 +37,7 @@ PRESETS = {
         developer_country="US",
         price_list="anthropic",
         search_protocol="anthropic",
+        has_batches=True,
         max_temperature=1,
     ),
     "gemini": Preset(
@@ -44,6 +47,7 @@ PRESETS = {
         developer_country="US",
         price_list="google",
         search_protocol="gemini",
+        has_batches=True,
     ),
     "xai": Preset(
         "openai-chat",

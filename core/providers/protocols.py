@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-import orjson
-
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers import anthropic, gemini, openai_chat, openai_responses
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.options import merged
 from citeaudit.core.providers.presets import PRESETS
-from citeaudit.core.providers.wire import Failure, Reply, Request
+from citeaudit.core.providers.wire import Failure, Reply, Request, parsed
 from citeaudit.core.stages import Prompt
-from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.models import ModelSettings, ProviderSettings
 
 _WIRES = {
     "openai-chat": (openai_chat.request, openai_chat.reply),
@@ -44,7 +42,7 @@ def build_request(model: ModelSettings, prompt: Prompt) -> Request:
     return replace(request, settings=merged(ours, options))
 
 
-def request_headers(model: ModelSettings, key: str | None) -> dict[str, str]:
+def request_headers(model: ProviderSettings, key: str | None) -> dict[str, str]:
     protocol = model.preset.protocol
     headers = {"anthropic-version": anthropic.version(model)} if protocol == "anthropic" else {}
     if key and protocol == "gemini":
@@ -60,10 +58,6 @@ def decode(protocol: str, status: int | None, body: str) -> Reply | Failure:
     """Any body at all gives one or the other."""
     if protocol == "offline":
         return Reply(body)
-    try:
-        data = orjson.loads(body)
-    except orjson.JSONDecodeError:
-        data = None
-    status = status or 200
+    data, status = parsed(body), status or 200
     _, read = _WIRES[protocol]
     return (read(data) if status < 300 else None) or failure(status, body, data)

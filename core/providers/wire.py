@@ -1,7 +1,10 @@
 """The values that all protocols have in common."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Literal
+
+import orjson
 
 MAX_SEARCHES = 5  # for one answer, where the provider takes a limit
 
@@ -47,6 +50,14 @@ class Failure:
     retry_after_s: float | None = None
 
 
+def parsed(text: str) -> Any:
+    """The JSON value, or None."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+
+
 def at(value: Any, *path: str | int) -> Any:
     """What lies at this path in a JSON value, or None."""
     try:
@@ -70,6 +81,18 @@ def list_at(value: Any, *path: str | int) -> list[Any]:
 def count_at(value: Any, *path: str | int) -> int | None:
     found = at(value, *path)
     return int(found) if type(found) in (int, float) and 0 <= found < 2**31 else None
+
+
+def time_at(value: Any, *path: str | int) -> datetime | None:
+    """From Unix seconds, or an ISO date or time."""
+    found = at(value, *path)
+    try:
+        if not isinstance(found, str):
+            return datetime.fromtimestamp(found, UTC)
+        moment = datetime.fromisoformat(found)
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def total(*counts: int | None) -> int | None:

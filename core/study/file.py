@@ -20,6 +20,7 @@ from citeaudit.core.study.report import ReportSettings
 from citeaudit.core.study.schedule import ScheduleSettings
 from citeaudit.core.study.section import Section, unknown, validated
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.core.study.watch import WatchSettings
 from citeaudit.core.user_text import read_text
 
 RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
@@ -38,6 +39,7 @@ class Study(Section):
     report: ReportSettings = ReportSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     models: tuple[ModelSettings, ...] = ()
+    watch: tuple[WatchSettings, ...] = ()
     folder: Path = Field(Path(), exclude=True)
 
     @property
@@ -70,8 +72,8 @@ class Study(Section):
     def _check(self) -> Self:
         if self.selection is None and self.masked is None:
             raise ValueError("nothing to audit: add a [selection] or a [masked] section")
-        if not self.with_role("audited"):
-            raise ValueError("no model to audit: add a [[models]] entry")
+        if not self.with_role("audited") and not self.watch:
+            raise ValueError("no model to audit: add a [[models]] or a [[watch]] entry")
         for name, count in Counter(model.name.lower() for model in self.models).items():
             if count > 1:
                 raise ValueError(f"two models are named '{name}'")
@@ -85,8 +87,19 @@ class Study(Section):
         if len(self.with_role("checker")) > 1:
             raise ValueError('at most one model may have role = "checker"')
         if self.masked:
-            self.masked.check_models(self.models)
+            self.masked.check_models([*self.models, *self._models_to_come(self.masked)])
         return self
+
+    def _models_to_come(self, masked: MaskedSettings) -> list[ModelSettings]:
+        """Stand-ins for the models that watches may bring or have retired."""
+        if not self.watch:
+            return []
+        named = {name for condition in masked.conditions for name in condition.models}
+        absent = named - {model.name for model in self.models}
+        return [
+            *(watch.model_for(watch.patterns[0], "watched") for watch in self.watch),
+            *(ModelSettings.model_construct(name=name, provider="simulated") for name in absent),
+        ]
 
 
 def load_study(path: Path) -> Study:

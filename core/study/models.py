@@ -38,13 +38,12 @@ class Price(Section):
     web_search: float = Field(0, ge=0)  # dollars per thousand searches
 
 
-class ModelSettings(Section):
+class ProviderSettings(Section):
+    """Where and how a model is asked. A watch has these too, for the models that it takes in."""
+
     model_config = ConfigDict(hide_input_in_errors=True)  # the input may hold a pasted key
 
-    name: Name
     provider: str
-    model: str = ""
-    role: Role = "audited"
     family: str | None = None
     developer_country: str | None = None
     base_url: str | None = None
@@ -54,6 +53,7 @@ class ModelSettings(Section):
     max_attempts: int = Field(1, ge=1, le=10)
     structured: bool = False
     batch: bool = False
+    batch_wait_minutes: float = Field(60, ge=0, le=10_080)
     options: dict[str, Any] = Field(default_factory=dict)
     price: Price | None = None
     stop_if_mostly_invalid: bool = True
@@ -65,16 +65,13 @@ class ModelSettings(Section):
     retry_delay_s: float = Field(0.5, gt=0, le=60)
 
     @property
+    def label(self) -> str:
+        """How a message begins that is about this entry."""
+        raise NotImplementedError
+
+    @property
     def preset(self) -> Preset:
         return PRESETS[self.provider]
-
-    @property
-    def is_simulated(self) -> bool:
-        return self.provider == "simulated"
-
-    @property
-    def is_imported(self) -> bool:
-        return self.provider == "imported"
 
     @property
     def is_offline(self) -> bool:
@@ -84,10 +81,6 @@ class ModelSettings(Section):
     def address(self) -> str:
         """The base URL in use; empty for an offline model."""
         return (self.base_url or self.preset.base_url or "").rstrip("/")
-
-    def answer_settings(self) -> dict[str, Any]:
-        """The settings that shape answers, which freeze with the first answer in an audit."""
-        return self.model_dump(mode="json", include=set(_ANSWER_SETTINGS))
 
     @model_validator(mode="before")
     @classmethod
@@ -133,15 +126,14 @@ class ModelSettings(Section):
 
     @model_validator(mode="after")
     def _can_be_honoured(self) -> Self:
-        if self.batch:
-            raise ValueError("batch = true is not supported yet; remove it")
+        if self.batch and not self.preset.has_batches:
+            able = ", ".join(name for name, preset in PRESETS.items() if preset.has_batches)
+            raise ValueError(f"batch = true is not supported for {self.provider}, only for {able}")
         if self.is_offline:
             for name in _NETWORK_SETTINGS:
                 if getattr(self, name) != type(self).model_fields[name].default:
                     raise ValueError(f"{name} means nothing to a {self.provider} model; remove it")
             return self
-        if not self.model:
-            raise ValueError(f"model is missing: give the name that {self.provider} uses for it")
         if not self.address:
             raise ValueError(f"{self.provider} needs a base_url, such as http://localhost:8000/v1")
         check_options(self.options)
@@ -166,6 +158,34 @@ class ModelSettings(Section):
                 "ollama ignores num_ctx and its other native options here; "
                 "start it with OLLAMA_CONTEXT_LENGTH set instead"
             )
+
+
+class ModelSettings(ProviderSettings):
+    name: Name
+    model: str = ""
+    role: Role = "audited"
+
+    @property
+    def label(self) -> str:
+        return f"Model '{self.name}'"
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.provider == "simulated"
+
+    @property
+    def is_imported(self) -> bool:
+        return self.provider == "imported"
+
+    def answer_settings(self) -> dict[str, Any]:
+        """The settings that shape answers, which freeze with the first answer in an audit."""
+        return self.model_dump(mode="json", include=set(_ANSWER_SETTINGS))
+
+    @model_validator(mode="after")
+    def _names_a_model(self) -> Self:
+        if not self.model and not self.is_offline:
+            raise ValueError(f"model is missing: give the name that {self.provider} uses for it")
+        return self
 
 
 def _spelt(provider: object) -> str:

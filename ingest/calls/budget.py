@@ -23,9 +23,23 @@ class Budget:
                         return False
                     self._settled.clear()
                     await self._settled.wait()
+        self._hold(amount_usd)
+        return True
+
+    def reserve_now(self, amount_usd: float) -> bool:
+        total_usd = self.committed_usd + self._held_usd + amount_usd
+        if has_room := self.cap_usd is None or not amount_usd or total_usd <= self.cap_usd:
+            self._hold(amount_usd)
+        return has_room
+
+    def reopen(self, reserved_usd: float) -> None:
+        """An earlier run's reservation, whose real cost this run may yet learn."""
+        self.committed_usd -= reserved_usd
+        self._hold(reserved_usd)
+
+    def _hold(self, amount_usd: float) -> None:
         self._held_usd += amount_usd
         self._holders += amount_usd > 0
-        return True
 
     def settle(self, reserved_usd: float, cost_usd: float | None) -> None:
         self._held_usd -= reserved_usd

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections import Counter, deque
+from collections import deque
 from contextlib import aclosing
 
 from citeaudit.core.providers.failures import FATAL, TRANSIENT
@@ -12,7 +12,6 @@ from citeaudit.core.stages import PlannedCall
 from citeaudit.ingest.calls import stops
 from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.pacer import Ticket
-from citeaudit.ingest.calls.prices import may_cost_money
 from citeaudit.ingest.calls.sender import Sender
 from citeaudit.ingest.calls.worklist import Worklist
 
@@ -22,7 +21,6 @@ _LIMITS_PER_RETRY = 4  # being told to wait is weaker evidence of a fault
 _LOST_CALLS_IN_OUTAGE = 3
 _FIRST_REJECTIONS = 3  # before any answer, these many point to a wrong setting
 _LATER_REJECTIONS = 30  # afterwards, one odd pool may have all its presentations rejected
-_FEWEST_JUDGED = 20
 
 
 class Caller:
@@ -30,7 +28,6 @@ class Caller:
         self._work = work
         self._model = work.model
         self._sender = Sender(work, budget)
-        self._is_guarded = work.model.stop_if_mostly_invalid and may_cost_money(work.model)
         self._answers = 0
         self._answered_at = time.monotonic()
         self._lost_calls = 0  # since the last answer
@@ -41,7 +38,7 @@ class Caller:
 
     async def run(self) -> None:
         work = self._work
-        self._guard_spending()
+        self._work.guard_spending()
         async with aclosing(self._sender):
             await self._ask_all(work.queue)
             # A model that answers other calls has the right settings: a second rejection is final.
@@ -50,7 +47,7 @@ class Caller:
         if not work.open_count and work.answered_stages:
             work.stop = None
         elif failure := self._last_failure:
-            self._stop(self._why_unfinished(failure), failure)
+            self._stop(work.why_unfinished(failure, self._answers > 0), failure)
 
     async def _ask_all(self, queue: deque[PlannedCall]) -> None:
         async def worker() -> None:
@@ -103,7 +100,7 @@ class Caller:
         self._answers += 1
         self._answered_at = time.monotonic()
         self._lost_calls = self._rejections = 0
-        self._guard_spending()
+        self._work.guard_spending()
 
     async def _back_off(self, failure: Failure, retries: float) -> None:
         wait_s = max(failure.retry_after_s or 0, self._backoff_s(retries - 1))
@@ -129,22 +126,6 @@ class Caller:
             self._rejections += not has_answered or self._work.states[call.call_id].attempts == 1
             if self._rejections >= (_LATER_REJECTIONS if has_answered else _FIRST_REJECTIONS):
                 self._stop(failure.reason, failure)
-
-    def _guard_spending(self) -> None:
-        work = self._work
-        invalid, valid = work.closed["invalid"], work.closed["valid"]
-        is_mostly_invalid = invalid > valid and invalid + valid >= _FEWEST_JUDGED
-        if self._is_guarded and is_mostly_invalid and not work.stop:
-            reasons = Counter(str(s.reason) for s in work.states.values() if s.status == "invalid")
-            [(commonest, _)] = reasons.most_common(1)
-            work.stop = stops.invalid_stop(self._model, invalid, invalid + valid, commonest)
-
-    def _why_unfinished(self, failure: Failure) -> str:
-        if not self._work.open_count:
-            return "no_answer"
-        if failure.reason in ("request_rejected", "rate_limited"):
-            return failure.reason
-        return "retries_exhausted" if self._answers else "outage"
 
     def _backoff_s(self, doublings: float) -> float:
         wait_s: float = min(self._model.retry_delay_s * 2**doublings, _LONGEST_BACKOFF_S)

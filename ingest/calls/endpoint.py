@@ -13,12 +13,14 @@ import aiohttp
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
+from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.protocols import decode, request_headers
-from citeaudit.core.providers.wire import Failure, Reply, Request
-from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.providers.wire import Failure, Reply, Request, parsed
+from citeaudit.core.study.models import ProviderSettings
 from citeaudit.ingest.calls.keys import SHORTEST_REAL_KEY, api_key, key_pattern
 
 MAX_REPLY_BYTES = 8 * 2**20
+MAX_FILE_BYTES = 2**30
 _CONNECT_TIMEOUT_S = 10
 
 _parsed = cache(httpx.URL)  # parsing it for each call would take a tenth of our time
@@ -32,8 +34,18 @@ class Exchange:
     may_retry: bool = True  # False if the server says not to
 
 
+class RequestError(Exception):
+    def __init__(self, cause: Failure, http_status: int | None = None) -> None:
+        super().__init__(cause.message)
+        self.failure, self.http_status = cause, http_status
+
+
+def unreadable(what: str) -> RequestError:
+    return RequestError(Failure("unreadable_reply", f"the reply is not {what}"))
+
+
 class Endpoint:
-    def __init__(self, model: ModelSettings) -> None:
+    def __init__(self, model: ProviderSettings) -> None:
         self._model = model
         self._key = api_key(model)
         self._key_pattern = key_pattern(self._key) if self._key else None
@@ -59,6 +71,31 @@ class Endpoint:
         url = _parsed(self._model.address + request.path)
         outgoing = httpx.Request("POST", url, headers=self._headers, content=payload)
         try:
+            response, body = await self._transfer(outgoing, MAX_REPLY_BYTES)
+        except RequestError as error:
+            return Exchange(error.failure, error.failure.message)
+        result = decode(request.protocol, response.status_code, body)
+        if isinstance(result, Failure):
+            result = _with_wait(result, response)
+        may_retry = response.headers.get("x-should-retry") != "false"
+        return Exchange(result, body, response.status_code, may_retry)
+
+    async def fetch(
+        self, path: str, payload: bytes | None = None, content_type: str = "application/json"
+    ) -> str:
+        """The body of a GET or, with a payload, a POST that is not a call: a list, job or file."""
+        method = "GET" if payload is None else "POST"
+        headers = {**self._headers, "content-type": content_type}
+        url = self._model.address + path
+        outgoing = httpx.Request(method, url, headers=headers, content=payload)
+        response, body = await self._transfer(outgoing, MAX_FILE_BYTES)
+        if not response.is_success:
+            refusal = failure(response.status_code, body, parsed(body))
+            raise RequestError(_with_wait(refusal, response), response.status_code)
+        return body
+
+    async def _transfer(self, outgoing: httpx.Request, limit: int) -> tuple[httpx.Response, str]:
+        try:
             # Keep-alive bytes defeat a read timeout, so the deadline covers the whole exchange.
             async with (
                 asyncio.timeout(self._model.timeout_s),
@@ -67,34 +104,32 @@ class Endpoint:
                 received = bytearray()
                 async for chunk in response.aiter_raw():
                     received += chunk
-                    if len(received) > MAX_REPLY_BYTES:
-                        limit = f"{MAX_REPLY_BYTES // 2**20} MB"
-                        return self._broken("reply_too_large", f"the reply passed {limit}")
+                    if len(received) > limit:
+                        raise self._broken("reply_too_large", f"the reply passed {limit >> 20} MB")
         except TimeoutError:
-            return self._broken("timeout", f"no whole reply within {self._model.timeout_s:g} s")
+            late = f"no whole reply within {self._model.timeout_s:g} s"
+            raise self._broken("timeout", late) from None
         except (httpx.HTTPError, aiohttp.ClientError, OSError) as error:
             never_sent = isinstance(error, httpx.ConnectTimeout) or isinstance(
                 error.__cause__, aiohttp.ClientConnectorError
             )
             reason = "unreachable" if never_sent else "connection_lost"
-            return self._broken(reason, str(error) or type(error).__name__)
-        return self._read(request.protocol, response, received.decode(errors="replace"))
-
-    def _read(self, protocol: str, response: httpx.Response, body: str) -> Exchange:
+            raise self._broken(reason, str(error) or type(error).__name__) from None
+        body = received.decode(errors="replace")
         if response.status_code >= 300 or len(self._key or "") >= SHORTEST_REAL_KEY:
             body = self._without_key(body)
-        result = decode(protocol, response.status_code, body)
-        if isinstance(result, Failure) and (wait := _retry_after_s(response.headers)) is not None:
-            result = replace(result, retry_after_s=wait)
-        may_retry = response.headers.get("x-should-retry") != "false"
-        return Exchange(result, body, response.status_code, may_retry)
+        return response, body
 
-    def _broken(self, reason: str, details: str) -> Exchange:
-        details = self._without_key(details)
-        return Exchange(Failure(reason, details), details)
+    def _broken(self, reason: str, details: str) -> RequestError:
+        return RequestError(Failure(reason, self._without_key(details)))
 
     def _without_key(self, text: str) -> str:
         return self._key_pattern.sub("[key]", text) if self._key_pattern else text
+
+
+def _with_wait(refusal: Failure, response: httpx.Response) -> Failure:
+    wait_s = _retry_after_s(response.headers)
+    return refusal if wait_s is None else replace(refusal, retry_after_s=wait_s)
 
 
 def _retry_after_s(headers: httpx.Headers) -> float | None:

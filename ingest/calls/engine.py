@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from citeaudit.core.assessment import assess_reply
 from citeaudit.core.call_states import call_states, committed_usd
@@ -13,6 +14,8 @@ from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.batches.caller import BatchCaller
+from citeaudit.ingest.batches.jobs import OpenJob, open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.caller import Caller
 from citeaudit.ingest.calls.keys import api_key
@@ -57,6 +60,8 @@ def collect(
     out, and those in flight are recorded.
     """
     states = call_states(audit.rows("attempts"))
+    out = open_jobs(audit)
+    refuse_other_settings(out, models)
     with Ledger(audit) as ledger:
         worklists = [
             Worklist(model, own, stages, states, ledger)
@@ -66,8 +71,11 @@ def collect(
         check_ready([w.model for w in worklists if w.queue and not w.model.is_offline], budget_usd)
         spent = 0.0
         if budget_usd is not None:
-            spent = committed_usd(audit.rows("attempts"), audit.rows("intents"))
-        asyncio.run(_run(worklists, ledger, Budget(budget_usd, spent), on_progress, interrupt))
+            # A crash can come between the record of a job and that of its intents.
+            held = (vars(row) for job in out for row in job.rows.values())
+            spent = committed_usd(audit.rows("attempts"), chain(audit.rows("intents"), held))
+        budget = Budget(budget_usd, spent)
+        asyncio.run(_run(worklists, out, ledger, budget, on_progress, interrupt))
     stops = [stop for stop in (ledger.stop(), *(work.stop for work in worklists)) if stop]
     if not ledger.stop() and any(work.open_count and not work.stop for work in worklists):
         stops.append(Stop(reason="interrupted", message="Interrupted. Run again to resume."))
@@ -76,6 +84,7 @@ def collect(
 
 async def _run(
     worklists: list[Worklist],
+    out: list[OpenJob],
     ledger: Ledger,
     budget: Budget,
     on_progress: OnProgress | None,
@@ -86,9 +95,9 @@ async def _run(
         jobs = [
             loop.run_in_executor(threads, _answer_offline, work)
             if work.model.is_offline
-            else asyncio.ensure_future(Caller(work, budget).run())
+            else asyncio.ensure_future(_caller(work, budget, out).run())
             for work in worklists
-            if work.queue
+            if work.queue or any(job.model_name == work.model.name for job in out)
         ]
         try:
             while True:
@@ -107,6 +116,11 @@ async def _run(
         finally:
             ledger.halt.set()
     await asyncio.gather(*jobs)
+
+
+def _caller(work: Worklist, budget: Budget, out: list[OpenJob]) -> Caller | BatchCaller:
+    own = [job for job in out if job.model_name == work.model.name]
+    return BatchCaller(work, budget, own) if own or work.model.batch else Caller(work, budget)
 
 
 def _answer_offline(work: Worklist) -> None:

@@ -4,30 +4,28 @@ import os
 import re
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.models import ProviderSettings
 
 # Local servers take any word as a key, and an answer that holds that word must stay whole.
 SHORTEST_REAL_KEY = 12
 
 
-def key_variable(model: ModelSettings) -> str | None:
+def key_variable(model: ProviderSettings) -> str | None:
     """The environment variable that holds the model's key; None if it needs none."""
     names = (model.api_key_env,) if model.api_key_env else model.preset.key_variables
     return next((name for name in names if os.environ.get(name)), names[0] if names else None)
 
 
-def api_key(model: ModelSettings) -> str | None:
+def api_key(model: ProviderSettings) -> str | None:
     variable = key_variable(model)
     if variable is None:
         return None
     key = os.environ.get(variable, "").strip()
     if not key:
-        raise BadInputError(
-            f"Model '{model.name}' needs a key: set the environment variable {variable}."
-        )
+        raise BadInputError(f"{model.label} needs a key: set the environment variable {variable}.")
     if re.search("[^!-~]|[\"']", key):
         raise BadInputError(
-            f"The key in {variable}, for model '{model.name}', holds a space, a quotation mark "
+            f"{model.label}: the key in {variable} holds a space, a quotation mark "
             "or another character that keys do not have. Copy it again."
         )
     return key

@@ -1,11 +1,14 @@
 """What all models of a run share: the logs, and the order to halt."""
 
+import asyncio
 import errno
 import threading
+import time
 from contextlib import suppress
 from typing import Self
 
 from citeaudit.core.attempts import Attempt, Intent
+from citeaudit.core.records import Record
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.raw import Segment
 
@@ -15,7 +18,7 @@ class Ledger:
 
     def __init__(self, audit: Audit) -> None:
         self.halt = threading.Event()
-        self._path = audit.path
+        self._audit = audit
         self._intents = audit.segment("intents")
         self._attempts = audit.segment("attempts")
         self._writing = threading.Lock()
@@ -31,6 +34,20 @@ class Ledger:
         self._unwritten.append(attempt)
         return False
 
+    def keep(self, log: str, *records: Record) -> bool:
+        """Once this returns True, the records would outlive a power cut."""
+        try:
+            self._audit.append(log, *records)
+        except OSError as error:
+            self._fail(error)
+            return False
+        return True
+
+    async def sleep_until(self, moment: float) -> None:
+        """Wakes early if the run halts."""
+        while (left := moment - time.monotonic()) > 0 and not self.halt.is_set():
+            await asyncio.sleep(min(left, 0.1))
+
     def sync(self) -> None:
         try:
             self._intents.sync()
@@ -45,7 +62,8 @@ class Ledger:
         lost = sum(attempt.outcome != "failed" for attempt in self._unwritten)
         return Stop(
             reason="disk_full" if is_full else "write_failed",
-            message=f"Cannot write to {self._path} ({self._error.strerror}), so calling stopped. "
+            message=f"Cannot write to {self._audit.path} ({self._error.strerror}), so calling "
+            "stopped. "
             + (f"{lost} answers could not be saved and will be asked again. " if lost else "")
             + ("Free some disk space" if is_full else "Mend that")
             + " and run again; all that was recorded is kept.",

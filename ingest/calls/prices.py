@@ -24,11 +24,8 @@ def estimate_tokens(text: str) -> int:
 
 def price_of(model: ModelSettings) -> Price | None:
     """The price now of a prompt of ordinary length; None if it is unknown."""
-    if model.price is not None:
-        return model.price
-    if model.is_offline or (model.provider == "ollama" and _is_on_this_machine(model)):
-        return FREE
-    return _listed(model, now(), input_tokens=0)
+    is_free = model.is_offline or (model.provider == "ollama" and _is_on_this_machine(model))
+    return _billed(model, now(), input_tokens=0) or (FREE if is_free else None)
 
 
 def may_cost_money(model: ModelSettings) -> bool:
@@ -38,7 +35,7 @@ def may_cost_money(model: ModelSettings) -> bool:
 
 def cost_usd(model: ModelSettings, usage: Usage, at: datetime) -> float | None:
     """None if the price is unknown, or a paid reply does not say what it used."""
-    price = model.price or _listed(model, at, usage.input_tokens or 0) or price_of(model)
+    price = _billed(model, at, usage.input_tokens or 0) or price_of(model)
     if price is None:
         return None
     if usage.input_tokens is None or usage.output_tokens is None:
@@ -59,7 +56,7 @@ def worst_case_usd(model: ModelSettings, request_bytes: int, web_search: bool) -
     tokens = request_bytes + _FRAMING_TOKENS + searches * _TOKENS_PER_SEARCH
     # Some lists have peak hours, and a call may run into one.
     moments = (now(), now() + timedelta(seconds=min(model.timeout_s, 3600)))
-    prices = [model.price or _listed(model, at, tokens) or FREE for at in moments]
+    prices = [_billed(model, at, tokens) or FREE for at in moments]
     return max(
         tokens * max(price.input, price.cached_input or 0, price.cache_write or 0) / 1e6
         + model.max_tokens * price.output / 1e6
@@ -70,6 +67,16 @@ def worst_case_usd(model: ModelSettings, request_bytes: int, web_search: bool) -
 
 def _is_on_this_machine(model: ModelSettings) -> bool:
     return urlsplit(model.address).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def _billed(model: ModelSettings, at: datetime, input_tokens: int) -> Price | None:
+    price = model.price or _listed(model, at, input_tokens)
+    if price is None or not model.batch:
+        return price
+    # A batch halves the price of tokens, but not of searches, nor of Gemini's cached tokens.
+    whole = {"web_search", "cached_input"} if model.provider == "gemini" else {"web_search"}
+    rates = price.model_dump(exclude=whole, exclude_none=True)
+    return price.model_copy(update={name: rate / 2 for name, rate in rates.items()})
 
 
 def _listed(model: ModelSettings, at: datetime, input_tokens: int) -> Price | None:

@@ -33,10 +33,14 @@ _INVALID_ADVICE = {
 }
 
 
-def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
-    advice = _ADVICE[reason].format(
+def advice_for(model: ModelSettings, reason: str) -> str:
+    return _ADVICE[reason].format(
         key=key_variable(model) or "`api_key_env`", model=model.model, address=model.address
     )
+
+
+def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
+    advice = advice_for(model, reason)
     if (failure.retry_after_s or 0) > 60:
         reset = now() + timedelta(seconds=min(failure.retry_after_s or 0, _YEAR_S))
         advice += f" It asks us to wait until {reset:%Y-%m-%d %H:%M} UTC."
@@ -61,6 +65,18 @@ def invalid_stop(model: ModelSettings, invalid: int, answered: int, commonest: s
         f"`name` or in a new audit, {mend}. To go on paying for it as it is, set "
         "`stop_if_mostly_invalid = false`.",
     )
+
+
+def pending_stop(model: ModelSettings, calls: int, unsure: int, poll: Failure | None) -> Stop:
+    message = f"Model '{model.name}' is waiting for {calls:,} calls in batch jobs. "
+    if unsure:
+        message += "It is not yet clear whether the last job arrived, so it was not sent again. "
+    if poll:
+        message += f"Its jobs could not be checked ({poll.message}). "
+    if poll and poll.reason in ("key_rejected", "model_not_found"):
+        message += f"Check that {key_variable(model)} holds the key that sent them. "
+    message += "Run again later to collect them, or raise `batch_wait_minutes`."
+    return Stop(model_name=model.name, reason="batch_pending", message=message)
 
 
 def _stop(model: ModelSettings, reason: str, message: str) -> Stop:

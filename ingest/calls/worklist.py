@@ -10,13 +10,17 @@ from citeaudit.core.assessment import Assessment
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.providers.wire import Failure
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.ingest.calls import stops
 from citeaudit.ingest.calls.ledger import Ledger
-from citeaudit.ingest.calls.prices import price_of
+from citeaudit.ingest.calls.prices import may_cost_money, price_of
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.warehouse.audits import Stop
+
+_FEWEST_JUDGED = 20
 
 
 def new_attempt_id() -> str:
@@ -35,6 +39,7 @@ class Worklist:
         self.model = model
         self.stages = stages
         self.ledger = ledger
+        self.calls = {call.call_id: call for call in calls}
         self.states = {call.call_id: states[call.call_id] for call in calls}
         # Calls that have failed before go last, so that they cannot block the rest in every run.
         self.queue = deque(
@@ -43,8 +48,9 @@ class Worklist:
         self.closed = Counter(self.states[c.call_id].status for c in calls if not self.is_open(c))
         self.answered_stages = {c.stage for c in calls if self.states[c.call_id].answers}
         self.stop: Stop | None = None
-        self._settings_id = digest(model.answer_settings())
+        self.settings_id = digest(model.answer_settings())
         self.has_price = price_of(model) is not None
+        self._is_guarded = model.stop_if_mostly_invalid and may_cost_money(model)
         self._cost_usd = sum(state.cost_usd for state in self.states.values())
         self._open_at_start = self.open_count = len(self.queue)
         self._started = time.monotonic()
@@ -52,6 +58,25 @@ class Worklist:
     @property
     def is_stopped(self) -> bool:
         return self.stop is not None or self.ledger.halt.is_set()
+
+    @property
+    def is_on_trial(self) -> bool:
+        """Whether it costs money, and has given too few answers to tell if they are of use."""
+        return self._is_guarded and self.closed["invalid"] + self.closed["valid"] < _FEWEST_JUDGED
+
+    def guard_spending(self) -> None:
+        invalid, valid = self.closed["invalid"], self.closed["valid"]
+        if self._is_guarded and not self.is_on_trial and invalid > valid and not self.stop:
+            reasons = Counter(str(s.reason) for s in self.states.values() if s.status == "invalid")
+            [(commonest, _)] = reasons.most_common(1)
+            self.stop = stops.invalid_stop(self.model, invalid, invalid + valid, commonest)
+
+    def why_unfinished(self, last: Failure, has_answered: bool) -> str:
+        if not self.open_count:
+            return "no_answer"
+        if last.reason in ("request_rejected", "rate_limited"):
+            return last.reason
+        return "retries_exhausted" if has_answered else "outage"
 
     def is_open(self, call: PlannedCall) -> bool:
         return self.states[call.call_id].is_open(self.model.max_attempts)
@@ -74,7 +99,7 @@ class Worklist:
             model_name=call.model_name,
             sequence=state.attempts + 1,
             prompt_sha256=call.prompt_sha256,
-            settings_id=self._settings_id,
+            settings_id=self.settings_id,
             outcome=assessment.outcome,
             reason=assessment.reason,
             model_version=assessment.model_version,

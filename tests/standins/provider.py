@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import orjson
 from aiohttp import web
 
-from tests.standins import provider_replies
+from tests.standins import provider_lists, provider_replies
 
 
 @dataclass
@@ -89,7 +89,8 @@ class Provider:
     """Use it in a `with` block; `url` is then the `base_url` for any provider.
 
     `answer` maps a prompt's text to the model's. `fault` maps a `Received` to a `Canned`, DROP,
-    STALL, FLOOD or None. These two, `delay_s` and `version` may be changed while it runs.
+    STALL, FLOOD or None. These two, `delay_s` and `version` may be changed while it runs,
+    and so may `models`: what it lists, oldest first, or a `Canned` to send instead.
     """
 
     def __init__(self, answer=first_ten, *, fault=None, delay_s=0, version=None, remember=True):
@@ -97,6 +98,7 @@ class Provider:
         self.fault = fault
         self.delay_s = delay_s
         self.version = version  # the model that replies name; by default the one asked for
+        self.models = []
         self.requests = [] if remember else deque(maxlen=0)
         self.most_in_flight = 0
         self.hold_until_in_flight = 0  # answer nothing until this many have been waiting at once
@@ -120,7 +122,7 @@ class Provider:
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post("/{path:.*}", self._handle)
+        self._route(app.router)
         self._runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True
         )
@@ -128,9 +130,24 @@ class Provider:
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
 
+    def _route(self, router):
+        router.add_get("/v1/models", self._list_models)
+        router.add_post("/{path:.*}", self._handle)
+
+    async def _list_models(self, request):
+        if isinstance(self.models, Canned):
+            return respond(self.models)
+        return web.json_response(provider_lists.models(request, self.models))
+
+    def _reply(self, path, body):
+        reply, model, prompt = understand(path, body)
+        text = self.answer(prompt)
+        tokens = (math.ceil(len(prompt) / 4), math.ceil(len(text) / 4))
+        return Canned(200, reply(text, self.version or model, *tokens))
+
     async def _handle(self, request):
         body = orjson.loads(await request.read())
-        reply, model, prompt = _understand(request.path, body)
+        _, model, prompt = understand(request.path, body)
         headers = {name.lower(): value for name, value in request.headers.items()}
         received = Received(request.path, headers, body, model, prompt, time.monotonic())
         self.requests.append(received)
@@ -142,24 +159,26 @@ class Provider:
                 while self.most_in_flight < self.hold_until_in_flight:
                     await asyncio.sleep(0.05)
                 await asyncio.sleep(self.delay_s)
-                text = self.answer(prompt)
-                tokens = (math.ceil(len(prompt) / 4), math.ceil(len(text) / 4))
-                fault = Canned(200, reply(text, self.version or model, *tokens))
+                fault = self._reply(request.path, body)
             if not isinstance(fault, Canned):
                 return await _misbehave(request, fault)
             received.status = fault.status
-            is_json = not isinstance(fault.body, str | bytes)
-            return web.Response(
-                status=fault.status,
-                body=orjson.dumps(fault.body) if is_json else fault.body,
-                headers=fault.headers,
-                content_type="application/json" if is_json else "text/html",
-            )
+            return respond(fault)
         finally:
             self._in_flight -= 1
 
 
-def _understand(path, body):
+def respond(canned):
+    is_json = not isinstance(canned.body, str | bytes)
+    return web.Response(
+        status=canned.status,
+        body=orjson.dumps(canned.body) if is_json else canned.body,
+        headers=canned.headers,
+        content_type="application/json" if is_json else "text/html",
+    )
+
+
+def understand(path, body):
     """The reply format, the model's name and the prompt."""
     if named := re.search(r"/models/(.+):generateContent$", path):
         return provider_replies.gemini, named[1], body["contents"][0]["parts"][0]["text"]

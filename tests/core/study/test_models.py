@@ -18,7 +18,7 @@ def model(**settings):
     [
         ({"provider": "antropic"}, "did you mean 'anthropic'"),
         ({"model": ""}, "model is missing"),
-        ({"batch": True}, "batch"),
+        ({"provider": "xai", "batch": True}, "only for openai, anthropic, gemini"),
         ({"provider": "openai-compatible"}, "needs a base_url"),
         ({"base_url": "localhost:8000"}, "address such as"),
         ({"base_url": "http://localhost:port/v1"}, "Port"),

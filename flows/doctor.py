@@ -1,0 +1,121 @@
+"""Tries everything outside that a run depends on. Writes nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode
+from citeaudit.core.releases import newest_first
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.masked import MaskedSettings
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.watch import WatchSettings, name_for
+from citeaudit.ingest.calls.endpoint import RequestError
+from citeaudit.ingest.calls.engine import check_ready
+from citeaudit.ingest.calls.probe import explained, probe
+from citeaudit.ingest.model_lists import fetch_list
+from citeaudit.ingest.notifications import Notifier
+from citeaudit.ingest.openalex.connection import Connection
+from citeaudit.warehouse.outbox import Outbox
+from citeaudit.warehouse.raw import RawStore
+
+Check = tuple[str, Callable[[], str]]  # its subject, and what says how it stands or raises why not
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    message: str
+    exit_code: ExitCode = ExitCode.DONE
+
+
+def examine(study: Study) -> Iterator[Finding]:
+    for subject, check in _checks(study):
+        try:
+            yield Finding(subject, check())
+        except BadInputError as error:
+            yield Finding(subject, str(error), ExitCode.BAD_INPUT)
+        except CiteauditError as error:
+            yield Finding(subject, str(error), ExitCode.FAILED)
+
+
+def _checks(study: Study) -> Iterator[Check]:
+    for model in study.models:
+        yield f"model {model.name}", partial(_model, study, model)
+    for number, watch in enumerate(study.watch, start=1):
+        yield f"watch #{number}", partial(_watch, watch)
+    if study.selection:
+        corpus = study.corpus
+        if corpus.simulated:
+            yield "corpus", lambda: "Simulated, so it reads nothing."
+        else:
+            yield _source("corpus", study, corpus.works, corpus.base_url)
+        if corpus.institutions:
+            yield "corpus.institutions", partial(_file, study.folder / corpus.institutions)
+    if study.masked and not study.masked.simulated_papers:
+        yield from _masked_sources(study, study.masked)
+    if study.alerts.notify:
+        yield "alerts.notify", partial(_notify, study)
+
+
+def _masked_sources(study: Study, masked: MaskedSettings) -> Iterator[Check]:
+    if masked.papers:
+        yield "masked.papers", partial(_file, study.folder / masked.papers)
+    yield _source("masked.resolver", study, masked.resolver.works, masked.resolver.base_url)
+    if graph := masked.graph:
+        yield _source("masked.graph", study, graph.works or graph.edges, graph.base_url)
+
+
+def _source(subject: str, study: Study, file: str | None, base_url: str) -> Check:
+    return subject, partial(_file, study.folder / file) if file else partial(_openalex, base_url)
+
+
+def _model(study: Study, model: ModelSettings) -> str:
+    if model.is_imported:
+        return "Its answers come through `citeaudit import`."
+    check_ready([study.located(model)], study.budget_usd)
+    return f"This {model.provider} model loads." if model.is_offline else probe(model)
+
+
+def _watch(watch: WatchSettings) -> str:
+    try:
+        listed = fetch_list(watch).models
+    except RequestError as error:
+        if error.failure.reason == "model_not_found":
+            raise BadInputError(f"{watch.address} has no list of models ({error}).") from None
+        raise explained(watch.model_for("its models", "watched"), error.failure) from None
+    matching = newest_first(watch, listed)
+    found = f"{len(matching)} of {len(listed)} listed models match."
+    if not matching:
+        return f"{found} It waits for one that does."
+    try:
+        tried = probe(watch.model_for(matching[0], name_for(matching[0], watch.address, ())))
+    except CiteauditError as error:
+        raise type(error)(f"{found} The newest, {matching[0]}, fails. {error}") from None
+    return f"{found} The newest: {tried}"
+
+
+def _file(path: Path) -> str:
+    try:
+        if path.is_dir():
+            is_empty = not any(path.iterdir())
+        else:
+            with path.open("rb") as file:
+                is_empty = not file.read(1)
+    except OSError as error:
+        raise BadInputError(f"Cannot read {path}: {error.strerror}.") from None
+    if is_empty:
+        raise BadInputError(f"{path} is empty.")
+    return f"{path} can be read."
+
+
+def _openalex(base_url: str) -> str:
+    with Connection(base_url) as connection:
+        connection.get("works", {"select": "id", "per_page": 1})
+    return f"OpenAlex answers at {base_url}."
+
+
+def _notify(study: Study) -> str:
+    Notifier(study, Outbox(RawStore(study.outputs.raw)))
+    return f"Understood, all {len(study.alerts.notify)}. Nothing was sent."

@@ -1,0 +1,1 @@
+"""Asking models through their providers' batch APIs."""
