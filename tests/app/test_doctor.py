@@ -7,6 +7,7 @@ from citeaudit.cli.commands import app
 from citeaudit.ingest.calls.probe import HELD_ANSWER
 from tests.harness import write_study
 from tests.standins import provider_replies
+from tests.standins.openalex import OpenAlexStandIn
 from tests.standins.provider import Canned, Provider, error
 from tests.standins.provider_batches import BatchProvider
 
@@ -100,3 +101,10 @@ def test_a_server_with_no_batch_api_and_no_openalex_is_noticed(tmp_path, server)
         corpus = f'[corpus]\nbase_url = "{plain.url}"\n[selection]\n'
         code, [model, source] = doctor(tmp_path, corpus + entry(plain, "batch = true"))
     assert (code, "batch API" in model, source[:12]) == (2, True, "FAIL  corpus")
+
+
+def test_without_files_openalex_is_asked_once(tmp_path, server):
+    with OpenAlexStandIn() as openalex:
+        corpus = f'[corpus]\nbase_url = "{openalex.url}"\n[selection]\n'
+        code, [_, source] = doctor(tmp_path, corpus + entry(server))
+    assert (code, "OpenAlex answers" in source, len(openalex.requests)) == (0, True, 1)
