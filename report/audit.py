@@ -51,7 +51,7 @@ class PublishedAudit:
 
     def estimates(self, analysis: str, **wanted: str | None) -> list[Row]:
         """Headline rows, unless told otherwise; by model, then the pooled row if it adds any."""
-        wanted = {"pool_set": "anchor", "specification": "main", "subgroup": "all"} | wanted
+        wanted = {"pool_set": "anchor", "specification": "main", "subgroup": "all", **wanted}
         filters = [(column, value) for column, value in wanted.items() if value is not ANY]
         return [
             row

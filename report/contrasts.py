@@ -18,7 +18,7 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     lead = rows[-1]  # the pooled row, or the only model's
     others = rows[:-1]
     if lead.estimate is None:
-        yield Finding(topic, f"There is no estimate, because {lead.not_estimable_reason}.", lead)
+        yield Finding(topic, f"There is no estimate: {lead.not_estimable_reason}.", lead)
         return
     who = "Over all models" if lead.model_name == POOLED else f"With {lead.model_name}"
     sentence = f"{who}, {claim(lead)} ({Value.of(lead).interval})."
@@ -31,7 +31,7 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     yield Finding(topic, sentence, lead, tuple(details))
 
 
-def _by_model(rows: list[Row]) -> Iterator[str]:
+def _by_model(rows: Sequence[Row]) -> Iterator[str]:
     differing = [row for row in rows if row.verdict in DIFFERENCES]
     if differing:
         yield f"Taken alone, a difference shows for {_sizes(differing, ' pp')}."
@@ -44,7 +44,7 @@ def _by_model(rows: list[Row]) -> Iterator[str]:
     for reason, alike in grouped(rows, "not_estimable_reason").items():
         if reason:
             names = listed(model_label(row.model_name) for row in alike)
-            yield f"No estimate for {names}, because {reason}."
+            yield f"No estimate for {names}: {reason}."
 
 
 def _sizes(rows: list[Row], unit: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row, changed
+from citeaudit.report.audit import ANY, PublishedAudit, Row, changed, grouped
 from citeaudit.report.published import beside_published
 from citeaudit.report.tables import BY_MODEL, Cells, Stub, Table, crosstab
 from citeaudit.report.wording import Value, label
@@ -32,7 +32,7 @@ _OBSERVED = f"All models together, with focal-paper fixed effects and controls. 
 def paper_tables(audit: PublishedAudit) -> list[Table]:
     """Those that the study's arms give."""
     makers = (_attributes, _fields, _subregions, _first_authors, _teams, _cross_field)
-    tables = [table for make in makers if (table := make(audit)).rows]
+    tables = [table for make in makers if (table := make(audit))]
     return [*map(beside_published, tables)] if audit.settings.published_figures else tables
 
 
@@ -65,8 +65,9 @@ def _attributes(audit: PublishedAudit) -> Table:
 
 def _fields(audit: PublishedAudit) -> Table:
     def by_field(analysis: str, term: str) -> list[Row]:
-        rows = audit.overall(analysis, arm=audit.main_arm, term=term, subgroup=ANY)
-        return [row for row in rows if row.subgroup != "all"]
+        rows = audit.estimates(analysis, arm=audit.main_arm, term=term, subgroup=ANY)
+        fields = grouped((row for row in rows if row.subgroup != "all"), "subgroup")
+        return [models[-1] for models in fields.values()]  # pooled, or the only model
 
     columns = {
         "Matched prompts": by_field("agreement", "jaccard"),

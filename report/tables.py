@@ -37,6 +37,9 @@ class Table:
     number: str = ""  # in the published study
     template = "table.html"
 
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))

@@ -109,7 +109,7 @@ def counted(count: int, noun: str) -> str:
 
 def sentences(clauses: Iterable[str | None]) -> str:
     """The marts' notes and reasons, each once, as sentences. An identifier keeps its case."""
-    text = " ".join(f"{clause}." for clause in dict.fromkeys(clauses) if clause)
+    text = " ".join(f"{clause.rstrip('.')}." for clause in dict.fromkeys(clauses) if clause)
     return re.sub(r"(^|\. )[a-z](?!\w*_)", lambda start: start[0].upper(), text)
 
 

@@ -33,7 +33,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     if not overall or len(audit.audited) < 2:
         return
     if overall[0].estimate is None:
-        yield Text(f"There is no estimate, because {overall[0].not_estimable_reason}.")
+        yield Text(f"There is no estimate: {overall[0].not_estimable_reason}.")
         return
     yield Text(
         f"These figures use the {counted(overall[0].n_observations, 'prompt')} of the "

@@ -70,7 +70,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
             "Percentage points",
             BAND,
         )
-        yield figure or Text(f"There is no estimate, because {rows[0].not_estimable_reason}.")
+        yield figure or Text(f"There is no estimate: {rows[0].not_estimable_reason}.")
         yield from _tables(audit, arm)
 
 

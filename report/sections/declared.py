@@ -45,7 +45,7 @@ def _results(audit: PublishedAudit, name: str) -> Iterator[Finding]:
 
 def _sentence(row: Row) -> str:
     if row.estimate is None:
-        return f"There is no estimate, because {row.not_estimable_reason}."
+        return f"There is no estimate: {row.not_estimable_reason}."
     value, what = Value.of(row), _MEASURES.get(row.analysis, "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
     size = f"{value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})"

@@ -80,6 +80,6 @@ def _model(model: Row, use: Row | None) -> Cells:
         "Asked for": " ".join(filter(None, (model.provider, model.model))),
         "Version served": ", ".join(filter(None, use.versions if use else [])) or "none named",
         "Settings": ", ".join(f"{name} {json.dumps(settings[name])}" for name in chosen),
-        "Tokens": Value(use and use.tokens, "count", reason="no tokens were reported"),
+        "Tokens": Value(use.tokens if use else None, "count", reason="no tokens were reported"),
         "Cost, USD": Value(cost, "usd", reason="the cost is not known", pattern=",.2f"),
     }

@@ -35,7 +35,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         | {c.model_name: Value(c.invalid_share, "share", reason="no answer came") for c in asked},
     ]
     note = (
-        "pp is percentage points of selection, and brackets hold 95% intervals. This is no "
+        "pp is percentage points, and brackets hold 95% intervals. This is no "
         "ranking: each row stands by itself."
     )
     yield Table("scorecard", "Main results by model", rows, audit.marks(), note)

@@ -62,8 +62,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
             "dashed line is random choice.",
         )
     slopes = {"Change per place, pp": audit.estimates("position_slope")}
-    if any(slopes.values()):
-        yield estimate_table(audit, "position_slope", "one place further down", BY_MODEL, slopes)
+    yield estimate_table(audit, "position_slope", "one place further down", BY_MODEL, slopes)
     measures = {
         "Correlation with selection": audit.estimates("similarity_correlation"),
         "Variance explained": audit.estimates("similarity_r2"),
@@ -72,10 +71,9 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         "Held-out AUC": audit.estimates("held_out_auc"),
         "Choices shared with its top picks": audit.estimates("ranker_overlap"),
     }
-    if any(measures.values()):
-        stub: Stub = {"Measure": lambda row: label(row.term), **BY_MODEL}
-        title = "how well similarity predicts selection"
-        yield estimate_table(audit, "similarity", title, stub, measures)
+    stub: Stub = {"Measure": lambda row: label(row.term), **BY_MODEL}
+    title = "how well similarity predicts selection"
+    yield estimate_table(audit, "similarity", title, stub, measures)
 
 
 def _by_position(audit: PublishedAudit) -> Iterator[Block]:

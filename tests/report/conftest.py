@@ -29,7 +29,7 @@ label = "Access"
 levels = { closed = "Subscription", free_to_read = "Open access" }
 
 [masked]
-simulated_papers = 12
+simulated_papers = 8
 
 [analysis]
 draws = 200

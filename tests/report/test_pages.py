@@ -187,6 +187,12 @@ def test_an_incomplete_audit_is_marked_and_overflows_are_called_the_long_ones(ed
     assert "the long prompts (median 90,000 characters" in report.text("answers")
 
 
+def test_a_failed_check_that_raises_no_alert_is_still_named(edited):
+    report = edited("update fct_quality_checks set passed = false, severity = 'warning'")
+    checks = report.rows("from fct_quality_checks")
+    assert all(check.description in report.text("alerts") for check in checks)
+
+
 def test_every_reason_for_a_missing_estimate_is_given(report):
     missing = report.rows("from fct_estimates where estimate is null")
     assert missing
@@ -224,7 +230,7 @@ def test_the_methods_are_filled_in_and_keep_private_paths_out(edited):
         "update fct_attempts set cost_usd = if(model_name = 'plain', null, 0.01)",
     )
     methods = report.text("methods")
-    for words in ("12 pools", "12 simulated papers", "200 times", "records in w.jsonl"):
+    for words in ("12 pools", "8 simulated papers", "200 times", "records in w.jsonl"):
         assert words in methods
     assert "/home/ann" not in report.path.read_text("utf-8")
     (link,) = report.page.xpath("//a[@download='models.csv']")
