@@ -5,16 +5,16 @@ from dataclasses import replace
 import pandas as pd
 
 from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.core.study.selection import REWRITE
+from citeaudit.models import selection
 from citeaudit.models.estimates import to_frame
 from citeaudit.models.marts import Marts
-from citeaudit.models.selection import ANALYSES
-from citeaudit.models.selection.rewriting import rewriting
 
 
 def fresh_estimates(marts: Marts, settings: AnalysisSettings) -> pd.DataFrame:
     """Rewriting and the declared hypotheses belong to the anchor pools alone."""
     if marts.read("fct_pool_candidates", ["focal_id"]).empty:
         return pd.DataFrame()
-    analyses = (analysis for analysis in ANALYSES if analysis is not rewriting)
-    rows = (replace(row, pool_set="fresh") for each in analyses for row in each(marts, settings))
+    found = selection.estimate(marts, settings)
+    rows = (replace(row, pool_set="fresh") for row in found if row.arm != REWRITE)
     return to_frame(rows, settings.model_copy(update={"hypotheses": ()}))

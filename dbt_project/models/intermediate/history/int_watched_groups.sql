@@ -2,8 +2,9 @@
 
 -- For each anchor presentation and watched figure, the two groups of positions that it compares.
 with cards as (
-    select * from {{ ref('int_cards') }}
-    where pool_set = 'anchor' and arm in (select pooled.arm from {{ ref('int_pooled_arms') }} as pooled)
+    select shown.* from {{ ref('int_cards') }} as shown
+    inner join {{ ref('int_pooled_arms') }} as pooled_arms on shown.arm = pooled_arms.arm
+    where shown.pool_set = 'anchor'
 ),
 
 contrasts as (

@@ -78,16 +78,16 @@ select
     calls.call_id,
     calls.model_name,
     calls.is_simulated,
-    if(calls.stage = 'selection', 'selection', 'masked') as kind,
     counts.figure,
-    coalesce(counts.arm, 'main') as arm,
-    coalesce(counts.term, 'all') as term,
     calls.item_id,
     calls.prompt_sha256,
     counts.cluster_id,
     counts.hits,
     counts.trials,
     counts.base_hits,
-    counts.base_trials
+    counts.base_trials,
+    if(calls.stage = 'selection', 'selection', 'masked') as kind,
+    coalesce(counts.arm, 'main') as arm,
+    coalesce(counts.term, 'all') as term
 from counts
 inner join calls on counts.call_id = calls.call_id
