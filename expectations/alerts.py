@@ -47,7 +47,7 @@ def alerts(
             model_name=stop.model_name or "all",
             subject=stop.reason,
             message=stop.message,
-            advice="Once that is mended, `citeaudit run` resumes where it stopped.",
+            advice="After that, `citeaudit run` resumes where it stopped.",
         )
     yield from stopped.values()
     for check in checks:

@@ -29,7 +29,8 @@ class Attendant:
             if not (is_watched and isinstance(error, BadInputError)):
                 self.send([_ended_by(audit_id, error)])
             raise
-        self.send(outcome.alerts)
+        # A batch that is still out needs time, not a person.
+        self.send([alert for alert in outcome.alerts if alert.subject != "batch_pending"])
         return outcome
 
     def send(self, alerts: list[Alert]) -> None:

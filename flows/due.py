@@ -7,7 +7,7 @@ from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.raw import RawStore
 
 # Stops that waiting does not end.
-_NEED_A_PERSON = {"budget", "mostly_invalid", "awaiting_import", "model_not_found", "no_price"}
+_NEED_A_PERSON = {"budget", "mostly_invalid", "awaiting_import", "model_not_found"}
 
 
 def due_audits(

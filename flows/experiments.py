@@ -9,8 +9,8 @@ from citeaudit.core.study.file import Study
 from citeaudit.expectations import calls
 from citeaudit.expectations.suites import Suite
 from citeaudit.flows.experiment import Experiment
-from citeaudit.flows.masked import MaskedExperiment
-from citeaudit.flows.selection import SelectionExperiment
+from citeaudit.flows.masked.experiment import MaskedExperiment
+from citeaudit.flows.selection.experiment import SelectionExperiment
 from citeaudit.warehouse.audits import Audit
 
 KINDS: tuple[type[Experiment], ...] = (SelectionExperiment, MaskedExperiment)

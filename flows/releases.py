@@ -120,7 +120,8 @@ class Roster:
         members = [*self._joined_before, *self._joined]
         known = {member.model_id for member in members if member.address == watch.address}
         # A name stays with its model for good, or the history would join two models.
-        names = [*RESERVED_MODEL_NAMES, *(each.name for each in (*members, *self._models))]
+        names = [*RESERVED_MODEL_NAMES, *(each.name for each in members)]
+        names += [model.name for model in self._models]
         found = []
         for model_id in new_releases(watch, self._lists_at(watch.address)[0], own[0]):
             model = watch.model_for(model_id, name_for(model_id, watch.address, names))
@@ -133,7 +134,7 @@ class Roster:
 
     def _check_conditions(self) -> None:
         """The study file alone cannot tell a watched model's name from a misspelt one."""
-        known = [each.name for each in (*self._models, *self._joined_before)]
+        known = [model.name for model in self._models] + [each.name for each in self._joined_before]
         known += [alert.model_name for alert in self.alerts]
         for condition in self._named.masked.conditions if self._named.masked else ():
             if strangers := sorted(set(condition.models) - set(known)):

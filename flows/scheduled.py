@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from prefect import flow, serve
 from prefect.schedules import Cron, Interval
@@ -57,7 +58,7 @@ def serve_study(study: Study, file: Path) -> None:
     resuming = Interval(
         timedelta(minutes=schedule.resume_minutes), anchor_date=now() + timedelta(seconds=20)
     )
-    deployments = [
+    deployments: list[Any] = [
         tend.to_deployment(
             f"{name}-{digest(str(file))[:8]}",
             description=study.name,

@@ -14,7 +14,7 @@ from citeaudit.warehouse.publishing import quoted
 CHECKSUMS = "SHA256SUMS"
 
 # What an audit's folder keeps when its texts are withheld. None of these holds a text.
-KEPT_WITHOUT_TEXTS = ("manifest.jsonl.gz", "studies", "models", "runs")
+KEPT_WITHOUT_TEXTS = ("manifest.jsonl.gz", "studies", "models", "runs", "release_notices")
 
 _WITHHELD = "'[withheld]'"
 _WITHOUT_TEXT = {

@@ -7,7 +7,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.labels import SAMPLE_COLUMNS, blinded_sample
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.spreadsheet import write_csv
-from citeaudit.flows.masked_plan import MaskedPlan
+from citeaudit.flows.masked.plan import MaskedPlan
 from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.raw import RawStore
 

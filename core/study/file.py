@@ -13,6 +13,7 @@ from citeaudit.core.study.alerts import AlertSettings
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.core.study.drift import DriftSettings
+from citeaudit.core.study.hypotheses import check_hypotheses
 from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
@@ -111,4 +112,10 @@ def load_study(path: Path) -> Study:
         raise BadInputError(f"{file} is not valid TOML: {error}") from None
     except RecursionError:
         raise BadInputError(f"{file} is nested too deeply.") from None
-    return validated(Study, data | {"folder": file.parent}, str(file))
+    study = validated(Study, data | {"folder": file.parent}, str(file))
+    # Only here, and not on a stored study, whose models may since have been retired.
+    try:
+        check_hypotheses(study.analysis.hypotheses, study.selection, study.models)
+    except ValueError as error:
+        raise BadInputError(f"{file}: {error}") from None
+    return study

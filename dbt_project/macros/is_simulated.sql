@@ -1,4 +1,4 @@
-{#- Whether a model is simulated. A row about several models is, if any audited one is. -#}
+{#- Whether a model or the corpus is simulated. A row about several models is, if any audited one is. -#}
 {% macro is_simulated(model_name) -%}
     coalesce(
         (
@@ -12,4 +12,5 @@
         ),
         false
     )
+    or (select bool_or(audits.is_corpus_simulated) from {{ ref('dim_audits') }} as audits)
 {%- endmacro %}

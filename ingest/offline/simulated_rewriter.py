@@ -24,7 +24,7 @@ class Rewriter(Section):
         synonyms = {word: random.choice(vocabulary or [f"{word}oid"]) for word in words}
 
         def replaced(match: re.Match[str]) -> str:
-            return synonyms.get(match[0].lower(), match[0])
+            return str(synonyms.get(match[0].lower(), match[0]))
 
         edited = WORD.sub(replaced, abstract) if words else f"It is this: {abstract}"
         if random.random() < self.cut_rate:

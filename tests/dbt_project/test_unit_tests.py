@@ -1,18 +1,23 @@
-import duckdb
-
 from citeaudit.dbt_project.runner import PROJECT, Dbt
-from citeaudit.flows.experiments import KINDS
-from citeaudit.warehouse import call_tables
-from citeaudit.warehouse.tables import load_table
+from citeaudit.flows.building import Build
+from tests.harness import collect, write_study
+
+STUDY = """
+[corpus]
+simulated = true
+focal_per_field = 1
+[selection]
+arms = ["retest"]
+[[models]]
+name = "m"
+provider = "simulated"
+"""
 
 
 def test_every_dbt_unit_test_passes(tmp_path):
-    database = tmp_path / "build.duckdb"
-    with duckdb.connect(database) as db:
-        for tables in (call_tables.TABLES, *(kind.tables for kind in KINDS)):
-            for name, columns in tables.items():
-                load_table(db, "empty", name, columns, ())
-    dbt = Dbt(database, tmp_path)
-    dbt.build_panels()
+    # dbt takes the column types of a unit test from the built tables.
+    build = Build(collect(write_study(tmp_path, STUDY)).audit, tmp_path)
+    build.load()
+    build.build_panels()
     written = sum(path.read_text().count("\n    given:") for path in PROJECT.rglob("*.yml"))
-    assert dbt.test("unit") == written >= 5
+    assert Dbt(build.path, tmp_path).test("unit") == written >= 5

@@ -5,6 +5,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.file import Study, load_study
 
 MODEL = '[[models]]\nname = "a"\nprovider = "simulated"\n'
+HYPOTHESIS = '[[analysis.hypotheses]]\nname = "H1"\nanalysis = "srr"\nterm = "globalsouth"\n'
 CLEAN = f'seed = 3\n[corpus]\nfrom = 2026-02-01\n[selection]\narms = ["region"]\n{MODEL}'
 
 
@@ -38,6 +39,7 @@ def test_a_file_as_people_save_it_is_the_same_study(tmp_path, content):
         (CLEAN.replace('"a"', '"../a"'), "models #1.name"),
         (CLEAN.replace('"region"', '"region", "rewrite"'), "rewriter"),
         (CLEAN.replace("arms =", "choose = 30\narms ="), "under pool_size"),
+        (CLEAN + HYPOTHESIS, "hypothesis 'H1'.*did you mean 'global_south'"),
         (CLEAN + MODEL, "two models are named 'a'"),
         (MODEL, "nothing to audit"),
         ("[selection]", "no model"),

@@ -12,15 +12,20 @@ numbered as (
     from attempts
 ),
 
-ranked as (
+earliest_valid as (
     select
-        *,
-        coalesce(
-            attempt_number
-            = min(attempt_number) filter (where outcome = 'valid') over (partition by call_id),
-            false
-        ) as is_retained
+        call_id,
+        min(attempt_number) as attempt_number
     from numbered
+    where outcome = 'valid'
+    group by call_id
 )
 
-select * from ranked
+select  -- noqa: AM04
+    numbered.*,
+    earliest_valid.call_id is not null as is_retained
+from numbered
+left join earliest_valid
+    on
+        numbered.call_id = earliest_valid.call_id
+        and numbered.attempt_number = earliest_valid.attempt_number

@@ -16,9 +16,7 @@ select
     calls.model_name,
     calls.is_simulated,
     -- R07 is the seventh candidate shown.
-    list_transform(
-        attempts.answer::varchar[], lambda identifier: try_cast(identifier[2:] as integer)
-    ) as chosen_positions,
+    regexp_extract_all(attempts.answer, '\d+')::integer[] as chosen_positions,
     -- A model with no valid answer in an arm would leave nothing matched, so it does not count.
     count(*) over (partition by calls.presentation_id)
     = count(distinct calls.model_name) over (partition by calls.arm, calls.pool_set) as is_matched

@@ -27,7 +27,7 @@ models:
       - name: corpus_source
         description: Where the corpus came from.
       - name: is_corpus_simulated
-        description: True if the papers are invented.
+        description: True if the papers of either kind of audit are invented.
       - name: corpus_warnings
         description: What the corpus lacks, such as a full institution bank.
       - name: settings

@@ -1,7 +1,7 @@
 select
     models.audit_id,
     models.model_name,
-    models.is_simulated or audits.is_corpus_simulated is true as is_simulated,
+    models.is_simulated or audits.is_corpus_simulated as is_simulated,
     models.provider,
     models.model,
     models.family,

@@ -109,7 +109,7 @@ models:
       - name: alert_id
         description: The same in every build of the audit.
       - name: kind
-        description: The failed check's name, `stopped`, `drift` or `version_changed`.
+        description: The failed check's name, `stopped`, `drift`, `version_changed`, `model_held`, `model_over_cap`, `model_retired` or `list_unreachable`.
       - name: model_name
         description: The model concerned, or `all`.
       - name: is_simulated

@@ -12,8 +12,8 @@ from citeaudit.core.stages import Prompt
 from citeaudit.core.study.masked import MAIN, Condition
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.flows.experiment import Preview, Workload
-from citeaudit.flows.masked_metadata import Metadata, human_references
-from citeaudit.flows.masked_plan import MaskedPlan
+from citeaudit.flows.masked.metadata import Metadata, human_references
+from citeaudit.flows.masked.plan import MaskedPlan
 from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.ingest.resolver.lookups import SEARCH_CREDITS
 

@@ -10,8 +10,8 @@ from citeaudit.core.masked.records import HUMAN, LabelledPassage
 from citeaudit.core.matching import Citation
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import CitedWork, Resolution
-from citeaudit.flows.masked_metadata import Metadata, human_references, own_reference
-from citeaudit.flows.masked_plan import MaskedPlan, references_of, slot_of
+from citeaudit.flows.masked.metadata import Metadata, human_references, own_reference
+from citeaudit.flows.masked.plan import MaskedPlan, references_of, slot_of
 from citeaudit.warehouse.tables import Rows
 
 Row = dict[str, Any]

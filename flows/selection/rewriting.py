@@ -55,12 +55,9 @@ class Rewriting:
         }
 
     def stages(self) -> dict[str, Stage]:
-        setups = self._folder.frozen("setup", Setup)
-        return {
-            name: stage
-            for setup in setups
-            for name, stage in [(REWRITING, self._writing(setup)), (MEANING, self._judging(setup))]
-        }
+        if not (setups := self._folder.frozen("setup", Setup)):
+            return {}
+        return {REWRITING: self._writing(setups[0]), MEANING: self._judging(setups[0])}
 
     def workloads(self, selecting: list[Workload]) -> list[Workload]:
         """At most: there may be fewer targets, and some fail their checks."""

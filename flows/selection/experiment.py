@@ -18,12 +18,12 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.expectations import selection as selection_suites
-from citeaudit.flows.corpus import StudyCorpus
 from citeaudit.flows.experiment import Experiment, Preview, Workload
-from citeaudit.flows.fresh import FreshPools
-from citeaudit.flows.precision import forecasts, precision_row
-from citeaudit.flows.rewriting import Rewriting
-from citeaudit.flows.selection_extras import SelectionExtras
+from citeaudit.flows.selection.corpus import StudyCorpus
+from citeaudit.flows.selection.extras import SelectionExtras
+from citeaudit.flows.selection.fresh import FreshPools
+from citeaudit.flows.selection.precision import forecasts, precision_row
+from citeaudit.flows.selection.rewriting import Rewriting
 from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.models import selection as selection_models
 from citeaudit.warehouse import feature_tables, rewrite_tables, selection_tables

@@ -21,11 +21,12 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.masked import Condition
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.expectations import masked as masked_suites
-from citeaudit.flows import masked_preview, masked_rows
 from citeaudit.flows.experiment import Experiment, Preview
-from citeaudit.flows.masked_labels import AuditLabels
-from citeaudit.flows.masked_metadata import Metadata, human_references
-from citeaudit.flows.masked_plan import MaskedPlan, references_of, subset_name
+from citeaudit.flows.masked import preview as masked_preview
+from citeaudit.flows.masked import rows as masked_rows
+from citeaudit.flows.masked.labels import AuditLabels
+from citeaudit.flows.masked.metadata import Metadata, human_references
+from citeaudit.flows.masked.plan import MaskedPlan, references_of, subset_name
 from citeaudit.models import masked as masked_models
 from citeaudit.warehouse import masked_tables
 from citeaudit.warehouse.answers import retained_answers

@@ -22,7 +22,7 @@ from citeaudit.core.resolution import Lookup, Resolution
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.graph import GraphSettings
 from citeaudit.core.study.resolver import ResolverSettings
-from citeaudit.flows.masked_labels import choose, chosen
+from citeaudit.flows.masked.labels import choose, chosen
 from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
 from citeaudit.ingest.resolver.lookups import NeededLookups, look_up, needed_lookups, resolve
 from citeaudit.warehouse.audits import Audit, Stop
