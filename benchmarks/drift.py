@@ -1,6 +1,6 @@
 """False drift alerts, and the power to catch a shift, over simulated years of monthly audits.
 
-Usage: python -m benchmarks.drift [--years 2000] [--shifts 1000]
+Usage: python -m benchmarks.drift [--years 1000] [--shifts 500]
 
 Choosing is the slow part, and a pool's counts are all that the estimator sees. So each model
 answers every pool many times over once, and an audit draws one of those answers for each pool.
@@ -183,8 +183,8 @@ def caught(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--years", type=int, default=2000)
-    parser.add_argument("--shifts", type=int, default=1000, help="per figure")
+    parser.add_argument("--years", type=int, default=1000)
+    parser.add_argument("--shifts", type=int, default=500, help="per figure")
     arguments = parser.parse_args()
     world, years = World(), arguments.years
     models = {f"model {number}": world.new_model() for number in range(MODELS)}
