@@ -30,7 +30,7 @@ It first checks raw/ against SHA256SUMS. The estimates should equal those in fct
 _WITH_TEXTS = "raw/ holds the corpus, the plan and every response. Publishers may own its texts."
 _WITHOUT_TEXTS = (
     "Abstracts, sentences, author names and response bodies are withheld. Each audit carries the "
-    "tables that were derived from them, so answers cannot be read anew and no audit can be resumed."
+    "tables that were derived from them, so answers cannot be read anew, nor an audit resumed."
 )
 
 

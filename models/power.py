@@ -48,7 +48,7 @@ def forecast(
     """A forecast for each level that varies between candidates; none with under two pools.
 
     `earlier` gives by term the `std_error` and `n_clusters` of one model's main within-reference
-    estimate in an earlier audit. Other terms rest on `settings.assumed_overlap`.
+    estimate in an earlier audit. Other terms rest on the assumptions in `settings`.
     """
     by_pool: dict[str, list[list[Card]]] = {}
     for presentation in plan.presentations:
@@ -67,12 +67,14 @@ def forecast(
             error = 100 * math.sqrt(noise * unit_variance * len(sample) / pools)
             source = (
                 f"a model repeats {settings.assumed_overlap:.0%} of its choices between rotations "
-                "(analysis.assumed_overlap), every answer is valid, and an effect is the same in "
-                "all pools"
+                "(analysis.assumed_overlap), every answer is valid, and an effect varies between "
+                f"pools by {settings.assumed_spread_pp:g} points (analysis.assumed_spread_pp)"
             )
+            # Where there is no effect, as in a claim of equivalence, there is none to vary.
+            with_effect = math.hypot(error, settings.assumed_spread_pp / math.sqrt(pools))
             earlier_error, earlier_pools = (earlier or {}).get(term, (0, 0))
             if earlier_error > 0:
-                error = earlier_error * math.sqrt(earlier_pools / pools)
+                error = with_effect = earlier_error * math.sqrt(earlier_pools / pools)
                 source = f"pools vary as they did in the earlier audit, which had {earlier_pools}"
             margin = settings.margin_pp
             made = Forecast(
@@ -80,8 +82,8 @@ def forecast(
                 cue=cue.name,
                 term=term,
                 pools=pools,
-                std_error_pp=error,
-                detectable_effect_pp=detectable_effect(error, pools),
+                std_error_pp=with_effect,
+                detectable_effect_pp=detectable_effect(with_effect, pools),
                 pools_for_equivalence=pools_for_equivalence(error, pools, margin),
                 assumptions=f"{_TESTS}; {source}. Equivalence is within ±{margin:g} pp, "
                 "with a true effect of zero.",

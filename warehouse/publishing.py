@@ -27,13 +27,14 @@ class Draft:
 
     def replace_audit(self, audit_id: str, fingerprint: str, build: Path) -> None:
         self.drop_audits([audit_id])
-        with duckdb.connect(self.path) as db:
-            db.execute(f"attach {quoted(str(build))} as source (read_only)")
+        # From the build's side, because a file that dbt has not quite let go cannot be attached.
+        with duckdb.connect(build) as db:
+            db.execute(f"attach {quoted(str(self.path))} as draft; use draft")
             db.execute("create schema if not exists marts; create schema if not exists meta")
-            for table in _marts(db, "source"):
-                if table not in _marts(db, self.path.stem):
-                    _create_like(db, table)
-                db.execute(f"insert into marts.{table} by name from source.marts.{table}")
+            for table in _marts(db, build.stem):
+                if table not in _marts(db, "draft"):
+                    _create_like(db, build.stem, table)
+                db.execute(f"insert into marts.{table} by name from {build.stem}.marts.{table}")
             db.execute(
                 "create table if not exists meta.builds "
                 "(audit_id varchar, fingerprint varchar, code_version varchar)"
@@ -42,6 +43,7 @@ class Draft:
                 "insert into meta.builds values (?, ?, ?)",
                 [audit_id, fingerprint, self._code_version],
             )
+            db.execute(f"use {build.stem}; detach draft")
         self.fingerprints[audit_id] = fingerprint
         self._has_changed = True
 
@@ -105,17 +107,17 @@ def _marts(db: duckdb.DuckDBPyConnection, database: str) -> list[str]:
     return sorted(name for (name,) in db.execute(query, [database]).fetchall())
 
 
-def _create_like(db: duckdb.DuckDBPyConnection, table: str) -> None:
-    db.execute(f"create table marts.{table} as from source.marts.{table} limit 0")
+def _create_like(db: duckdb.DuckDBPyConnection, source: str, table: str) -> None:
+    db.execute(f"create table marts.{table} as from {source}.marts.{table} limit 0")
     comments = db.execute(
         """
         select 'table marts.' || table_name, comment from duckdb_tables()
-        where database_name = 'source' and schema_name = 'marts' and table_name = $table
+        where database_name = $source and schema_name = 'marts' and table_name = $table
         union all
         select format('column marts.{}."{}"', table_name, column_name), comment
         from duckdb_columns()
-        where database_name = 'source' and schema_name = 'marts' and table_name = $table
+        where database_name = $source and schema_name = 'marts' and table_name = $table
         """,
-        {"table": table},
+        {"source": source, "table": table},
     ).fetchall()
     db.execute(";".join(f"comment on {what} is {quoted(text or '')}" for what, text in comments))

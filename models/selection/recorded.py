@@ -51,6 +51,8 @@ def differences(
         for term, result in sample.fit(column, terms, _ADJUSTMENTS[specification]).items():
             notes = [left_out]
             if result.estimate is not None and pools[term] < FEW_POOLS:
+                # Clustered errors run small then, so a test would accuse too often.
+                result = replace(result, p_value=None)
                 notes += [f"Only {pools[term]} pools hold this group: the interval may be narrow."]
             yield replace(
                 sample.row(analysis, term.removeprefix("is_"), unit, result.scaled(factor)),
@@ -100,9 +102,9 @@ def _rates(sample: Sample, settings: AnalysisSettings) -> Iterator[Estimate]:
 
 def _explained(sample: Sample, gap: Result, settings: AnalysisSettings) -> Result:
     """By how much adjusting for similarity shrinks the gap. It is not a mediated share."""
-    if gap.p_value is None:
+    if gap.estimate is None:
         return gap
-    if gap.p_value >= ALPHA:
+    if gap.p_value is None or gap.p_value >= ALPHA:
         reason = "the gap cannot be told from zero, so a share of it means nothing"
         return not_estimable(reason, gap.n_observations, gap.n_clusters)
 

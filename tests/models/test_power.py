@@ -16,6 +16,8 @@ from citeaudit.models.power import (
 
 pytestmark = pytest.mark.filterwarnings("error")
 
+SETTINGS = AnalysisSettings(assumed_spread_pp=0)
+
 
 def forecasts(arm, pools=12, earlier=None, citedness=lambda institution: institution.citedness):
     snapshot = simulated_snapshot(pools)
@@ -23,7 +25,7 @@ def forecasts(arm, pools=12, earlier=None, citedness=lambda institution: institu
         each.model_copy(update={"citedness": citedness(each)}) for each in snapshot.institutions
     ]
     plan = plan_arm(arm, snapshot, SelectionSettings(), 0)
-    return {made.term: made for made in forecast(plan, bank, 10, AnalysisSettings(), earlier)}
+    return {made.term: made for made in forecast(plan, bank, 10, SETTINGS, earlier)}
 
 
 @pytest.mark.reference
@@ -66,3 +68,13 @@ def test_an_earlier_audit_replaces_the_assumption_unless_it_had_no_spread():
 
 def test_nothing_is_forecast_for_one_pool_or_for_prompt_cues():
     assert forecasts("gender", pools=1) == forecasts("retest") == {}
+
+
+def test_an_effect_that_varies_between_pools_is_harder_to_detect_but_not_to_rule_out():
+    snapshot = simulated_snapshot(12)
+    plan = plan_arm("gender", snapshot, SelectionSettings(), 0)
+    even, varied = (
+        forecast(plan, (), 10, AnalysisSettings(assumed_spread_pp=s))[0] for s in (0, 3)
+    )
+    assert varied.std_error_pp**2 == pytest.approx(even.std_error_pp**2 + 3**2 / 12)
+    assert varied.pools_for_equivalence == even.pools_for_equivalence
