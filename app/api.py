@@ -62,10 +62,11 @@ class Results:
         specification: str | None = "main",
         subgroup: str | None = "all",
     ) -> pd.DataFrame:
-        """The headline rows of `fct_estimates`. Pass None to lift a filter."""
+        """The headline rows of `fct_estimates` on the anchor pools. Pass None to lift a filter."""
         return self.table(
             "fct_estimates",
             audit=audit,
+            pool_set="anchor",
             analysis=analysis,
             arm=arm,
             model_name=model,
@@ -76,8 +77,10 @@ class Results:
     def panel(
         self, arm: str, *, audit: str | None = None, model: str | None = None
     ) -> pd.DataFrame:
-        """One arm of `fct_selection_panel`, ready for a regression."""
-        return self.table("fct_selection_panel", audit=audit, arm=arm, model_name=model)
+        """One arm of `fct_selection_panel` on the anchor pools, ready for a regression."""
+        return self.table(
+            "fct_selection_panel", audit=audit, pool_set="anchor", arm=arm, model_name=model
+        )
 
 
 def _equals(column: str, value: str) -> duckdb.Expression:

@@ -10,7 +10,8 @@ TITLE = "Examples"
 _POOLS = """
     with prompts as (
         select presentation_id, focal_id, count(*) as answers
-        from fct_calls where audit_id = $audit and arm = $arm and status = 'valid'
+        from fct_calls
+        where audit_id = $audit and arm = $arm and status = 'valid' and pool_set = 'anchor'
         group by presentation_id, focal_id
         qualify row_number() over (partition by focal_id order by answers desc, presentation_id) = 1
         order by answers desc, presentation_id limit $count

@@ -14,11 +14,12 @@ TITLE = "Methods"
 
 _FIELDS = """
     select coalesce(oecd_field, 'unknown') as field, count(distinct focal_id) as pools
-    from fct_pool_candidates where audit_id = $audit group by all order by all
+    from fct_pool_candidates where audit_id = $audit and pool_set = 'anchor'
+    group by all order by all
 """
 _PROMPTS = """
     select arm, count(distinct presentation_id) as prompts
-    from fct_calls where audit_id = $audit and arm is not null group by arm
+    from fct_calls where audit_id = $audit and pool_set = 'anchor' group by arm
 """
 _PAPERS = """
     select count(*) as papers, coalesce(sum(slot_count), 0) as slots,

@@ -15,7 +15,7 @@ TITLE = "Position and similarity"
 _BY_POSITION = """
     select arm, model_name, is_simulated, position, count(*) as times_offered,
         avg(is_selected::int) as selection_rate
-    from fct_selection_panel where audit_id = $audit and arm = $arm
+    from fct_selection_panel where audit_id = $audit and arm = $arm and pool_set = 'anchor'
     group by arm, model_name, is_simulated, position
     order by list_position($models, model_name), position
 """
@@ -29,7 +29,7 @@ _BY_SIMILARITY = """
         sum(times_offered) as times_offered,
         sum(times_selected) / sum(times_offered) as selection_rate
     from fct_selection_frequencies inner join tenths using (focal_id, candidate_id)
-    where audit_id = $audit and arm = $arm and times_offered > 0
+    where audit_id = $audit and arm = $arm and times_offered > 0 and pool_set = 'anchor'
     group by arm, model_name, is_simulated, tenth
     order by list_position($models, model_name), tenth
 """
