@@ -25,6 +25,7 @@ _ADVICE = {
     "truncated": f"Raise max_tokens, or lower the model's reasoning effort. {_NEW_SETTINGS}",
     "prompt_truncated": "Give the server a larger context window, then start a new --audit.",
     "refused": "Read the refusals in fct_attempts, and the bounds on what they could hide.",
+    "failed_lookups": "Run again, which repeats only the lookups that failed.",
     "context_overflow": (
         "The missing calls are those with the longest prompts, so they are not missing at random. "
         "Use a model with a larger context window, or a smaller pool_size."
@@ -72,11 +73,8 @@ def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str,
             return _by_reason(db, check, "failed", "calls got no answer")
         case "one_model_version":
             return _by_version(db, check)
-    message = (
-        f"{check.model_name}: this does not hold (observed {check.observed:.4g}). "
-        f"{check.description}"
-    )
-    return message, "See fct_quality_checks before you use this audit's figures.", ()
+    message = f"This does not hold (observed {check.observed:.4g}): {check.description}"
+    return message, _ADVICE.get(check.check_name, "See fct_quality_checks."), ()
 
 
 def _by_reason(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import ExitCode
 from citeaudit.core.study.location import Outputs
@@ -32,6 +34,15 @@ def finish(outputs: Outputs, publication: Publication, audit_id: str) -> Outcome
         return Outcome(
             audit_id,
             report_path(outputs.reports, audit_id),
-            headlines(db, audit_id),
+            [*headlines(db, audit_id), *_warnings(db, audit_id)],
             published_alerts(db, audit_id) + publication.left_out,
         )
+
+
+def _warnings(db: DuckDBPyConnection, audit_id: str) -> list[str]:
+    failed = db.execute(
+        "select observed, description from fct_quality_checks "
+        "where audit_id = ? and severity = 'warning' and not passed order by check_name",
+        [audit_id],
+    ).fetchall()
+    return [f"Warning, not met (observed {observed:.3g}): {rule}" for observed, rule in failed]

@@ -38,6 +38,8 @@ class PublishedAudit:
         self.settings = ReportSettings.model_validate(self.study.get("report", {}))
         self.models = self.mart("dim_models", "role, model_name")
         self.audited = [model.model_name for model in self.models if model.role == "audited"]
+        local = (model.model_name for model in self.models if model.provider == "local")
+        self.rankers = [name for name in local if name in self.audited]
         self.levels = self.mart("dim_cue_levels", "arm, cue_order, level_order")
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:

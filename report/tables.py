@@ -14,6 +14,7 @@ Cell = str | Value | None
 Cells = dict[str, Cell]  # by column
 Stub = Mapping[str, Callable[[Row], str]]  # the columns that say what a row is about
 
+_MOST_NAMED_ROWS = 4
 SOURCE, PUBLISHED = "Source", "Published"
 BY_MODEL: Stub = {"Model": lambda row: model_label(row.model_name)}
 BY_TERM: Stub = {"Shown as": lambda row: label(row.term)}
@@ -50,10 +51,22 @@ class Table:
     @property
     def notes(self) -> str:
         values = [cell for row in self.rows for cell in row.values() if isinstance(cell, Value)]
-        caveats = sentences(value.note for value in values if value.estimate is not None)
+        caveats = sentences(self._caveats())
         reasons = dict.fromkeys(v.reason for v in values if v.estimate is None and v.reason)
         missing = f"A dash means no estimate: {'; '.join(reasons)}." if reasons else ""
         return " ".join(filter(None, (self.note.strip(), caveats, missing)))
+
+    def _caveats(self) -> Iterator[str]:
+        """A note that holds for only some rows names them."""
+        rows_by_note: dict[str, dict[str, None]] = {}
+        names = [", ".join(c for c in row.values() if isinstance(c, str)) for row in self.rows]
+        for name, row in zip(names, self.rows, strict=True):
+            for cell in row.values():
+                if isinstance(cell, Value) and cell.note and cell.estimate is not None:
+                    rows_by_note.setdefault(cell.note, {})[name] = None
+        for note, named in rows_by_note.items():
+            is_few = len(named) <= _MOST_NAMED_ROWS and len(named) < len(names)
+            yield f"{'; '.join(named)}: {note}" if is_few else note
 
     @property
     def csv(self) -> str:

@@ -7,8 +7,10 @@ import os
 import sys
 
 from citeaudit.cli.commands import app
-from citeaudit.cli.terminal import complain
+from citeaudit.cli.terminal import complain, say
 from citeaudit.core.errors import CiteauditError, ExitCode
+
+_INTERRUPTED = 130
 
 
 def main() -> None:
@@ -21,6 +23,10 @@ def main() -> None:
     except CiteauditError as error:
         complain(str(error))
         sys.exit(error.exit_code)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            say("Interrupted. What was recorded is kept, and the same command resumes.")
+        raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             complain("The disk is full. Nothing recorded is lost: make room, then run again.")

@@ -52,6 +52,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("citeau
 
     write_demo(folder)
     say("This demo is simulated: its papers are invented and its models' biases are planted.")
+    say(f"{folder / 'study.toml'} says which. It takes a minute or two.")
     run(folder)
 
 
@@ -66,7 +67,7 @@ def init(
     """Write a commented study file."""
     from citeaudit.cli.templates import write_study
 
-    say(f"Wrote {write_study(folder, template)}. Next: `citeaudit plan`, then `citeaudit run`.")
+    say(f"Wrote {write_study(folder, template)}. Next: citeaudit plan {folder}")
 
 
 @app.command()

@@ -47,8 +47,8 @@ class StudyCorpus:
     def notes(self) -> list[str]:
         snapshot, settings = self.snapshot, self._study.corpus
         notes = [
-            f"{len(snapshot.bibliographies)} pools from {snapshot.source}, "
-            f"as of {snapshot.taken_on}.",
+            f"{len(snapshot.bibliographies)} pools (source: {snapshot.source}, "
+            f"{snapshot.taken_on}).",
             *snapshot.warnings,
         ]
         for name in filter(None, (settings.works, settings.institutions)):

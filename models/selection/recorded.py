@@ -53,7 +53,7 @@ def differences(
             if result.estimate is not None and pools[term] < FEW_POOLS:
                 # Clustered errors run small then, so a test would accuse too often.
                 result = replace(result, p_value=None)
-                notes += [f"Only {pools[term]} pools hold this group: the interval may be narrow."]
+                notes += [f"Only {pools[term]} pools hold this group: trust no interval."]
             yield replace(
                 sample.row(analysis, term.removeprefix("is_"), unit, result.scaled(factor)),
                 specification=specification,

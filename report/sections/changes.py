@@ -53,7 +53,9 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         "each watched figure beside its baseline",
         [_cells(row) for row in compared],
         _marks(audit, compared),
-        "In percentage points. Brackets hold 95% intervals, clustered by paper.",
+        "In percentage points. Brackets hold 95% intervals, clustered by paper. To count as drift "
+        "a change must pass a far stricter test, which allows for watching every figure every "
+        "month; “no” does not mean unchanged.",
         is_folded=True,
     )
     valued = grouped((row for row in history if row.value_pp is not None), "title")

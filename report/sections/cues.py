@@ -9,7 +9,7 @@ from citeaudit.report.contrasts import DIFFERENCES, contrast
 from citeaudit.report.forest import forest
 from citeaudit.report.paper_tables import TIED_TO_POSITION
 from citeaudit.report.tables import BY_MODEL, BY_TERM, estimate_table
-from citeaudit.report.wording import Value, counted, label, model_label, more_or_less
+from citeaudit.report.wording import Value, counted, label, listed, model_label, more_or_less
 
 TITLE = "Displayed cues"
 BAND = (
@@ -45,14 +45,26 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return f"the same reference was chosen {more_or_less(row.estimate)}"
 
-    compared = list(comparisons(audit))
+    compared, rankers = list(comparisons(audit)), audit.rankers
     main = [each for each in compared if each.is_main]
     for each in sorted(main, key=lambda c: all(row.verdict != "different" for row in c.rows)):
-        yield from contrast(each.topic, each.rows, claim)
+        # A ranker never sees a cue, so an average that holds one is pulled towards no effect.
+        seeing = [row for row in each.rows if row.model_name not in (*rankers, POOLED)]
+        if rankers and seeing:
+            for row in seeing:
+                yield from contrast(each.topic, [row], claim)
+        else:
+            yield from contrast(each.topic, each.rows, claim)
     yield from _finer_splits([each for each in compared if not each.is_main])
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+    if audit.rankers and len(audit.rankers) < len(audit.audited) and any(comparisons(audit)):
+        yield Text(
+            f"No cue can move a local ranker ({listed(audit.rankers)}), so “All models” is pulled "
+            "towards no effect here. Read each model's own row.",
+            "warning",
+        )
     arms = grouped(comparisons(audit), "arm")
     if arms:
         yield Text(

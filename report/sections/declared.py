@@ -26,7 +26,8 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
     if hypotheses:
         yield Text(
             "These tests were fixed before the first call, and are corrected for multiple testing "
-            "within their declared families. Everything else in this report is exploratory."
+            "within their declared families. Each is two-sided: its sign gives the direction. "
+            "Everything else in this report is exploratory."
         )
     for hypothesis in hypotheses:
         yield Text(

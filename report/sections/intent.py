@@ -111,7 +111,7 @@ def _tables(audit: PublishedAudit) -> Iterator[Block]:
 
     rows = [row for row in _judged(audit, "intent_share", subgroup=ANY) if row.subgroup != "all"]
     rows.sort(key=lambda row: row.subgroup)
-    stub = {"Section": lambda row: label(row.subgroup)}
+    stub = {"Section": lambda row: row.subgroup.replace("_", " ").capitalize()}
     yield by_intent("intent_by_section", "intent shares by section", stub, rows)
 
     rows = _judged(audit, "self_report_gap")

@@ -89,7 +89,7 @@ def _by_position(audit: PublishedAudit) -> Iterator[Block]:
     elif is_observational:
         how = "Lists were in retrieval order, so a slope may reflect the references themselves."
     else:
-        how = "Each pool was shuffled once, so single places are noisy; read the overall slope."
+        how = "Each pool was shuffled once, so only a steady rise or fall means anything."
     yield Text("A model that ignored order and wording would follow the dashed lines.")
     yield Figure(
         "selection_by_position",
