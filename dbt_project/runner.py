@@ -40,7 +40,7 @@ class Dbt:
 
     def write_docs(self) -> Path:
         """dbt's documentation site, as one file."""
-        (self._scratch / "target").mkdir(exist_ok=True)
+        self._runner.manifest.write(str(self._scratch / "target" / "manifest.json"))
         self._invoke("docs", "generate", "--static", "--no-compile")
         return self._scratch / "target" / "static_index.html"
 

@@ -42,7 +42,8 @@ class Collection:
     def ask(self) -> None:
         """Ask the open calls of every model that has not stopped in this run."""
         stopped = {stop.model_name for stop in self.stops}
-        models = [m for m in self.study.asked(self._models) if m.name not in stopped]
+        waiting = self._open_calls().keys() - stopped
+        models = [model for model in self.study.asked(self._models) if model.name in waiting]
         with ProgressDisplay() as show:
             self.stops += collect(
                 self.audit,

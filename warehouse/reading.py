@@ -22,8 +22,8 @@ def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         connection.close()
         advice = (
-            "Another program has it open for writing; open it read-only there."
-            if "lock" in str(error).lower()
+            "Another connection has it open for writing; open it read-only there."
+            if "conflict" in str(error).lower()
             else "`citeaudit rebuild` makes it again."
         )
         raise CiteauditError(f"Cannot read {path}. {advice}") from error

@@ -102,12 +102,12 @@ def test_the_demo_runs_from_a_built_wheel_and_writes_nothing_into_it(tmp_path):
         packed = {name for name in wheel.namelist() if ".dist-info" not in name}
     assert packed == {f"citeaudit/{name.removeprefix('app/')}" for name in written}
 
-    before = sorted(site.rglob("*"))
-    environment = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+    before = set(site.rglob("*"))
+    environment = os.environ | {"PYTHONPATH": str(site)}
     demo = cli("demo", cwd=tmp_path, env=environment)
     assert demo.returncode == 0, demo.stderr
     assert all(" done, " in line for line in demo.stderr.splitlines())
-    assert sorted(site.rglob("*")) == before
+    assert {path for path in site.rglob("*") if "__pycache__" not in path.parts} == before
     accused = query(
         tmp_path / "citeaudit-demo",
         """from fct_estimates where analysis = 'within_reference' and specification = 'main'

@@ -1,5 +1,6 @@
 """The schedule, on the real Prefect server that `serve` starts."""
 
+import os
 import signal
 import subprocess
 import time
@@ -49,7 +50,9 @@ def test_a_scheduled_run_finds_a_new_model_audits_it_and_delivers_an_alert(tmp_p
         provider.models = ["chat-1", "speech-1"]
         write_study(tmp_path, STUDY.format(url=provider.url, hook=hook.address))
         command = [*CLI, "serve", tmp_path]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as serving:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, process_group=0
+        ) as serving:
             try:
                 address = next(line for line in serving.stdout if line.startswith("Prefect: "))
                 api = f"{address.split()[1]}/api"
@@ -63,11 +66,7 @@ def test_a_scheduled_run_finds_a_new_model_audits_it_and_delivers_an_alert(tmp_p
                 )
                 artifacts = httpx.post(f"{api}/artifacts/filter").json()
             finally:
-                serving.send_signal(signal.SIGINT)
-                try:
-                    serving.communicate(timeout=60)
-                finally:
-                    serving.kill()
+                os.killpg(serving.pid, signal.SIGKILL)  # with the flow run that it may have begun
 
     assert (runs[0]["state_type"], runs[0]["auto_scheduled"]) == ("COMPLETED", True)
     assert {each["key"] for each in artifacts} == {"citeaudit-summary", "citeaudit-checks"}

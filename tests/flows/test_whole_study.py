@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import duckdb
 import pytest
@@ -53,6 +55,13 @@ name = "editor"
 provider = "simulated"
 role = "rewriter"
 options = { cut_rate = 0.04 }
+"""
+ANALYST = """
+import sys, duckdb
+db = duckdb.connect(sys.argv[1])
+db.execute("create table scribbles as select 1; delete from marts.fct_estimates")
+print("connected", flush=True)
+sys.stdin.read()
 """
 
 
@@ -177,22 +186,14 @@ def test_a_finished_audit_run_again_calls_and_builds_nothing(copy):
 
 
 def test_rebuild_gives_the_same_numbers_from_raw_alone_while_an_analyst_is_connected(study, copy):
-    with duckdb.connect(copy / "warehouse.duckdb") as analyst:
-        analyst.execute("create table scribbles as select 1; delete from marts.fct_estimates")
+    command = [sys.executable, "-c", ANALYST, copy / "warehouse.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as analyst:
+        assert analyst.stdout.readline()
+        assert "open for writing" in cli("sql", copy, "select 1").stderr
         (copy / "study.toml").unlink()
         commands.rebuild(Outputs(copy))
-        rebuilt = elsewhere(copy)
     everything = "from fct_estimates order by all"
-    assert query(rebuilt, everything).equals(query(study, everything))
-
-
-def elsewhere(folder):
-    """Read through another path, since DuckDB lets one process open a path in one mode only."""
-    other = folder.with_name("other")
-    other.mkdir()
-    shutil.copy(folder / "warehouse.duckdb", other)
-    assert not (folder / "warehouse.duckdb.wal").exists()
-    return other
+    assert query(copy, everything).equals(query(study, everything))
 
 
 @pytest.mark.parametrize(
