@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import logging
 import os
 import sys
@@ -18,6 +19,8 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 50)
     # Without a handler here, a library installs one that prints every other library's log.
     logging.getLogger().addHandler(logging.NullHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may know only ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="citeaudit")
     except CiteauditError as error:

@@ -46,6 +46,7 @@ def _earlier_errors(study: Study, arm: str) -> dict[str, tuple[float, int]]:
             select term, std_error, n_clusters
             from fct_estimates inner join dim_audits using (audit_id)
             where (analysis, specification, subgroup) = ('within_reference', 'main', 'all')
+                and pool_set = 'anchor'
                 and arm = ? and design = ? and model_name in ? and std_error > 0
             qualify row_number() over (
                 partition by term order by created_at desc, std_error * sqrt(n_clusters) desc

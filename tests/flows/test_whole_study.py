@@ -13,6 +13,7 @@ from citeaudit.core.study.location import Outputs
 from citeaudit.expectations import calls, selection
 from citeaudit.expectations.suites import run_suites
 from citeaudit.flows import commands
+from citeaudit.flows.selection.precision import forecasts
 from tests import harness
 from tests.harness import cli, query
 
@@ -257,3 +258,10 @@ def test_status_agrees_with_the_marts(study):
         for state in ("valid", "invalid", "failed", "pending"):
             assert model[state] == counts.get((model["model_name"], state), 0)
     assert [alert["model_name"] for alert in status["alerts"]] == ["biased"]
+
+
+def test_plan_takes_its_forecast_from_the_noisiest_model_of_the_earlier_audit(study):
+    experiment = harness.collection_of(study, audit_id="next").experiments[0]
+    made = forecasts(experiment.study, experiment.snapshot, experiment.arms[1:2])
+    errors = [estimate(study, name, "gender", "female").std_error for name in ("reader", "biased")]
+    assert [each.std_error_pp for each in made] == [pytest.approx(max(errors))]
