@@ -8,7 +8,9 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from citeaudit.core.study.file import Study
+from citeaudit.dbt_project.runner import Dbt
 from citeaudit.flows.artifacts import leave_artifacts
+from citeaudit.flows.building import BUILD_FILE
 from citeaudit.flows.collecting import Collection
 from citeaudit.flows.options import RunOptions
 from citeaudit.flows.outcome import Outcome
@@ -48,6 +50,8 @@ def run_audit(
         leave_artifacts(study.outputs, outcome)
         return outcome
 
+    if not audit.exists:
+        Dbt(scratch / BUILD_FILE, scratch)  # parses the project while the server starts
     wait_for_server()
     outcome: Outcome = whole()
     return outcome

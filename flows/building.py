@@ -20,6 +20,8 @@ from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.marts import DuckMarts
 from citeaudit.warehouse.tables import load_table
 
+BUILD_FILE = "build.duckdb"
+
 
 class Build:
     """It is compared with the `earlier` audits, whose marts are in `warehouse`."""
@@ -34,7 +36,7 @@ class Build:
         self._warehouse, self._earlier = warehouse, earlier
         self._alerts: list[Alert] = []
         self.audit, self.study = audit, audit.study()
-        self.path = scratch / "build.duckdb"
+        self.path = scratch / BUILD_FILE
         self._experiments: list[Experiment] = experiments(
             self.study, audit, audit.manifest().design
         )
