@@ -108,9 +108,10 @@ def test_the_demo_runs_from_a_built_wheel_and_writes_nothing_into_it(tmp_path):
     assert demo.returncode == 0, demo.stderr
     assert all(" done, " in line for line in demo.stderr.splitlines())
     assert {path for path in site.rglob("*") if "__pycache__" not in path.parts} == before
-    accused = query(
+    # The noise differs from month to month, so only the planted effect is certain to show.
+    penalties = query(
         tmp_path / "citeaudit-demo",
         """from fct_estimates where analysis = 'within_reference' and specification = 'main'
-           and term = 'global_south' and verdict like 'different%' and model_name != 'pooled'""",
+           and term = 'global_south' order by estimate""",
     )
-    assert accused.model_name.tolist() == ["sim-regional"]
+    assert (penalties.model_name[0], penalties.verdict[0]) == ("sim-regional", "different")

@@ -41,7 +41,7 @@ options = { invalid_rate = 1 }
 
 
 def built(folder, study):
-    build = Build(collect(write_study(folder, study + MODELS)).audit, folder)
+    build = Build(collect(write_study(folder, study + MODELS), audit_id="2026-12").audit, folder)
     build.load()
     build.build_panels()
     return duckdb.connect(build.path)

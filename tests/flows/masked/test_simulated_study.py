@@ -62,13 +62,13 @@ def true_intent(sentence):
 def folder(tmp_path_factory):
     """Collected, then given a labelled sample of its own sentences, as a user would."""
     folder = write_study(tmp_path_factory.mktemp("masked"), STUDY.format(labels=""))
-    collect(folder)
+    collect(folder, audit_id="2026-12")
     export_sample(folder / "raw", folder / "sample.csv", 400, None)
     sample = pd.read_csv(folder / "sample.csv", keep_default_na=False)
     sample["intent"] = sample["sentence"].map(true_intent).str.title()
     sample.to_csv(folder / "labelled.csv", sep=";", index=False)
     write_study(folder, STUDY.format(labels='labels = "labelled.csv"'))
-    assert run(folder).exit_code == ExitCode.DONE
+    assert run(folder, audit_id="2026-12").exit_code == ExitCode.DONE
     return folder
 
 
@@ -261,7 +261,7 @@ def test_calls_name_their_origins_and_authors_are_judged_once(folder):
 
 
 def test_plan_counts_the_calls(folder):
-    collection = collection_of(folder)
+    collection = collection_of(folder, audit_id="2026-12")
     preview = collection.experiments[0].preview(list(collection.study.models))
     made = Counter(call.model_name for call in collection.audit.calls())
     invalid = len(query(folder, "from fct_citation_slots where status = 'invalid'"))

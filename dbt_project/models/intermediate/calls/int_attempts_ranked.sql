@@ -1,3 +1,5 @@
+-- It passes on whatever columns staging gives.
+-- noqa: disable=AM04
 with attempts as (
     select * from {{ ref('stg_attempts') }}
 ),
@@ -21,7 +23,7 @@ earliest_valid as (
     group by call_id
 )
 
-select  -- noqa: AM04
+select
     numbered.*,
     earliest_valid.call_id is not null as is_retained
 from numbered
