@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 import duckdb
+from threadpoolctl import threadpool_limits
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import CiteauditError
@@ -75,7 +76,7 @@ class Build:
             load_table(db, audit_id, "checks", suites.COLUMNS, checks)
 
     def estimate(self) -> None:
-        with duckdb.connect(self.path) as db:
+        with duckdb.connect(self.path) as db, threadpool_limits(1):  # as in loading
             marts = DuckMarts(db)
             found = [row for each in self._experiments for row in each.estimates(marts)]
             rows = estimates.to_frame(found, self.study.analysis).to_dict("records")

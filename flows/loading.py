@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import duckdb
+from threadpoolctl import threadpool_limits
 
 from citeaudit.flows.experiments import KINDS, experiments, stages_of
 from citeaudit.warehouse import call_tables
@@ -13,8 +14,9 @@ from citeaudit.warehouse.tables import Rows, load_table
 
 def load_audit(audit: Audit, database: Path) -> None:
     is_derived = derived_tables(audit).exists()
-    rows = {} if is_derived else _rows(audit)
-    with duckdb.connect(database) as db:
+    # On one thread, the last digits of a sum do not depend on the number of cores.
+    with duckdb.connect(database) as db, threadpool_limits(1):
+        rows = {} if is_derived else _rows(audit)
         for tables in (call_tables.TABLES, *(kind.tables for kind in KINDS)):
             for name, columns in tables.items():
                 load_table(db, audit.audit_id, name, columns, rows.get(name, ()))
