@@ -1,0 +1,38 @@
+"""Runs the speed benchmarks, or those named, and exits with 1 if one misses its aim."""
+
+import argparse
+from importlib import import_module
+
+NAMES = (
+    "collecting",
+    "rate_limits",
+    "slow_model",
+    "rebuild",
+    "rebuild_tenfold",
+    "bootstrap",
+    "masked_rebuild",
+    "monthly",
+    "corpus_files",
+    "chaos",
+    "distances",
+    "commands",
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+    names = parser.parse_args().names or NAMES
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark '{min(unknown)}'")
+    missed = 0
+    for name in names:
+        print(name, flush=True)
+        for figure in import_module(f"benchmarks.{name}").measure():
+            print(f"  {figure}", flush=True)
+            missed += figure.is_missed
+    raise SystemExit(1 if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
