@@ -1,11 +1,13 @@
 """One audit's folder in the raw store."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 
 from citeaudit.core.attempts import Attempt
+from citeaudit.core.call_states import CallState, call_states
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import Record, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
@@ -63,6 +65,18 @@ class Audit(RawFolder):
 
     def attempts(self) -> Iterator[Attempt]:
         return self.records("attempts", Attempt)
+
+    def call_states(self) -> defaultdict[str, CallState]:
+        return call_states(self.rows("attempts"))
+
+    def open_calls(self, models: Iterable[ModelSettings]) -> list[PlannedCall]:
+        """The planned calls that a run would still ask of these models."""
+        states, limits = self.call_states(), {model.name: model.max_attempts for model in models}
+        return [
+            PlannedCall(**row)
+            for row in self.rows("calls")
+            if states[row["call_id"]].is_open(limits.get(row["model_name"], 0))
+        ]
 
     def plan(
         self,

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.prompts import JudgingStage, generation_item
 from citeaudit.core.masked.records import (
@@ -124,11 +123,10 @@ class MaskedExperiment(Experiment):
     def _judged_slots(self) -> list[JudgedSlot]:
         """None until the primary judge is through, or a subset would favour the first papers."""
         name = self.settings.judge_names(self.study.models)[0]
-        limit = next(model.max_attempts for model in self.study.models if model.name == name)
-        calls = [call for call in self.shown.calls(HUMAN_JUDGING) if call.model_name == name]
-        states = call_states(self.audit.rows("attempts"))
-        if any(states[call.call_id].is_open(limit) for call in calls):
+        waiting = self.audit.open_calls(model for model in self.study.models if model.name == name)
+        if any(call.stage == HUMAN_JUDGING for call in waiting):
             return []
+        calls = [call for call in self.shown.calls(HUMAN_JUDGING) if call.model_name == name]
         return [
             JudgedSlot(answer.call.item_id, answer.value["intent"], answer.attempt_id)
             for answer in retained_answers(self.audit, self.shown.stages(), calls)

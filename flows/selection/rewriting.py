@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from importlib.resources import files
 
-from citeaudit.core.call_states import call_states
 from citeaudit.core.corpus import Work
 from citeaudit.core.records import Record
 from citeaudit.core.rewriting.arm import rewrite_arm
@@ -144,15 +143,14 @@ class Rewriting:
         self, name: str, stage: Stage, items: Collection[str], models: list[ModelSettings]
     ) -> list[Answer] | None:
         """These models' answers to these items, or None while one of them is still to come."""
-        limits = {model.name: model.max_attempts for model in models}
+        if any(c.stage == name and c.item_id in items for c in self._audit.open_calls(models)):
+            return None
+        names = {model.name for model in models}
         calls = [
             call
             for call in self._audit.calls()
-            if call.stage == name and call.item_id in items and call.model_name in limits
+            if call.stage == name and call.item_id in items and call.model_name in names
         ]
-        states = call_states(self._audit.rows("attempts"))
-        if any(states[call.call_id].is_open(limits[call.model_name]) for call in calls):
-            return None
         return retained_answers(self._audit, {name: stage}, calls)
 
 
