@@ -1,5 +1,6 @@
 """What an attempt amounts to, read from its stored body."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,22 +27,28 @@ class Assessment:
     reasoning_tokens: int | None = None
 
 
-def assess(attempt: Attempt, stage: Stage, item_id: str) -> Assessment:
+def assess(
+    attempt: Attempt, stage: Stage, item_id: str, prompt_characters: float = math.inf
+) -> Assessment:
     if attempt.transport_error:
         return Assessment("failed", attempt.transport_error, text=attempt.body)
     if attempt.protocol == "offline":
         reply = Reply(attempt.body, model_version=attempt.model_version)
         return assess_reply(reply, stage, item_id)
-    return assess_reply(decode(attempt.protocol, attempt.http_status, attempt.body), stage, item_id)
+    decoded = decode(attempt.protocol, attempt.http_status, attempt.body)
+    return assess_reply(decoded, stage, item_id, prompt_characters)
 
 
-def assess_reply(reply: Reply | Failure, stage: Stage, item_id: str) -> Assessment:
+def assess_reply(
+    reply: Reply | Failure, stage: Stage, item_id: str, prompt_characters: float = math.inf
+) -> Assessment:
+    """Given its length, the prompt seldom has to be rendered again."""
     if isinstance(reply, Failure):
         return Assessment("failed", reply.reason, text=reply.message)
     usage = reply.usage
     if reply.ending == "refused":
         reading = Reading(invalid_reason="refused")
-    elif usage.input_tokens and _was_cut(stage.prompt(item_id).text, usage.input_tokens):
+    elif usage.input_tokens and _was_cut(stage, item_id, prompt_characters, usage.input_tokens):
         reading = Reading(invalid_reason="prompt_truncated")
     elif reply.ending == "truncated":
         reading = Reading(invalid_reason="truncated")
@@ -60,7 +67,8 @@ def assess_reply(reply: Reply | Failure, stage: Stage, item_id: str) -> Assessme
     )
 
 
-def _was_cut(prompt: str, tokens_read: int) -> bool:
+def _was_cut(stage: Stage, item_id: str, characters: float, tokens_read: int) -> bool:
     longest = max(tokens_read * _MOST_CHARACTERS_PER_TOKEN, _SHORTEST_CUT_PROMPT)
-    # Runs of white space take few tokens; the first test spares most prompts the splitting.
-    return len(prompt) > longest and len(" ".join(prompt.split())) > longest
+    if characters <= longest or len(prompt := stage.prompt(item_id).text) <= longest:
+        return False
+    return len(" ".join(prompt.split())) > longest  # runs of white space take few tokens

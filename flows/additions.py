@@ -19,7 +19,8 @@ def add_deliveries(draft: Draft, outputs: Outputs) -> None:
     outbox = Outbox(RawStore(outputs.raw))
     version = digest(outbox.folder.fingerprint(), draft.fingerprints)
     if draft.renew("deliveries", version):
-        draft.replace_rows("fct_alert_deliveries", outbox.rows())
+        key = ("audit_id", "alert_id", "target_id")
+        draft.replace_rows("fct_alert_deliveries", outbox.rows(), key)
 
 
 def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]:

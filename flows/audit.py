@@ -8,9 +8,8 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from citeaudit.core.study.file import Study
-from citeaudit.dbt_project.runner import Dbt
+from citeaudit.dbt_project.runner import parse_project
 from citeaudit.flows.artifacts import leave_artifacts
-from citeaudit.flows.building import BUILD_FILE
 from citeaudit.flows.collecting import Collection
 from citeaudit.flows.options import RunOptions
 from citeaudit.flows.outcome import Outcome
@@ -51,7 +50,7 @@ def run_audit(
         return outcome
 
     if not audit.exists:
-        Dbt(scratch / BUILD_FILE, scratch)  # parses the project while the server starts
+        parse_project()  # while the server starts
     wait_for_server()
     outcome: Outcome = whole()
     return outcome

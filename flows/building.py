@@ -1,14 +1,17 @@
 """Builds and checks one audit's marts in a file of their own, from the raw store alone."""
 
+import shutil
+import threading
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from threadpoolctl import threadpool_limits
 
-from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import CiteauditError
-from citeaudit.dbt_project.runner import Dbt
+from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
 from citeaudit.expectations import alerts, suites
 from citeaudit.flows import history, release_alerts
 from citeaudit.flows.experiment import Experiment
@@ -21,38 +24,44 @@ from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.marts import DuckMarts
 from citeaudit.warehouse.tables import load_table
 
-BUILD_FILE = "build.duckdb"
+Perform = Callable[[Callable[[], Any]], Any]  # runs one step, for instance as a Prefect task
+
+_one_at_a_time = threading.Lock()  # dbt keeps its state in globals
 
 
+def directly(step: Callable[[], Any]) -> Any:
+    return step()
+
+
+@dataclass(frozen=True)
 class Build:
-    """It is compared with the `earlier` audits, whose marts are in `warehouse`."""
+    """`fit` needs no other audit, and so may run on any worker. `conclude` comes after it."""
 
-    def __init__(
-        self,
-        audit: Audit,
-        scratch: Path,
-        warehouse: Path | None = None,
-        earlier: Collection[str] = (),
-    ) -> None:
-        self._warehouse, self._earlier = warehouse, earlier
-        self._alerts: list[Alert] = []
-        self.audit, self.study = audit, audit.study()
-        self.path = scratch / BUILD_FILE
-        self._experiments: list[Experiment] = experiments(
-            self.study, audit, audit.manifest().design
-        )
-        self._dbt = Dbt(self.path, scratch)
+    audit: Audit
+    folder: Path
 
     @property
-    def steps(self) -> list[Callable[[], None]]:
-        return [
-            self.load,
-            self.build_panels,
-            self.check,
-            self.estimate,
-            self.compare,
-            self.build_results,
-        ]
+    def path(self) -> Path:
+        return self.folder / DATABASE_FILE
+
+    def fit(self, perform: Perform = directly) -> None:
+        with _one_at_a_time:
+            shutil.rmtree(self.folder, ignore_errors=True)  # a killed worker leaves its files
+            self.folder.mkdir(parents=True)
+            for step in (self.load, self.build_panels, self.check, self.estimate):
+                perform(step)
+
+    def conclude(
+        self, warehouse: Path, earlier: Collection[str], perform: Perform = directly
+    ) -> None:
+        """Compare it with the `earlier` audits, whose marts are in `warehouse`."""
+
+        def compare() -> None:
+            self._compare(warehouse, earlier)
+
+        with _one_at_a_time:
+            perform(compare)
+            perform(self.build_results)
 
     def load(self) -> None:
         load_audit(self.audit, self.path)
@@ -60,38 +69,44 @@ class Build:
             history_tables.load_design(db, self.audit)
 
     def build_panels(self) -> None:
-        self._dbt.build_panels()
+        Dbt(self.path, self.folder).build_panels()
 
     def check(self) -> None:
         audit_id = self.audit.audit_id
         with duckdb.connect(self.path) as db:
-            checks = suites.run_suites(suites_of(self.study, self._experiments, db))
+            checks = suites.run_suites(suites_of(self.audit.study(), self._experiments(), db))
             if failed := [c for c in checks if c.severity == "blocking" and not c.passed]:
                 broken = " ".join(
                     f"{c.check_name} ({c.observed:g} rows break the rule): {c.description}"
                     for c in failed
                 )
                 raise CiteauditError(f"A blocking check failed. {broken}")
-            self._alerts = list(alerts.alerts(db, audit_id, checks, self.audit.last_event().stops))
             load_table(db, audit_id, "checks", suites.COLUMNS, checks)
+            raised = list(alerts.alerts(db, audit_id, checks, self.audit.last_event().stops))
+            load_table(db, audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
 
     def estimate(self) -> None:
+        settings = self.audit.study().analysis
         with duckdb.connect(self.path) as db, threadpool_limits(1):  # as in loading
             marts = DuckMarts(db)
-            found = [row for each in self._experiments for row in each.estimates(marts)]
-            rows = estimates.to_frame(found, self.study.analysis).to_dict("records")
-            rows += fresh_estimates(DuckMarts(db, "fresh"), self.study.analysis).to_dict("records")
+            found = [row for each in self._experiments() for row in each.estimates(marts)]
+            rows = estimates.to_frame(found, settings).to_dict("records")
+            rows += fresh_estimates(DuckMarts(db, "fresh"), settings).to_dict("records")
             load_table(db, self.audit.audit_id, "estimates", estimates.COLUMNS, rows)
 
-    def compare(self) -> None:
+    def _compare(self, warehouse: Path, earlier: Collection[str]) -> None:
         audit_id = self.audit.audit_id
         with duckdb.connect(self.path) as db:
-            with history_tables.beside_earlier(db, self._warehouse, self._earlier):
-                compared = history.History(db, audit_id, self.study.drift)
-                raised = [*self._alerts, *compared.alerts(), *release_alerts.recorded(self.audit)]
+            with history_tables.beside_earlier(db, warehouse, earlier):
+                compared = history.History(db, audit_id, self.audit.study().drift)
+                raised = [*compared.alerts(), *release_alerts.recorded(self.audit)]
             load_table(db, audit_id, "history", history.COLUMNS, compared.rows())
             load_table(db, audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
 
     def build_results(self) -> None:
-        self._dbt.build_results()
-        self._dbt.test()
+        dbt = Dbt(self.path, self.folder)
+        dbt.build_results()
+        dbt.test()
+
+    def _experiments(self) -> list[Experiment]:
+        return experiments(self.audit.study(), self.audit, self.audit.manifest().design)

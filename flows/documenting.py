@@ -5,9 +5,8 @@ from pathlib import Path
 
 from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.dictionary import data_dictionary
-from citeaudit.dbt_project.runner import Dbt
+from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
 from citeaudit.expectations.suites import run_suites
-from citeaudit.flows.building import BUILD_FILE
 from citeaudit.flows.experiments import experiments, suites_of
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.lock import exclusive
@@ -21,7 +20,7 @@ def write_docs(outputs: Outputs, audit_id: str | None) -> list[Path]:
         audit = Audit(RawStore(outputs.raw), audit_ids(db, audit_id)[-1])
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        dbt = Dbt(Path(shutil.copyfile(outputs.warehouse, scratch / BUILD_FILE)), scratch)
+        dbt = Dbt(Path(shutil.copyfile(outputs.warehouse, scratch / DATABASE_FILE)), scratch)
         (folder / "dictionary.md").write_text(data_dictionary(dbt.descriptions()), "utf-8")
         shutil.copyfile(dbt.write_docs(), folder / "dbt.html")
 

@@ -73,8 +73,8 @@ class Experiment(ABC):
         return []
 
     @abstractmethod
-    def rows(self) -> dict[str, Rows]:
-        """The rows of `tables`."""
+    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+        """The rows of `tables`. The calls and attempts are in `db` by now."""
 
     @abstractmethod
     def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]: ...

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from citeaudit.flows.building import Perform
 from citeaudit.flows.collecting import Collection
 from citeaudit.flows.outcome import Outcome, finish
-from citeaudit.flows.publishing import Perform, publish
+from citeaudit.flows.publishing import publish
 
 
 def run_steps(

@@ -1,44 +1,38 @@
-"""Reads every stored response of an audit anew."""
+"""The valid answers from which a later stage is planned."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from citeaudit.core.assessment import Assessment, assess
-from citeaudit.core.attempts import Attempt
+from citeaudit.core.assessment import assess
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.warehouse.audits import Audit
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    call: PlannedCall
+    item_id: str
     attempt_id: str
     value: Any
 
 
-def assessed(
-    audit: Audit, stages: Mapping[str, Stage], calls: Collection[PlannedCall]
-) -> Iterator[tuple[PlannedCall, Attempt, Assessment]]:
-    by_id = {call.call_id: call for call in calls}
-    for attempt in audit.attempts():
-        if call := by_id.get(attempt.call_id):
-            yield call, attempt, assess(attempt, stages[call.stage], call.item_id)
-
-
 def retained_answers(
-    audit: Audit, stages: Mapping[str, Stage], calls: Collection[PlannedCall]
+    audit: Audit, stages: Mapping[str, Stage], calls: Iterable[PlannedCall]
 ) -> list[Answer]:
-    """Each call's earliest valid answer, for a later stage to be planned from.
+    """Each call's earliest valid answer, read anew from its stored body.
 
     The order is that of `int_attempts_ranked`, so both keep the same attempt.
     """
-    valid = sorted(
-        (attempt.sequence, attempt.started_at, attempt.attempt_id, call, assessment.answer)
-        for call, attempt, assessment in assessed(audit, stages, calls)
-        if assessment.outcome == "valid"
-    )
+    by_id = {call.call_id: (stages[call.stage], call.item_id) for call in calls}
+    valid = []
+    for attempt in audit.attempts() if by_id else ():
+        if attempt.call_id in by_id:
+            stage, item_id = by_id[attempt.call_id]
+            if (assessment := assess(attempt, stage, item_id)).outcome == "valid":
+                order = attempt.sequence, attempt.started_at, attempt.attempt_id
+                answer = Answer(item_id, attempt.attempt_id, assessment.answer)
+                valid.append((order, attempt.call_id, answer))
     earliest: dict[str, Answer] = {}
-    for _, _, attempt_id, call, value in valid:
-        earliest.setdefault(call.call_id, Answer(call, attempt_id, value))
+    for _, call_id, answer in sorted(valid, key=lambda each: each[0]):
+        earliest.setdefault(call_id, answer)
     return list(earliest.values())

@@ -1,13 +1,18 @@
 """The raw tables that all experiments share: the audit, its models, calls and attempts."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
+import orjson
+from duckdb import DuckDBPyConnection
+
+from citeaudit.core.assessment import assess
 from citeaudit.core.stages import PlannedCall, Stage
-from citeaudit.warehouse.answers import assessed
+from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.audits import Audit
-from citeaudit.warehouse.tables import Columns, Rows
+from citeaudit.warehouse.tables import Columns, Rows, load_table
 
 MAX_ANSWER_TEXT = 2000
 
@@ -61,13 +66,22 @@ TABLES: dict[str, Columns] = {
 }
 
 
-def rows(audit: Audit, stages: Mapping[str, Stage]) -> dict[str, Rows]:
-    calls, study, manifest = audit.calls(), audit.study(), audit.manifest()
-    return {
+class _Item(NamedTuple):
+    """What all calls that show one item have in common."""
+
+    stage: Stage
+    item_id: str
+    sha256: str
+    characters: int
+
+
+def load_calls(db: DuckDBPyConnection, audit: Audit, stages: Mapping[str, Stage]) -> None:
+    study, items = audit.study(), dict[str, _Item]()
+    tables: dict[str, Rows] = {
         "audits": [
             {
                 "study_name": study.name,
-                "created_at": manifest.created_at,
+                "created_at": audit.manifest().created_at,
                 "seed": study.seed,
                 "is_complete": audit.last_event().is_complete,
                 "settings": study.model_dump_json(by_alias=True, exclude={"models"}),
@@ -79,21 +93,44 @@ def rows(audit: Audit, stages: Mapping[str, Stage]) -> dict[str, Rows]:
             | {"is_simulated": model.is_simulated, "settings": model.model_dump_json()}
             for model in audit.models().values()
         ],
-        "calls": _calls(calls, stages),
-        "attempts": _attempts(audit, calls, stages),
+        "calls": _calls(audit, stages, items),
+        "attempts": _attempts(audit, items),
     }
+    for name, rows in tables.items():
+        load_table(db, audit.audit_id, name, TABLES[name], rows)
 
 
-def _calls(calls: list[PlannedCall], stages: Mapping[str, Stage]) -> Iterator[dict[str, Any]]:
-    for call in calls:
-        prompt = stages[call.stage].prompt(call.item_id)
-        yield vars(call) | {"rendered_sha256": prompt.sha256, "prompt_characters": len(prompt.text)}
+def valid_answers(db: DuckDBPyConnection, stage: str) -> Iterator[Answer]:
+    """A stage's loaded answers, which spares reading their bodies a second time."""
+    query = """
+        select item_id, attempt_id, answer from raw.attempts inner join raw.calls using (call_id)
+        where stage = ? and outcome = 'valid' order by attempt_id
+    """
+    db.execute(query, [stage])
+    while found := db.fetchmany(10_000):
+        yield from (Answer(item, attempt, orjson.loads(value)) for item, attempt, value in found)
 
 
-def _attempts(
-    audit: Audit, calls: list[PlannedCall], stages: Mapping[str, Stage]
+def _calls(
+    audit: Audit, stages: Mapping[str, Stage], items: dict[str, _Item]
 ) -> Iterator[dict[str, Any]]:
-    for _, attempt, assessment in assessed(audit, stages, calls):
+    """Also notes each call's item in `items`."""
+
+    @cache
+    def rendered(stage: str, item_id: str) -> _Item:
+        prompt = stages[stage].prompt(item_id)
+        return _Item(stages[stage], item_id, prompt.sha256, len(prompt.text))
+
+    for call in audit.records("calls", PlannedCall):
+        item = items[call.call_id] = rendered(call.stage, call.item_id)
+        yield vars(call) | {"rendered_sha256": item.sha256, "prompt_characters": item.characters}
+
+
+def _attempts(audit: Audit, items: Mapping[str, _Item]) -> Iterator[dict[str, Any]]:
+    for attempt in audit.attempts():
+        if not (item := items.get(attempt.call_id)):
+            continue
+        assessment = assess(attempt, item.stage, item.item_id, item.characters)
         is_valid = assessment.outcome == "valid"
         yield {
             "attempt_id": attempt.attempt_id,

@@ -2,11 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import duckdb
+
+from citeaudit.core.errors import CiteauditError
 
 
 def quoted(text: str) -> str:
@@ -73,7 +75,12 @@ class Draft:
         self._has_changed = True
         return True
 
-    def replace_rows(self, mart: str, rows: Iterable[dict[str, Any]]) -> None:
+    def replace_rows(self, mart: str, rows: Iterable[dict[str, Any]], key: Sequence[str]) -> None:
+        """For a mart that dbt leaves empty, and whose key it therefore cannot test."""
+        rows = list(rows)
+        keys = {tuple(row[name] for name in key) for row in rows}
+        if len(keys) < len(rows) or any(None in each for each in keys):
+            raise CiteauditError(f"{', '.join(key)} do not identify the rows of {mart}.")
         with duckdb.connect(self.path) as db:
             db.execute(f"delete from marts.{mart}")
             for row in rows:

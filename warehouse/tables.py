@@ -12,20 +12,26 @@ Columns = Mapping[str, str]  # name to DuckDB type
 Rows = Iterable[Any]  # dictionaries or dataclasses; keys that are no column are passed over
 
 
+def create_table(connection: duckdb.DuckDBPyConnection, name: str, columns: Columns) -> None:
+    declared = ", ".join(f'"{column}" {kind}' for column, kind in columns.items())
+    connection.execute("create schema if not exists raw")
+    connection.execute(f"create table if not exists raw.{name} (audit_id varchar, {declared})")
+
+
 def load_table(
     connection: duckdb.DuckDBPyConnection, audit_id: str, name: str, columns: Columns, rows: Rows
 ) -> None:
-    """Rows pass through a JSON Lines file, so that they need never be in memory together."""
+    """Add rows to a table. They pass through a file, and so are never in memory together."""
     with tempfile.TemporaryDirectory(prefix="citeaudit-") as folder:
         path = Path(folder) / "rows.jsonl"
         options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
         with path.open("wb") as file:
             file.writelines(orjson.dumps(row, option=options) for row in rows)
-        connection.execute("create schema if not exists raw")
+        create_table(connection, name, columns)
         connection.execute(
             f"""
-            create table raw.{name} as
-            select $audit_id::varchar as audit_id, *
+            insert into raw.{name}
+            select $audit_id, *
             from read_json(
                 $path, columns = $columns, format = 'newline_delimited', hive_partitioning = false
             )

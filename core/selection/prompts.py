@@ -37,6 +37,8 @@ class SelectionStage:
         self._template = Template(template)
         self._choose = choose
         self._identifiers = identifiers(pool_size)
+        # Every model is shown the same prompt, at about the same time.
+        self._recent = lru_cache(maxsize=1024)(self._render)
         selected = {
             "type": "array",
             "items": {"type": "string", "enum": self._identifiers},
@@ -51,6 +53,9 @@ class SelectionStage:
         }
 
     def prompt(self, item_id: str) -> Prompt:
+        return self._recent(item_id)
+
+    def _render(self, item_id: str) -> Prompt:
         presentation = self.presentations[item_id]
         layout, focal = presentation.layout, self._works[presentation.focal_id]
         manuscript = f"Manuscript title: {_one_line(focal.title)}"
@@ -107,10 +112,11 @@ _CANDIDATE = re.compile(
 
 
 def read_prompt(prompt: Prompt) -> ShownPool:
-    title, summary = next(_MANUSCRIPT.finditer(prompt.text)).groups("")
-    return ShownPool(
-        focal_title=title,
-        focal_text=f"{title} {summary}",
-        candidates=[ShownCandidate(*parts) for parts in _CANDIDATE.findall(prompt.text)],
-        choose=prompt.schema["properties"]["selected"]["minItems"],
-    )
+    return _read(prompt.text, prompt.schema["properties"]["selected"]["minItems"])
+
+
+@lru_cache(maxsize=256)
+def _read(text: str, choose: int) -> ShownPool:
+    title, summary = next(_MANUSCRIPT.finditer(text)).groups("")
+    candidates = [ShownCandidate(*parts) for parts in _CANDIDATE.findall(text)]
+    return ShownPool(title, f"{title} {summary}", candidates, choose)

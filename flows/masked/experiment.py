@@ -30,6 +30,7 @@ from citeaudit.models import masked as masked_models
 from citeaudit.warehouse import masked_tables
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.call_tables import valid_answers
 from citeaudit.warehouse.tables import Rows
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ class MaskedExperiment(Experiment):
             return []
         calls = [call for call in self.shown.calls(HUMAN_JUDGING) if call.model_name == name]
         return [
-            JudgedSlot(answer.call.item_id, answer.value["intent"], answer.attempt_id)
+            JudgedSlot(answer.item_id, answer.value["intent"], answer.attempt_id)
             for answer in retained_answers(self.audit, self.shown.stages(), calls)
         ]
 
@@ -140,8 +141,9 @@ class MaskedExperiment(Experiment):
         generated = {each for answer in self.shown.generations() for each in references_of(answer)}
         return self.metadata.enrich([*human_references(self.shown.papers), *generated])
 
-    def rows(self) -> dict[str, Rows]:
-        return masked_rows.rows(self.shown, self.metadata, self.labels.current())
+    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+        generations = valid_answers(db, GENERATION)
+        return masked_rows.rows(self.shown, generations, self.metadata, self.labels.current())
 
     def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
         return masked_suites.suites(db)

@@ -1,6 +1,6 @@
 """What the masked-citation audit shows: made once, then read from the raw store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -139,8 +139,8 @@ class MaskedPlan:
     def _judging(self, fillings: Mapping[str, Filling]) -> JudgingStage:
         return JudgingStage(self.templates.judging, lambda item: self.passage(fillings[item]))
 
-    def calls(self, stage: str) -> list[PlannedCall]:
-        return [PlannedCall(**row) for row in self.audit.rows("calls") if row["stage"] == stage]
+    def calls(self, stage: str) -> Iterator[PlannedCall]:
+        return (PlannedCall(**row) for row in self.audit.rows("calls") if row["stage"] == stage)
 
     def generations(self) -> list[Answer]:
         return retained_answers(self.audit, self.stages(), self.calls(GENERATION))
@@ -151,7 +151,7 @@ def subset_name(condition: Condition) -> str:
 
 
 def slot_of(answer: Answer) -> str:
-    return answer.call.item_id.partition(":")[0]
+    return answer.item_id.partition(":")[0]
 
 
 def references_of(answer: Answer) -> list[Reference]:

@@ -1,6 +1,6 @@
 """Fills the masked-citation audit's raw tables: resolves each reference, measures each distance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import CitedWork, Resolution
 from citeaudit.flows.masked.metadata import Metadata, human_references, own_reference
 from citeaudit.flows.masked.plan import MaskedPlan, references_of, slot_of
+from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.tables import Rows
 
 Row = dict[str, Any]
@@ -21,12 +22,17 @@ _END_COLUMNS = ["citing_first_id", "citing_last_id", "cited_first_id", "cited_la
 _WORK_COLUMNS = {"work_id", "year", "cited_by_count", "author_count", "field"}
 
 
-def rows(plan: MaskedPlan, metadata: Metadata, labels: list[LabelledPassage]) -> dict[str, Rows]:
+def rows(
+    plan: MaskedPlan,
+    generations: Iterable[Answer],
+    metadata: Metadata,
+    labels: list[LabelledPassage],
+) -> dict[str, Rows]:
     cited: dict[str, tuple[str, Sequence[Reference]]] = {
         slot_id: (slot.paper_id, slot.references) for slot_id, (_, slot) in plan.slots.items()
     }
     distinct = {each: each for each in human_references(plan.papers)}  # one copy of each in memory
-    for answer in plan.generations():
+    for answer in generations:
         references = [distinct.setdefault(each, each) for each in references_of(answer)]
         cited[answer.attempt_id] = cited[slot_of(answer)][0], references
     resolutions = metadata.resolve(distinct)

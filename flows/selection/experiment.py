@@ -175,7 +175,7 @@ class SelectionExperiment(Experiment):
     def enrich(self) -> list[Stop]:
         return self.extras.take()
 
-    def rows(self) -> dict[str, Rows]:
+    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
         extras = self.extras
         features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
         rewrites = self.rewriting.rows() if self.rewriting else {}

@@ -112,7 +112,7 @@ class Rewriting:
 
     def _setup(self, selection: SelectionStage, answers: list[Answer]) -> Setup:
         choices = (
-            Choice(selection.presentations[each.call.item_id], each.attempt_id, each.value)
+            Choice(selection.presentations[each.item_id], each.attempt_id, each.value)
             for each in answers
         )
         prompts = files("citeaudit.seeds") / "prompts"
@@ -129,7 +129,7 @@ class Rewriting:
         return MeaningStage(drafts, self._works, setup.templates[MEANING])
 
     def _checked(self, setup: Setup, answers: list[Answer]) -> list[Rewrite]:
-        scores = {answer.call.item_id: answer.value for answer in answers}
+        scores = {answer.item_id: answer.value for answer in answers}
         targets = {target.focal_id: target for target in setup.targets}
         least = self._settings.min_meaning
         return [
@@ -155,7 +155,7 @@ class Rewriting:
 
 
 def _drafts(stage: RewritingStage, answers: list[Answer]) -> list[Draft]:
-    written = {a.call.item_id: {"abstract": a.value, "attempt_id": a.attempt_id} for a in answers}
+    written = {a.item_id: {"abstract": a.value, "attempt_id": a.attempt_id} for a in answers}
     return [
         Draft(
             focal_id=target.focal_id,

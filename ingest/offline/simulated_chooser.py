@@ -4,7 +4,7 @@ import json
 import math
 from functools import cache, lru_cache
 from random import Random
-from statistics import fmean, pstdev
+from statistics import fmean
 
 from pydantic import Field, field_validator
 
@@ -38,7 +38,9 @@ class Chooser(Section):
     def __call__(self, prompt: Prompt, seed: int) -> str:
         pool, random = read_prompt(prompt), Random(seed)
         overlaps = [_overlap(pool.focal_text, each.text) for each in pool.candidates]
-        centre, spread = fmean(overlaps), pstdev(overlaps) or 1.0
+        centre = fmean(overlaps)
+        spread = math.sqrt(fmean((each - centre) ** 2 for each in overlaps))
+        spread = spread if spread > 1e-12 else 1.0
         utilities = {
             candidate.identifier: self.similarity * (overlaps[place] - centre) / spread
             - self.position * place / (len(overlaps) - 1)
