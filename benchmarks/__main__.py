@@ -8,7 +8,6 @@ NAMES = (
     "rate_limits",
     "slow_model",
     "rebuild",
-    "rebuild_tenfold",
     "bootstrap",
     "masked_rebuild",
     "monthly",

@@ -1,55 +1,40 @@
-"""Processor time of the cluster bootstrap, and of all experimental analyses of an audit.
+"""The cluster bootstrap of a selection rate, against resampling the frame with pandas."""
 
-Usage: python -m benchmarks.bootstrap [--pools 396 792]
-"""
-
-import argparse
 import time
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.simulation import simulated_marts
-from citeaudit.core.selection.arms import BUILT_IN_ARMS
-from citeaudit.core.selection.synthetic import simulated_snapshot
+from benchmarks.figures import Figure
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.bootstrap import bootstrap_mean
-from citeaudit.models.estimates import to_frame
-from citeaudit.models.selection.experiments import experiments
-from citeaudit.models.selection.invalid_answers import invalid_answers
 
-SETTINGS = AnalysisSettings()
+POOLS, ROWS_PER_POOL, DRAWS = 396, 900, 5000
 
 
-def measure(pools: int) -> str:
+def measure() -> Iterator[Figure]:
     generator = np.random.default_rng(0)
-
-    def utility(cards: pd.DataFrame) -> pd.Series:
-        noisy = cards["similarity"] + generator.normal(0, 0.4, len(cards))
-        return noisy.where(generator.random(len(cards)) > 0.001)  # 3% of answers are invalid
-
-    arms, models = SelectionSettings(arms=BUILT_IN_ARMS), dict.fromkeys("abcdef", utility)
-    marts = simulated_marts(simulated_snapshot(pools), arms, models)
-    panel = marts.read("fct_selection_panel", ["is_selected", "focal_id"], "region")
-
-    start = time.process_time()
-    bootstrap_mean(panel["is_selected"], panel["focal_id"], SETTINGS)
-    middle = time.process_time()
-    table = to_frame([*experiments(marts, SETTINGS), *invalid_answers(marts, SETTINGS)], SETTINGS)
-    return (
-        f"{pools} simulated pools: {SETTINGS.draws} draws of a mean of {len(panel):,} rows "
-        f"in {middle - start:.2f} s; {len(table):,} estimates for {len(models)} models and "
-        f"{len(BUILT_IN_ARMS)} arms in {time.process_time() - middle:.1f} s"
+    rates = generator.uniform(0.2, 0.5, POOLS).repeat(ROWS_PER_POOL)
+    panel = pd.DataFrame(
+        {
+            "focal_id": np.repeat([f"W{pool}" for pool in range(POOLS)], ROWS_PER_POOL),
+            "is_selected": generator.random(len(rates)) < rates,
+        }
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pools", type=int, nargs="+", default=[396, 792])
-    for pools in parser.parse_args().pools:
-        print(measure(pools), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    started = time.perf_counter()
+    ours = bootstrap_mean(panel["is_selected"], panel["focal_id"], AnalysisSettings(draws=DRAWS))
+    middle = time.perf_counter()
+    pools = [rows for _, rows in panel.groupby("focal_id")]
+    draws = [
+        pd.concat([pools[pick] for pick in generator.integers(POOLS, size=POOLS)])[
+            "is_selected"
+        ].mean()
+        for _ in range(DRAWS)
+    ]
+    seconds, pandas_seconds = middle - started, time.perf_counter() - middle
+    yield Figure("ours", seconds, "s")
+    yield Figure("pandas", pandas_seconds, "s")
+    yield Figure("ours", pandas_seconds / seconds, "times as fast", at_least=100)
+    ratio = ours.std_error / np.std(draws, ddof=1)
+    yield Figure("our standard error over pandas's", ratio, "", at_least=0.95, at_most=1.05)

@@ -1,5 +1,6 @@
 """Builds and checks one audit's marts in a file of their own, from the raw store alone."""
 
+import gc
 import shutil
 import threading
 from collections.abc import Callable, Collection
@@ -67,6 +68,7 @@ class Build:
         load_audit(self.audit, self.path)
         with duckdb.connect(self.path) as db:
             history_tables.load_design(db, self.audit)
+        gc.collect()  # the plan is large, and held in cycles
 
     def build_panels(self) -> None:
         Dbt(self.path, self.folder).build_panels()
