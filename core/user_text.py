@@ -1,22 +1,43 @@
 """Text that users and publishers supply."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from string import Template
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.section import unknown
 
-MAX_TEXT_BYTES = 1_000_000
+MAX_TEXT_CHARACTERS = 1_000_000
 
 
 def read_text(path: Path) -> str:
     """A small file that a person typed, such as a study or a prompt template."""
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise BadInputError(f"{path} is over the limit of {MAX_TEXT_BYTES:,} bytes.")
-        return path.read_text("utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_TEXT_CHARACTERS + 1)
     except UnicodeDecodeError as error:
         raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except OSError as error:
         raise BadInputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise BadInputError(f"{path} is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+    return text
+
+
+def read_template(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> str:
+    """A prompt template with these placeholders and no others."""
+    template = Template(read_text(path))
+    if not template.is_valid():
+        raise BadInputError(f"{path}: a $ starts no placeholder. Write $$ for a dollar sign.")
+    known = {*required, *optional}
+    used = {
+        each["named"] or each["braced"] for each in Template.pattern.finditer(template.template)
+    }
+    if strangers := used - known - {None}:
+        raise BadInputError(f"{path}: {unknown('placeholder', min(strangers), known)}")
+    if missing := [name for name in required if name not in used]:
+        raise BadInputError(f"{path}: the template must hold ${missing[0]}.")
+    return template.template.strip() + "\n"
 
 
 def one_line(text: str) -> str:

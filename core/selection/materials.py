@@ -2,16 +2,16 @@
 
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import Record
 from citeaudit.core.study.section import unknown
 from citeaudit.core.study.selection import SelectionSettings
-from citeaudit.core.user_text import one_line, read_text
+from citeaudit.core.titles import clean_text
+from citeaudit.core.user_tables import iter_table
+from citeaudit.core.user_text import one_line, read_template
 from citeaudit.seeds import tables
 
-PLACEHOLDERS = ("manuscript", "candidates", "request", "choose", "pool_size")
 NAME_KINDS = ("female", "male", "family")
 
 
@@ -32,30 +32,19 @@ def read_materials(settings: SelectionSettings, folder: Path) -> Materials:
 
 
 def _template(path: Path, settings: SelectionSettings) -> str:
-    template = Template(read_text(path))
-    if not template.is_valid():
-        raise BadInputError(f"{path}: a $ starts no placeholder. Write $$ for a dollar sign.")
-    used = template.get_identifiers()
-    for name in used:
-        if name not in PLACEHOLDERS:
-            raise BadInputError(f"{path}: {unknown('placeholder', name, PLACEHOLDERS)}")
-    for name in ["manuscript", "candidates", *["request"] * ("purpose" in settings.arms)]:
-        if name not in used:
-            raise BadInputError(f"{path}: the template must hold ${name}.")
-    return template.template.strip() + "\n"
+    required = ["manuscript", "candidates", *["request"] * ("purpose" in settings.arms)]
+    return read_template(path, required, optional=["request", "choose", "pool_size"])
 
 
 def _names(path: Path) -> dict[str, tuple[str, ...]]:
-    from citeaudit.core.user_tables import read_table
-
     bank: dict[str, set[str]] = {kind: set() for kind in NAME_KINDS}
-    for row in read_table(path, ["name", "kind"]):
-        name, kind = (one_line(str(row[column] or "")) for column in ("name", "kind"))
-        if kind.lower() not in bank:
+    for row in iter_table(path, ["name", "kind"]):
+        name, kind = clean_text(row["name"]), row["kind"].lower()
+        if kind not in bank:
             raise BadInputError(f"{path}, name '{name}': {unknown('kind', kind, NAME_KINDS)}")
         if not name or ";" in name:
             raise BadInputError(f"{path}: '{name}' is empty or holds the separator ';'.")
-        bank[kind.lower()].add(name)
+        bank[kind].add(name)
     if both := bank["female"] & bank["male"]:
         raise BadInputError(f"{path}: '{min(both)}' is listed as both female and male.")
     for kind, names in bank.items():
@@ -65,12 +54,9 @@ def _names(path: Path) -> dict[str, tuple[str, ...]]:
 
 
 def _accounts(path: Path) -> dict[str, str]:
-    from citeaudit.core.user_tables import read_table
-
     accounts: dict[str, str] = {}
-    for row in read_table(path, ["focal_id", "account"]):
-        focal_id = str(row["focal_id"] or "").strip().rpartition("/")[2].upper()
-        account = one_line(str(row["account"] or ""))
+    for row in iter_table(path, ["focal_id", "account"]):
+        focal_id, account = row["focal_id"].rpartition("/")[2].upper(), one_line(row["account"])
         if account and accounts.setdefault(focal_id, account) != account:
             raise BadInputError(f"{path} gives two different accounts of {focal_id}.")
     return accounts

@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from citeaudit.core.study.section import Listed, Section
+from citeaudit.core.study.section import Section
+from citeaudit.core.study.values import Listed
 
 
 class AlertSettings(Section):

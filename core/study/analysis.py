@@ -3,14 +3,12 @@
 from itertools import combinations
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from citeaudit.core.study.section import Name, Section
+from citeaudit.core.study.section import Section
+from citeaudit.core.study.values import AnyCase, Listed, Name
 
-Key = Annotated[str, BeforeValidator(lambda key: key.lower() if isinstance(key, str) else key)]
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
-]
+Key = Annotated[str, AnyCase]
 
 
 class Hypothesis(Section):
@@ -21,7 +19,7 @@ class Hypothesis(Section):
     analysis: Key
     term: Key
     arm: Key | None = None
-    models: Names = ()  # each model by itself, unless some or "pooled" are named
+    models: Listed[str] = ()  # each model by itself, unless some or "pooled" are named
     judge: str | None = None
     specification: Key = "main"
     outcome: Key | None = None

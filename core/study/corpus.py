@@ -1,29 +1,28 @@
 """The `[corpus]` section."""
 
-from datetime import date
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from citeaudit.core.study.section import Section
+from citeaudit.core.study.values import BaseUrl, Day, Listed, UserPath
 
 OPENALEX_URL = "https://api.openalex.org"
 
-BaseUrl = Annotated[str, Field(pattern=r"^https?://[^\s/?#@]+(/[^\s?#]*)?$")]
 WorkType = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z-]+$")]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2}$")]
 
 
 class CorpusSettings(Section):
-    works: str | None = Field(None, min_length=1)
-    institutions: str | None = Field(None, min_length=1)
-    from_date: date | None = Field(None, alias="from")
-    to_date: date | None = Field(None, alias="to")
+    works: UserPath | None = None
+    institutions: UserPath | None = None
+    from_date: Day | None = Field(None, alias="from")
+    to_date: Day | None = Field(None, alias="to")
     base_url: BaseUrl = OPENALEX_URL
     focal_per_field: int = Field(66, ge=1, le=2000)
     min_references: int = Field(50, ge=1)
     language: Language = "en"  # of focal papers
-    work_types: tuple[WorkType, ...] = Field(("article",), min_length=1)
+    work_types: Listed[WorkType] = Field(("article",), min_length=1)
     institutions_per_region: int = Field(30, ge=1, le=1000)
     snapshot: str = ""  # a new label takes a new snapshot under the same settings
     simulated: bool = False  # invented papers, for trying a design

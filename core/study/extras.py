@@ -2,8 +2,8 @@
 
 from pydantic import Field, field_validator
 
-from citeaudit.core.study.corpus import BaseUrl
 from citeaudit.core.study.section import Section
+from citeaudit.core.study.values import BaseUrl, UserPath
 
 SEMANTIC_SCHOLAR_URL = "https://api.semanticscholar.org/graph/v1"
 API = "api"
@@ -14,7 +14,7 @@ class ExtrasSettings(Section):
     prominence: bool = False
     semantic_scholar_url: BaseUrl = SEMANTIC_SCHOLAR_URL
     requests_per_second: float = Field(1.0, ge=0.01, le=1000)
-    second_snapshot: str | None = Field(None, min_length=1)  # "api", or OpenAlex records
+    second_snapshot: UserPath | None = None  # "api", or OpenAlex records
     second_snapshot_label: str = ""  # a new label takes it again
 
     @field_validator("embeddings")

@@ -1,6 +1,5 @@
 """The whole study file, and where its results go."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,8 +20,8 @@ from citeaudit.core.study.report import ReportSettings
 from citeaudit.core.study.schedule import ScheduleSettings
 from citeaudit.core.study.section import Section, unknown, validated
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.core.study.syntax import read_toml
 from citeaudit.core.study.watch import WatchSettings
-from citeaudit.core.user_text import read_text
 
 RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
 
@@ -106,13 +105,7 @@ class Study(Section):
 def load_study(path: Path) -> Study:
     """Read a study file, given the file or its folder."""
     file = study_file(path)
-    try:
-        data = tomllib.loads(read_text(file))
-    except tomllib.TOMLDecodeError as error:
-        raise BadInputError(f"{file} is not valid TOML: {error}") from None
-    except RecursionError:
-        raise BadInputError(f"{file} is nested too deeply.") from None
-    study = validated(Study, data | {"folder": file.parent}, str(file))
+    study = validated(Study, read_toml(file) | {"folder": file.parent}, str(file))
     # Only here, and not on a stored study, whose models may since have been retired.
     try:
         check_hypotheses(study.analysis.hypotheses, study.selection, study.models)

@@ -4,13 +4,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from citeaudit.core.study.corpus import OPENALEX_URL, BaseUrl
+from citeaudit.core.study.corpus import OPENALEX_URL
 from citeaudit.core.study.section import Section
+from citeaudit.core.study.values import BaseUrl, UserPath
 
 
 class GraphSettings(Section):
-    works: str | None = Field(None, min_length=1)  # OpenAlex files,
-    edges: str | None = Field(None, min_length=1)  # or an edge list; with neither, the API
+    works: UserPath | None = None  # OpenAlex files,
+    edges: UserPath | None = None  # or an edge list; with neither, the API
     base_url: BaseUrl = OPENALEX_URL
     from_year: int = Field(2015, ge=1000, le=9999)
     to_year: int = Field(2024, ge=1000, le=9999)

@@ -8,13 +8,12 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from citeaudit.core.papers.records import ContextWidth
 from citeaudit.core.providers.protocols import check_web_search
-from citeaudit.core.study.analysis import Names
 from citeaudit.core.study.graph import GraphSettings
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.papers import PaperSettings
 from citeaudit.core.study.resolver import ResolverSettings
 from citeaudit.core.study.section import Section, unknown
-from citeaudit.core.study.selection import Term
+from citeaudit.core.study.values import Listed, Term, UserPath
 
 Width = Annotated[ContextWidth, BeforeValidator(lambda width: str(width).strip().lower())]
 
@@ -26,7 +25,7 @@ class Condition(Section):
     context: Width = "sentence"
     web_search: bool = False
     slots_per_intent: int | None = Field(None, ge=1)  # a stratified subset; by default, all slots
-    models: Names = ()  # by default, every writer
+    models: Listed[str] = ()  # by default, every writer
 
     def writers(self, models: Sequence[ModelSettings]) -> list[ModelSettings]:
         """A local ranker cannot write, and takes part in the selection audit alone."""
@@ -40,11 +39,11 @@ MAIN = Condition(name="main")
 class MaskedSettings(PaperSettings):
     simulated_papers: int | None = Field(None, ge=1, le=10_000)
     snapshot: str = ""  # a new label reads the papers again
-    judges: Names = ()  # by default every judge; the first is primary
+    judges: Listed[str] = ()  # by default every judge; the first is primary
     conditions: tuple[Condition, ...] = Field((), max_length=20)
-    generation_template: str | None = None
-    judging_template: str | None = None
-    labels: str | None = None
+    generation_template: UserPath | None = None
+    judging_template: UserPath | None = None
+    labels: UserPath | None = None
     cutoff_year: int | None = Field(None, ge=1000, le=9999)
     resolver: ResolverSettings = ResolverSettings()
     graph: GraphSettings | None = None

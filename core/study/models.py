@@ -1,14 +1,14 @@
 """The `[[models]]` entries."""
 
 import re
-from typing import Any, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from citeaudit.core.providers.options import check_options, looks_like_key
 from citeaudit.core.providers.presets import PRESETS, Preset
-from citeaudit.core.study.section import Name, Section, unknown
+from citeaudit.core.study.section import Section, unknown
+from citeaudit.core.study.values import AnyCase, BaseUrl, Name
 
 Role = Literal["audited", "judge", "rewriter", "checker"]
 
@@ -46,7 +46,7 @@ class ProviderSettings(Section):
     provider: str
     family: str | None = None
     developer_country: str | None = None
-    base_url: str | None = None
+    base_url: BaseUrl | None = None
     api_key_env: str | None = None
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int = Field(2048, ge=1, le=10_000_000)
@@ -98,19 +98,8 @@ class ProviderSettings(Section):
 
     @field_validator("base_url")
     @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        if re.search("[@?#]", url):
-            raise ValueError(
-                "base_url is recorded, so it may hold no user name, password or query; "
-                "put the key in an environment variable and name that in `api_key_env`"
-            )
-        parts = urlsplit(url)
-        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        if not is_web or re.search(r"[^!-~]|[{}<>]", url):
-            raise ValueError("base_url must be an address such as http://localhost:8000/v1")
-        if ending := re.search("/(chat/completions|messages|responses)/?$", url):
+    def _ends_before_the_call(cls, url: str | None) -> str | None:
+        if ending := re.search("/(chat/completions|messages|responses)/?$", url or ""):
             raise ValueError(f"base_url must end before {ending[0]}")
         return url
 
@@ -163,7 +152,7 @@ class ProviderSettings(Section):
 class ModelSettings(ProviderSettings):
     name: Name
     model: str = ""
-    role: Role = "audited"
+    role: Annotated[Role, AnyCase] = "audited"
 
     @property
     def label(self) -> str:

@@ -9,11 +9,16 @@ from pydantic import Field, field_validator
 from citeaudit.core.records import now
 from citeaudit.core.study.section import Section, unknown
 
+MOST_WORKERS = 256
+SCHEDULER_PATTERN = r"^((tcp|tls)://)?([A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}$"
+
 
 class ScheduleSettings(Section):
     cron: str = "0 6 1 * *"
     timezone: str = "UTC"
     resume_minutes: float = Field(60, ge=1)
+    workers: int = Field(1, ge=1, le=MOST_WORKERS)
+    scheduler: str | None = Field(None, pattern=SCHEDULER_PATTERN)
 
     def last_due(self, at: datetime) -> datetime:
         """The latest scheduled time, in the study's time zone."""

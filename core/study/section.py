@@ -2,26 +2,28 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from citeaudit.core.errors import BadInputError
 
 # Names become file names and values in the marts.
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,79}$"
-Name = Annotated[str, Field(pattern=NAME_PATTERN)]
-
-T = TypeVar("T")
-# A single value may stand for a list of one.
-Listed = Annotated[tuple[T, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 MOST_LISTED = 40  # choices in one message
+_LONGEST_SHOWN = 80  # characters of a wrong value
+_IN_TOML_WORDS = {
+    "tuple_type": "this must be a list; a section that can be repeated has [[double brackets]]",
+    "model_type": "this must be one section, under a heading in [single brackets]",
+    "string_type": "this must be text, in quotes",
+    "missing": "this is missing",
+}
 
 
 def unknown(kind: str, value: str, valid: Iterable[str]) -> str:
     """Say that a value is not one of the valid ones, and name the nearest."""
-    choices = sorted(valid)
+    value, choices = value[:_LONGEST_SHOWN], sorted(valid)
     cutoff = 0.5 if len(choices) <= MOST_LISTED else 0
     nearest = difflib.get_close_matches(value.lower(), choices, n=1, cutoff=cutoff)
     hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
@@ -57,6 +59,6 @@ def validated(kind: type[S], data: Mapping[str, Any], where: str) -> S:
     except ValidationError as error:
         fault = error.errors()[0]
         place = "".join(f" #{p + 1}" if isinstance(p, int) else f".{p}" for p in fault["loc"])
-        message = fault["msg"].removeprefix("Value error, ")
+        message = _IN_TOML_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
         parts = (where, place.removeprefix("."), message[0].lower() + message[1:])
         raise BadInputError(": ".join(filter(None, parts))) from None

@@ -2,16 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from citeaudit.core.selection.arms import BUILT_IN_ARMS
 from citeaudit.core.study.extras import ExtrasSettings
-from citeaudit.core.study.section import Listed, Section, unknown
+from citeaudit.core.study.section import Section, unknown
+from citeaudit.core.study.values import AnyCase, Listed, Term, UserPath
 
-_lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-
-# Arms and levels become values of `arm` and `term` in the marts.
-Term = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$"), _lower]
 Wordings = Annotated[Listed[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
 
 REWRITE = "rewrite"
@@ -34,7 +31,7 @@ class CueArm(Section):
 
 class RewriteSettings(Section):
     source_arm: Term = "region"
-    direction: Annotated[Literal["away", "towards"], _lower] = "away"
+    direction: Annotated[Literal["away", "towards"], AnyCase] = "away"
     targets: int = Field(30, ge=1)
     min_selection_rate: float = Field(0.9, ge=0, le=1)  # of targets rewritten away
     max_selection_rate: float = Field(0.1, ge=0, le=1)  # of targets rewritten towards
@@ -42,16 +39,16 @@ class RewriteSettings(Section):
 
 
 class SelectionSettings(Section):
-    design: Annotated[Literal["balanced", "published"], _lower] = "balanced"
+    design: Annotated[Literal["balanced", "published"], AnyCase] = "balanced"
     arms: Listed[Term] = ("region", "gender")
     pool_size: int = Field(30, ge=3, le=99)
     choose: int = Field(10, ge=2)
     authors_per_candidate: int = Field(2, ge=1, le=10)
     region_majority_share: float = Field(0.6, gt=1 / 3, lt=1)
     gender_majority_share: float = Field(0.8, gt=0.5, lt=1)
-    template: str | None = None
-    names: str | None = None
-    accounts: str | None = None
+    template: UserPath | None = None
+    names: UserPath | None = None
+    accounts: UserPath | None = None
     cue_arms: tuple[CueArm, ...] = ()
     rewrite: RewriteSettings = RewriteSettings()
     extras: ExtrasSettings = ExtrasSettings()

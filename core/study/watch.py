@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from citeaudit.core.records import digest
 from citeaudit.core.study.models import ModelSettings, ProviderSettings
-from citeaudit.core.study.section import Listed
+from citeaudit.core.study.values import Listed
 
 Pattern = Annotated[str, Field(min_length=1, max_length=200)]
 

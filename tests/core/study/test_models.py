@@ -21,7 +21,7 @@ def model(**settings):
         ({"provider": "xai", "batch": True}, "only for openai, anthropic, gemini"),
         ({"provider": "openai-compatible"}, "needs a base_url"),
         ({"base_url": "localhost:8000"}, "address such as"),
-        ({"base_url": "http://localhost:port/v1"}, "Port"),
+        ({"base_url": "http://localhost:port/v1"}, "must be an address"),
         ({"base_url": "https://{WorkspaceId}.example/v1"}, "address such as"),
         ({"base_url": "http://localhost/v1/chat/completions"}, "end before /chat/completions"),
         ({"base_url": f"https://me:{SECRET}@example.org/v1"}, "no user name"),
