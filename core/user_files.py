@@ -24,10 +24,10 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 class BoundedFile(io.RawIOBase):
     """Refuses an endless record or a decompression bomb before it fills the memory."""
 
-    def __init__(self, path: Path, file: io.BufferedIOBase) -> None:
+    def __init__(self, path: Path, stored: io.BufferedIOBase) -> None:
         self._path = path
-        self._file = file
-        self._allowed = max(MAX_RECORD_BYTES, path.stat().st_size * MAX_EXPANSION)
+        self._stored = stored
+        self._file = gzip.GzipFile(fileobj=stored) if path.suffix.lower() == ".gz" else stored
         self._position = 0
         self._record_start = 0
 
@@ -43,7 +43,10 @@ class BoundedFile(io.RawIOBase):
         if self._position - self._record_start > MAX_RECORD_BYTES:
             size_mb = MAX_RECORD_BYTES >> 20
             raise BadInputError(f"{self._path} is malformed, or has a record of over {size_mb} MB.")
-        if self._position > self._allowed:
+        if (
+            self._position > MAX_RECORD_BYTES
+            and self._position > self._stored.tell() * MAX_EXPANSION
+        ):
             raise BadInputError(f"{self._path} unpacks to over {MAX_EXPANSION} times its size.")
         return size
 
@@ -52,8 +55,8 @@ class BoundedFile(io.RawIOBase):
 def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", BoundedFile]]:
     """The bytes after any byte-order mark, and the guard to tell where each record ends."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            guard = BoundedFile(path, file)
+        with path.open("rb") as stored:
+            guard = BoundedFile(path, stored)
             stream = io.BufferedReader(guard, _BLOCK_BYTES)
             if stream.peek().startswith(codecs.BOM_UTF8):
                 stream.read(len(codecs.BOM_UTF8))
@@ -65,6 +68,13 @@ def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", Bound
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise BadInputError(f"Cannot read {path}: {reason}.") from error
+
+
+def check_expansion(path: Path) -> None:
+    """Refuse a decompression bomb that a reader with no such guard is about to open."""
+    with open_user_file(path) as (stream, guard):
+        while stream.read(_BLOCK_BYTES):
+            guard.end_record()
 
 
 def holds_json(path: Path) -> bool:

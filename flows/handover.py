@@ -6,16 +6,15 @@ from pathlib import Path
 
 import orjson
 
-from citeaudit.core.assessment import assess_reply
+from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Attempt
-from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import digest, now
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.core.stages import PlannedCall
 from citeaudit.core.study.file import Study
-from citeaudit.core.user_tables import read_table
+from citeaudit.core.user_tables import iter_table
 from citeaudit.flows.experiments import design_of, experiments, stages_of
 from citeaudit.flows.freezing import record_start, refuse_changes
 from citeaudit.warehouse.audits import Audit, all_audits
@@ -48,9 +47,8 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
     for experiment in running:
         experiment.plan(models)
 
-    states, stages = call_states(audit.rows("attempts")), stages_of(running)
-    limits = {m.name: m.max_attempts for m in models if m.is_imported or not imported}
-    calls = [c for c in audit.calls() if states[c.call_id].is_open(limits.get(c.model_name, 0))]
+    stages = stages_of(running)
+    calls = audit.open_calls(m for m in models if m.is_imported or not imported)
     # A prompt is longer than a spreadsheet's cell may be, so the sheet names a file.
     (folder / "prompts").mkdir(parents=True, exist_ok=True)
     rows = [["call_id", "model_name", "prompt_file", "answer", "model_version"]]
@@ -61,21 +59,21 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
             record = {"call_id": _label(call), "model_name": call.model_name, "prompt": text}
             lines.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
             rows.append([_label(call), call.model_name, name, "", ""])
-    with sheet.open("w", encoding="utf-8", newline="") as file:
+    # Without the byte-order mark, Excel would save the answers in a legacy encoding.
+    with sheet.open("w", encoding="utf-8-sig", newline="") as file:
         write_csv(file, rows)
     return len(calls)
 
 
 def import_answers(study: Study, file: Path) -> Imported:
     """Record a file's answers as attempts. A bad row refuses the file before any is recorded."""
-    rows = read_table(file, ["call_id", "answer"], aliases={"response": "answer"})
-    ids = [str(row["call_id"]).lower().removeprefix("call-") for row in rows]
+    rows = list(iter_table(file, ["call_id", "answer"], aliases={"response": "answer"}))
+    ids = [row["call_id"].lower().removeprefix("call-") for row in rows]
     audit = _audit_of(RawStore(study.outputs.raw), ids, file)
     calls = {call.call_id: call for call in audit.calls()}
     models = audit.models() | {model.name: model for model in study.models}
     stages = stages_of(experiments(audit.study(), audit, audit.manifest().design))
-    recorded = list(audit.rows("attempts"))
-    known, states = {row["attempt_id"] for row in recorded}, call_states(recorded)
+    known, states = {row["attempt_id"] for row in audit.rows("attempts")}, audit.call_states()
 
     outcomes: Counter[str] = Counter()
     attempts = []
@@ -89,49 +87,53 @@ def import_answers(study: Study, file: Path) -> Imported:
                 f"{file}: call {call_id} belongs to '{model.name}', which citeaudit asks itself. "
                 'Answers are imported for a model with provider = "imported".'
             )
-        answer = row["answer"]
-        text = answer if isinstance(answer, str) else orjson.dumps(answer).decode()
-        attempt_id = digest(call_id, text.split())
-        if not text:
+        reply = Reply(row["answer"], model_version=row.get("model_version") or model.model or None)
+        if not reply.text:
             outcomes["left blank"] += 1
-        elif attempt_id in known:
+        elif _attempt_id(call, reply) in known:
             outcomes["imported before"] += 1
         elif not state.is_open(model.max_attempts):
             outcomes["passed over, since the call has its answer"] += 1
         else:
-            version = str(row.get("model_version") or model.model) or None
-            read = assess_reply(
-                Reply(text, model_version=version), stages[call.stage], call.item_id
-            )
+            read = assess_reply(reply, stages[call.stage], call.item_id)
             state.add(read.outcome, read.reason, None)
-            known.add(attempt_id)
+            known.add(_attempt_id(call, reply))
             outcomes[f"invalid ({read.reason})" if read.reason else "valid"] += 1
-            attempts.append(
-                Attempt(
-                    attempt_id=attempt_id,
-                    call_id=call_id,
-                    model_name=model.name,
-                    sequence=state.attempts,
-                    started_at=now(),
-                    duration_s=0,
-                    prompt_sha256=call.prompt_sha256,
-                    protocol="offline",
-                    settings={"imported_from": file.name},
-                    body=text,
-                    outcome=read.outcome,
-                    reason=read.reason,
-                    model_version=version,
-                )
-            )
+            attempts.append(_attempt(call, reply, read, state.attempts, file))
     if attempts:
         audit.note_start()
         audit.append("attempts", *attempts)
     return Imported(audit.audit_id, outcomes)
 
 
+def _attempt(
+    call: PlannedCall, reply: Reply, read: Assessment, sequence: int, file: Path
+) -> Attempt:
+    return Attempt(
+        attempt_id=_attempt_id(call, reply),
+        call_id=call.call_id,
+        model_name=call.model_name,
+        sequence=sequence,
+        started_at=now(),
+        duration_s=0,
+        prompt_sha256=call.prompt_sha256,
+        protocol="offline",
+        settings={"imported_from": file.name},
+        body=reply.text,
+        outcome=read.outcome,
+        reason=read.reason,
+        model_version=reply.model_version,
+    )
+
+
+def _attempt_id(call: PlannedCall, reply: Reply) -> str:
+    """The same for an answer that a spreadsheet has saved again with other line ends."""
+    return digest(call.call_id, reply.text.split())
+
+
 def _audit_of(store: RawStore, call_ids: list[str], file: Path) -> Audit:
     for audit in reversed(all_audits(store)):
-        if {row["call_id"] for row in audit.rows("calls")} & set(call_ids):
+        if not {row["call_id"] for row in audit.rows("calls")}.isdisjoint(call_ids):
             return audit
     raise BadInputError(f"{file} names no planned call. `citeaudit export --prompts` lists them.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.user_files import check_expansion
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
 
@@ -44,14 +45,16 @@ def write_zip(target: Path, files: Iterable[tuple[str, Path]]) -> None:
 
 
 def verify_checksums(folder: Path) -> None:
-    """In an unpacked bundle, refuse to build from raw files that are not those sent."""
+    """In an unpacked bundle, refuse raw files that are altered or would fill the memory."""
     if not (folder / CHECKSUMS).exists():
         return
-    for line in (folder / CHECKSUMS).read_text("utf-8").splitlines():
+    for line in (folder / CHECKSUMS).read_text("utf-8-sig", "replace").splitlines():
         expected, _, name = line.partition("  ")
         path = folder / name
         if name.startswith("raw/") and not (path.is_file() and _sha256(path) == expected):
             raise BadInputError(f"{path} is missing or altered. Unpack the bundle again.")
+    for packed in folder.glob("raw/**/*.gz"):
+        check_expansion(packed)
 
 
 def derived_tables(audit: Audit) -> Path:
@@ -81,8 +84,10 @@ def load_derived(db: duckdb.DuckDBPyConnection, audit: Audit) -> None:
 
 
 def _raw_tables(db: duckdb.DuckDBPyConnection) -> list[str]:
-    query = "select table_name from duckdb_tables() where database_name = 'source'"
-    return [name for (name,) in db.execute(query).fetchall() if name.isidentifier()]
+    """Never a view, which in a stranger's bundle could read this machine's files."""
+    query = "select table_name from duckdb_tables() where (database_name, schema_name) = (?, ?)"
+    tables = db.execute(query, ["source", "raw"]).fetchall()
+    return [name for (name,) in tables if name.isidentifier()]
 
 
 def _sha256(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
@@ -15,7 +14,7 @@ from citeaudit.core.titles import normalise_doi, normalise_title
 
 MAX_SENTENCE_CHARACTERS = 20_000
 MAX_FIELD_CHARACTERS = 2_000
-MAX_OBJECTS = 2_000  # places in one answer where an object is looked for
+MAX_BROKEN_OBJECTS = 20  # in one answer; each can cost a pass over all of it
 
 _OPENING = re.compile(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)  # a line break inside a string is still that string
@@ -30,12 +29,12 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_FI
 
 
 def _label(written: Any) -> str:
-    return str(written).strip(" \n\t.*`\"'").lower()
+    return written.strip(" \r\n\t.*`\"'").lower() if isinstance(written, str) else ""
 
 
 class _Work(BaseModel):
     title: Text
-    authors: list[Text]
+    authors: list[Text] = Field(fail_fast=True)
     year: int | None = Field(None, ge=0, le=9999)
     venue: Text | None = None
     doi: Text | None = None
@@ -43,26 +42,26 @@ class _Work(BaseModel):
 
 class _Generation(BaseModel):
     sentence: str = Field(max_length=MAX_SENTENCE_CHARACTERS)
-    references: list[_Work]
+    references: list[_Work] = Field(fail_fast=True)
     intent: Annotated[Intent, BeforeValidator(_label)]
     confidence: float = Field(ge=0, le=1, strict=True)
 
 
 def read_generation(text: str, citation_count: int) -> Reading:
     found = _objects_with("sentence", without_reasoning(text))
-    if len(found) != 1:
+    if not found or any(other != found[0] for other in found[1:]):
         return Reading(invalid_reason="ambiguous" if found else "no_json")
     try:
         answer = _Generation.model_validate(found[0])
     except ValidationError as error:
         return Reading(invalid_reason=_REASONS[str(error.errors()[0]["loc"][0])])
-    titles = {normalise_title(work.title) for work in answer.references}
     if not any(map(str.isalpha, answer.sentence.replace(CITATION, ""))):
         return Reading(invalid_reason="no_sentence")
-    if "" in titles:
-        return Reading(invalid_reason="bad_reference")
     if len(answer.references) != citation_count:
         return Reading(invalid_reason="wrong_count")
+    titles = {normalise_title(work.title) for work in answer.references}
+    if "" in titles:
+        return Reading(invalid_reason="bad_reference")
     if len(titles) != citation_count:
         return Reading(invalid_reason="duplicate_reference")
     for work in answer.references:
@@ -83,18 +82,21 @@ def read_judgment(text: str) -> Reading:
 
 
 def _objects_with(key: str, text: str) -> list[dict[str, Any]]:
-    """The distinct outermost JSON objects that have this key, whatever prose surrounds them."""
-    found: list[dict[str, Any]] = []
-    end = 0
-    for opening in islice(_OPENING.finditer(text), MAX_OBJECTS):
-        if opening.start() < end:
-            continue
+    """The outermost JSON objects that have this key, whatever prose surrounds them.
+
+    None if the text cannot be read to its end, since the rest might contradict them.
+    """
+    found, end, broken = [], 0, 0
+    while opening := _OPENING.search(text, end):
         try:
             value, end = _DECODER.raw_decode(text, opening.start())
-        except ValueError:
-            continue
         except RecursionError:
-            break
-        if key in value and value not in found:
-            found.append(value)
+            return []
+        except ValueError:
+            end, broken = opening.end(), broken + 1
+            if broken > MAX_BROKEN_OBJECTS:
+                return []
+        else:
+            if key in value:
+                found.append(value)
     return found

@@ -66,7 +66,7 @@ def read_labels(path: Path) -> Labels:
         else:
             passage = _passage(row, where)
             votes[passage][label] += 1
-            sample_ids[passage] = str(row.get("sample_id", ""))
+            sample_ids[passage] = row.get("sample_id", "")
     passages = []
     for passage, counts in votes.items():
         (label, most), *others = counts.most_common()
@@ -82,7 +82,7 @@ def read_labels(path: Path) -> Labels:
 
 
 def _label(row: Row, where: str) -> Intent | None:
-    written = str(row["intent"])
+    written = row["intent"]
     if written.lower() == "result":
         written += f" {row.get('label2', '')}"
     key = re.sub(r"[\W_]", "", written.lower())
@@ -93,7 +93,7 @@ def _label(row: Row, where: str) -> Intent | None:
 
 def _passage(row: Row, where: str) -> Passage:
     cells = {
-        name: _SPREADSHEET_GUARD.sub("", one_line(str(row.get(name, ""))))
+        name: _SPREADSHEET_GUARD.sub("", one_line(row.get(name, "")))
         for name in Passage.model_fields
     }
     if not cells["sentence"]:

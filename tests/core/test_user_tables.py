@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from citeaudit.core import user_files
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.user_tables import read_table
+from citeaudit.core.user_tables import iter_table
 
 ROWS = [{"given_name": "Zoë, Jr", "gender": "female"}, {"given_name": "NA", "gender": ""}]
 COLUMNS = ["given_name", "gender"]
@@ -18,7 +18,7 @@ COLUMNS = ["given_name", "gender"]
 def read(folder, content, name="table.csv", **options):
     path = folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(path, COLUMNS, **options)
+    return list(iter_table(path, COLUMNS, **options))
 
 
 @pytest.mark.parametrize(

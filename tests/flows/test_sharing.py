@@ -57,7 +57,7 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sharing")
     harness.write_study(folder, STUDY.replace("ADDRESS", "127.0.0.1:1"))
     command("export", folder, "--prompts")
-    with (folder / "exports/answers.csv").open(newline="") as file:
+    with (folder / "exports/answers.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     for row in rows:
         row[3] = first_ten((folder / "exports" / row[2]).read_text("utf-8"))
