@@ -32,9 +32,11 @@ class Draft:
         # From the build's side, because a file that dbt has not quite let go cannot be attached.
         with duckdb.connect(build) as db:
             db.execute(f"attach {quoted(str(self.path))} as draft; use draft")
+            db.begin()
             db.execute("create schema if not exists marts; create schema if not exists meta")
+            present = _marts(db, "draft")
             for table in _marts(db, build.stem):
-                if table not in _marts(db, "draft"):
+                if table not in present:
                     _create_like(db, build.stem, table)
                 db.execute(f"insert into marts.{table} by name from {build.stem}.marts.{table}")
             db.execute(
@@ -45,6 +47,7 @@ class Draft:
                 "insert into meta.builds values (?, ?, ?)",
                 [audit_id, fingerprint, self._code_version],
             )
+            db.commit()
             db.execute(f"use {build.stem}; detach draft")
         self.fingerprints[audit_id] = fingerprint
         self._has_changed = True
