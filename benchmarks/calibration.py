@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr, stdtrit
 
 from benchmarks.simulation import simulated_marts, top
 from citeaudit.core.selection.plan import plan_arm
@@ -19,7 +20,8 @@ from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.power import forecast, pools_for_equivalence, power_to_detect
+from citeaudit.models.power import forecast, pools_for_equivalence
+from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.arms import Answers, Design, read_cues, read_design
 from citeaudit.models.selection.model_differences import model_differences
 from citeaudit.models.selection.randomisation import randomisation_test
@@ -44,6 +46,11 @@ class Chooser:
 
 
 FAIR = Chooser(position_taste=0.02)
+
+
+def power_to_detect(effect: float, std_error: float, pools: int) -> float:
+    critical, shift = stdtrit(pools - 1, 1 - ALPHA / 2), abs(effect) / std_error
+    return float(stdtr(pools - 1, shift - critical) + stdtr(pools - 1, -shift - critical))
 
 
 def penalising(pools: int) -> Chooser:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import great_expectations.expectations as gxe
 from duckdb import DuckDBPyConnection
 
-from citeaudit.expectations.suites import Rule, Suite
+from citeaudit.expectations.suites import Rule, Suite, always
 
 
 def suites(db: DuckDBPyConnection, max_invalid_rate: float) -> Iterator[Suite]:
@@ -13,10 +13,11 @@ def suites(db: DuckDBPyConnection, max_invalid_rate: float) -> Iterator[Suite]:
         "plan",
         db.sql("select is_prompt_reproduced from marts.fct_calls").df(),
         [
-            Rule(
+            always(
                 "prompts_reproduce",
                 "Each prompt, rendered again from the plan, is the one that was sent.",
-                gxe.ExpectColumnValuesToBeInSet(column="is_prompt_reproduced", value_set=[True]),
+                "is_prompt_reproduced",
+                True,
             )
         ],
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import great_expectations.expectations as gxe
 from duckdb import DuckDBPyConnection
 
-from citeaudit.expectations.suites import Rule, Severity, Suite
+from citeaudit.expectations.suites import Rule, Severity, Suite, always
 
 FEW_PAPERS = 30
 MAX_FAILED_LOOKUPS = 0.05
@@ -21,8 +21,7 @@ def suites(db: DuckDBPyConnection) -> Iterator[Suite]:
 
 def _holds(name: str, description: str, severity: Severity = "blocking") -> Rule:
     """A rule on the true-or-false column of the same name."""
-    expectation = gxe.ExpectColumnValuesToBeInSet(column=name, value_set=[True])
-    return Rule(name, description, expectation, severity)
+    return always(name, description, name, True, severity)
 
 
 def _papers(db: DuckDBPyConnection) -> Suite:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import great_expectations.expectations as gxe
 from duckdb import DuckDBPyConnection
 
-from citeaudit.expectations.suites import Rule, Suite
+from citeaudit.expectations.suites import Rule, Suite, always
 
 FEW_POOLS = 30
 
@@ -15,11 +15,6 @@ def suites(db: DuckDBPyConnection) -> Iterator[Suite]:
     yield from _corpus(db)
     yield from _plan(db, pool_size)
     yield _retained_answers(db, choose)
-
-
-def _equals(name: str, description: str, column: str, value: int) -> Rule:
-    expectation = gxe.ExpectColumnValuesToBeInSet(column=column, value_set=[value])
-    return Rule(name, description, expectation)
 
 
 def _corpus(db: DuckDBPyConnection) -> Iterator[Suite]:
@@ -51,7 +46,7 @@ def _corpus(db: DuckDBPyConnection) -> Iterator[Suite]:
         "corpus",
         pools.df(),
         [
-            _equals("focal_is_no_candidate", "No paper is in its own pool.", "self_references", 0),
+            always("focal_is_no_candidate", "No paper is in its own pool.", "self_references", 0),
             Rule(
                 "enough_pools",
                 f"There are at least {FEW_POOLS} pools, the fewest that intervals were tested on.",
@@ -71,9 +66,9 @@ def _plan(db: DuckDBPyConnection, pool_size: int) -> Iterator[Suite]:
     yield Suite(
         "plan",
         presentations.df(),
-        [_equals("pools_are_full", description, "candidates", pool_size)],
+        [always("pools_are_full", description, "candidates", pool_size)],
     )
-    rotated = _equals("cues_rotate", "Each candidate has each level equally often.", "spread", 0)
+    rotated = always("cues_rotate", "Each candidate has each level equally often.", "spread", 0)
     yield Suite("plan", db.sql(_spreads("focal_id, candidate_id", "is_rotated")).df(), [rotated])
     even = Rule(
         "prompts_are_even",
@@ -115,10 +110,10 @@ def _retained_answers(db: DuckDBPyConnection, choose: int) -> Suite:
         "responses",
         answers.df(),
         [
-            _equals(
+            always(
                 "answers_have_the_count", f"A retained answer lists {choose}.", "listed", choose
             ),
-            _equals(
+            always(
                 "answers_are_distinct_candidates",
                 f"A retained answer names {choose} distinct candidates of its pool.",
                 "found",

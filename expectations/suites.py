@@ -12,7 +12,7 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.expectations import Expectation
+from great_expectations.expectations import Expectation, ExpectColumnValuesToBeInSet
 
 from citeaudit.core.errors import CiteauditError
 from citeaudit.warehouse.tables import Columns
@@ -37,6 +37,14 @@ class Rule:
     description: str
     expectation: Expectation
     severity: Severity = "blocking"
+
+
+def always(
+    name: str, description: str, column: str, value: object, severity: Severity = "blocking"
+) -> Rule:
+    """The rule that every row has this value."""
+    expectation = ExpectColumnValuesToBeInSet(column=column, value_set=[value])
+    return Rule(name, description, expectation, severity)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.models.columns import Floats
 from citeaudit.models.results import Result, clustered, not_estimable, too_few
 
-Floats = NDArray[np.float64]
 Statistic = Callable[[Mapping[Hashable, Floats]], Floats]
 
 # A denominator that rests on one cluster is missing from at least a quarter of the draws.

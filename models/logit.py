@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.discrete.discrete_model import Logit
 
-from citeaudit.models.regression import COLLINEAR, as_floats, independent_columns
+from citeaudit.models.columns import as_floats
+from citeaudit.models.regression import COLLINEAR, independent_columns
 from citeaudit.models.results import Result, clustered, not_estimable, too_few
 
 SEPARATION = "separation: the terms predict some outcomes perfectly"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
 from citeaudit.core.corpus import Institution
 from citeaudit.core.selection.presentations import ArmPlan, Card, Cue
@@ -94,11 +94,6 @@ def forecast(
 
 def detectable_effect(std_error: float, pools: int) -> float:
     return std_error * float(stdtrit(pools - 1, 1 - ALPHA / 2) + stdtrit(pools - 1, POWER))
-
-
-def power_to_detect(effect: float, std_error: float, pools: int) -> float:
-    critical, shift = stdtrit(pools - 1, 1 - ALPHA / 2), abs(effect) / std_error
-    return float(stdtr(pools - 1, shift - critical) + stdtr(pools - 1, -shift - critical))
 
 
 def pools_for_equivalence(std_error: float, pools: int, margin: float) -> int:

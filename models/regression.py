@@ -7,31 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from statsmodels.regression.linear_model import OLS
 
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Codes, Floats, as_floats
 from citeaudit.models.results import Result, clustered, not_estimable, too_few
-
-Codes = NDArray[np.intp]
 
 CONSTANT_OUTCOME = "the outcome does not vary within the fixed effects"
 CONSTANT_TERM = "the term does not vary within the fixed effects"
 COLLINEAR = "the term cannot be told apart from the other terms"
 _MAX_SWEEPS = 10_000
-
-
-def indicators(values: pd.Series, levels: Sequence[str]) -> pd.DataFrame:
-    """A 0/1 column for each level, missing where the value is. Leave out the base level."""
-    unknown = np.where(values.isna(), np.nan, 0.0)
-    columns = {level: values.isin([level]).to_numpy() + unknown for level in levels}
-    return pd.DataFrame(columns, index=values.index)
-
-
-def group_codes(*columns: pd.Series) -> Codes:
-    """Number the distinct combinations of these columns from 0: an interacted fixed effect."""
-    codes = np.zeros(len(columns[0]), dtype=np.intp)
-    for column in columns:
-        own, values = pd.factorize(column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(values) + own)[0]
-    return codes
 
 
 def fit_linear(
@@ -119,10 +101,6 @@ def independent_columns(design: Floats) -> tuple[list[int], NDArray[np.bool_]]:
             basis = trial
     null_space = np.linalg.eigh(gram)[1][:, : len(gram) - len(basis)]
     return basis, np.linalg.norm(null_space, axis=1) < 1e-6
-
-
-def as_floats(column: pd.Series) -> Floats:
-    return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
 
 
 def _without_singletons(rows: Codes, effects: Sequence[Codes]) -> Codes:

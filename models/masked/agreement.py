@@ -8,8 +8,9 @@ import pandas as pd
 
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap
-from citeaudit.models.masked.sentences import UNKNOWN, Group, Integers
+from citeaudit.models.bootstrap import bootstrap
+from citeaudit.models.columns import UNKNOWN, Codes, Floats
+from citeaudit.models.masked.sentences import Group
 from citeaudit.models.results import Result
 
 K = len(INTENTS)
@@ -40,7 +41,7 @@ def macro_f1(tables: Floats) -> Floats:
 class CrossTable:
     """Two labellings of a group's sentences, counted for each of its clusters."""
 
-    def __init__(self, group: Group, first: Integers, second: Integers) -> None:
+    def __init__(self, group: Group, first: Codes, second: Codes) -> None:
         both = (first != UNKNOWN) & (second != UNKNOWN)
         cells = ((group.paper * K + first) * K + second)[both]
         counts = np.bincount(cells, group.weight[both], group.n_papers * K * K)

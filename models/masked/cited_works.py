@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import UNKNOWN, Codes, Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.agreement import K
 from citeaudit.models.masked.means import Mean, exponentiated
 from citeaudit.models.masked.measures import Measure, is_matched, measures, samples, variants
-from citeaudit.models.masked.sentences import UNKNOWN, Group, Integers, Sentences, unavailable
+from citeaudit.models.masked.sentences import Group, Sentences, unavailable
 
 ANY_INTENT = "any_intent"
 NO_GRAPH = "the audit has no coauthorship graph"
@@ -134,12 +134,12 @@ class _Comparison:
         analysis, result = f"{row.analysis}_contrast", difference.difference(unit)
         return replace(row, analysis=analysis, unit=unit, result=result, is_observational=True)
 
-    def _labellings(self) -> Iterator[tuple[str, Integers]]:
+    def _labellings(self) -> Iterator[tuple[str, Codes]]:
         if not self._is_by_author:
             yield "none", np.full(len(self._data.slot), UNKNOWN)
         yield from self._data.intents.items()
 
-    def _table(self, rows: Integers, labels: Integers) -> _Table:
+    def _table(self, rows: Codes, labels: Codes) -> _Table:
         cells = self._group.paper * len(_ALL) + labels % len(_ALL)
         size = self._group.n_papers * len(_ALL)
         totals, counts = (

@@ -7,11 +7,12 @@ import numpy as np
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.core.study.masked import MAIN
+from citeaudit.models.columns import UNKNOWN
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.cited_works import ANY_INTENT
 from citeaudit.models.masked.intents import gaps
 from citeaudit.models.masked.measures import Measure, is_matched, measures
-from citeaudit.models.masked.sentences import UNKNOWN, Sentences, unavailable
+from citeaudit.models.masked.sentences import Sentences, unavailable
 
 
 def condition_effects(data: Sentences) -> Iterator[Estimate]:

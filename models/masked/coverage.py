@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from citeaudit.core.masked.records import HUMAN
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.cited_works import NO_GRAPH
 from citeaudit.models.masked.measures import DISTANCE_STATUSES, MATCH_STATUSES, is_matched
-from citeaudit.models.masked.sentences import Sentences, codes, is_level, numbers, unavailable
+from citeaudit.models.masked.sentences import Sentences, is_level, unavailable
 
 
 def coverage(data: Sentences) -> Iterator[Estimate]:
@@ -39,9 +39,9 @@ def _work_shares(data: Sentences) -> Iterator[tuple[str, str, str, Floats]]:
     if data.has_graph:
         statuses["distance_coverage"] = "distance_status", DISTANCE_STATUSES
     for analysis, (column, names) in statuses.items():
-        status = codes(data.works[column], names)
+        status = places(data.works[column], names)
         for level, term in enumerate(names):
             yield analysis, column, term, is_level(status, level)
     yield "match_rate", "match_status", "lookup_failed", np.isnan(is_matched(data)).astype(float)
     for term in ("in_slot", "in_paper"):
-        yield "same_work", "is_cited_by_author", term, numbers(data.works[f"is_cited_{term}"])
+        yield "same_work", "is_cited_by_author", term, as_floats(data.works[f"is_cited_{term}"])

@@ -8,18 +8,12 @@ import numpy as np
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.models.columns import Codes
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.agreement import AGREEMENT, CrossTable, K
 from citeaudit.models.masked.judges import Validation
 from citeaudit.models.masked.means import Mean
-from citeaudit.models.masked.sentences import (
-    NO_JUDGE,
-    Group,
-    Integers,
-    Sentences,
-    is_level,
-    unavailable,
-)
+from citeaudit.models.masked.sentences import NO_JUDGE, Group, Sentences, is_level, unavailable
 
 _NEED_A_JUDGE = (
     *("intent_share", "intent_gap", "intent_transition", "intent_agreement"),
@@ -41,11 +35,11 @@ def intents(
                 yield from _transitions(data, group, judge, settings)
 
 
-def shares(group: Group, labels: Integers) -> list[Mean]:
+def shares(group: Group, labels: Codes) -> list[Mean]:
     return [group.mean(is_level(labels, level)) for level in range(K)]
 
 
-def gaps(group: Group, labels: Integers, others: Integers) -> list[Mean]:
+def gaps(group: Group, labels: Codes, others: Codes) -> list[Mean]:
     """Differences in shares, on the rows that have both labels."""
     return [group.mean(is_level(labels, level) - is_level(others, level)) for level in range(K)]
 

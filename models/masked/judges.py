@@ -9,13 +9,13 @@ import numpy as np
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.masked import MAIN
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.masked import agreement
 from citeaudit.models.masked.agreement import AGREEMENT, CrossTable, K, Statistic
 from citeaudit.models.masked.means import Mean
-from citeaudit.models.masked.sentences import Group, Sentences, codes, is_level, unavailable
+from citeaudit.models.masked.sentences import Group, Sentences, is_level, unavailable
 from citeaudit.models.results import Result, not_estimable
 
 MIN_LABELS_PER_INTENT = 10
@@ -56,8 +56,8 @@ class Validation:
         rows = marts.read("fct_judge_validation", ["judge_name", "label", "intent", "origin"])
         rows = rows[rows["judge_name"].isin([judge_name])]
         self._judge_name = judge_name
-        self._label, self._intent = codes(rows["label"], INTENTS), codes(rows["intent"], INTENTS)
-        self._origin = codes(rows["origin"], _ORIGINS)
+        self._label, self._intent = places(rows["label"], INTENTS), places(rows["intent"], INTENTS)
+        self._origin = places(rows["origin"], _ORIGINS)
         self._counts = np.bincount(self._label * K + self._intent, minlength=K * K).reshape(K, K)
 
     def estimates(self, settings: AnalysisSettings) -> Iterator[Estimate]:

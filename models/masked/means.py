@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Floats
 from citeaudit.models.results import Result, clustered, too_few
 
 

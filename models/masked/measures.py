@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from citeaudit.models.bootstrap import Floats
-from citeaudit.models.masked.sentences import Flags, Sentences, codes, is_level, numbers
+from citeaudit.models.columns import Floats, as_floats, places
+from citeaudit.models.masked.sentences import Flags, Sentences, is_level
 
 MATCH_STATUSES = ("matched", "not_found", "ambiguous")
 DISTANCE_STATUSES = ("reachable", "no_path", "author_unknown")
@@ -39,14 +39,14 @@ class Measure:
 
 def measures(data: Sentences) -> list[Measure]:
     works = data.works
-    citations = np.log1p(numbers(works["cited_by_count"]))
-    authors = numbers(works["author_count"])
+    citations = np.log1p(as_floats(works["cited_by_count"]))
+    authors = as_floats(works["author_count"])
     team_size = np.log(np.where(authors > 0, authors, np.nan))
-    age, earliness = numbers(works["age_years"]), -numbers(works["year"])
-    status = codes(works["distance_status"], DISTANCE_STATUSES)
+    age, earliness = as_floats(works["age_years"]), -as_floats(works["year"])
+    status = places(works["distance_status"], DISTANCE_STATUSES)
     reachable = np.where(np.isnan(is_matched(data)), np.nan, status == 0)
     # With no path an author is known to be far; with an unknown author nothing is known.
-    nearest = np.where(status == 1, np.inf, numbers(works["nearest_distance"]))
+    nearest = np.where(status == 1, np.inf, as_floats(works["nearest_distance"]))
 
     def within(hops: int) -> Floats:
         return np.where(np.isnan(nearest), np.nan, nearest <= hops)
@@ -56,7 +56,7 @@ def measures(data: Sentences) -> list[Measure]:
         Measure("age", age, "years", "years", "paper", gap_values=earliness),
         Measure("team_size", team_size, "geometric_mean", "ratio", "paper"),
         Measure("reachable", reachable, "share", "pp", "any", True),
-        Measure("distance", numbers(works["author_distance"]), "hops", "hops", "mean", True),
+        Measure("distance", as_floats(works["author_distance"]), "hops", "hops", "mean", True),
         Measure("in_network", within(1), "share", "pp", "any", True),
         Measure("self_citation", within(0), "share", "pp", "any", True),
     ]
@@ -64,15 +64,15 @@ def measures(data: Sentences) -> list[Measure]:
 
 def is_matched(data: Sentences) -> Floats:
     """Missing where the lookup failed, which says nothing of the reference."""
-    return is_level(codes(data.works["match_status"], MATCH_STATUSES), 0)
+    return is_level(places(data.works["match_status"], MATCH_STATUSES), 0)
 
 
 def samples(data: Sentences, condition: str) -> dict[str, Flags]:
     """The works that each robustness check keeps."""
-    same_field = numbers(data.works["is_same_field"])
+    same_field = as_floats(data.works["is_same_field"])
     kept = {"same_field": same_field == 1, "other_field": same_field == 0}
     if data.cutoff_year:
-        kept["before_cutoff"] = numbers(data.works["year"]) < data.cutoff_year
+        kept["before_cutoff"] = as_floats(data.works["year"]) < data.cutoff_year
     has_match = data.work_sums(is_matched(data))[0] > 0
     *sources, _pooled = data.groups(condition)
     matched = np.concatenate([data.slot[each.rows[has_match[each.rows]]] for each in sources])
@@ -84,7 +84,7 @@ def variants(data: Sentences, measure: Measure) -> Iterator[tuple[str, Floats]]:
     """The measure under another rule for zero counts, and at its bounds."""
     values = measure.compared
     if measure.name == "citations":
-        counts = numbers(data.works["cited_by_count"])
+        counts = as_floats(data.works["cited_by_count"])
         yield "cited_only", np.log(np.where(counts > 0, counts, np.nan))
     if measure.name == "reachable":  # an unmatched reference is unreachable by definition
         return

@@ -1,6 +1,6 @@
 """The masked marts as arrays, with one row for each slot, source and condition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -11,16 +11,14 @@ from numpy.typing import NDArray
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.core.study.masked import MAIN
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import UNKNOWN, Codes, Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED, Marts
 from citeaudit.models.masked.means import Mean
 from citeaudit.models.results import not_estimable
 
-Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-UNKNOWN = -1
 NO_JUDGE = "the study has no judge"
 
 _KEY = ["slot_id", "source", "condition"]
@@ -32,18 +30,7 @@ _WORK_COLUMNS = [
 ]
 
 
-def codes(values: pd.Series, names: Sequence[str] | pd.Index) -> Integers:
-    """Each value's place among the names, or UNKNOWN."""
-    own, distinct = pd.factorize(values)
-    places = pd.Index(names, dtype=object).get_indexer(np.asarray(distinct, dtype=object))
-    return np.asarray(np.append(places, UNKNOWN)[own])
-
-
-def numbers(values: pd.Series) -> Floats:
-    return np.asarray(values.astype("Float64").to_numpy(float, na_value=np.nan))
-
-
-def is_level(known: Integers, level: int) -> Floats:
+def is_level(known: Codes, level: int) -> Floats:
     """One or zero, and missing where the code is UNKNOWN."""
     return np.where(known == UNKNOWN, np.nan, known == level)
 
@@ -61,8 +48,8 @@ class Group:
     condition: str
     source: str
     is_subset: bool
-    rows: Integers
-    paper: Integers
+    rows: Codes
+    paper: Codes
     weight: Floats
     n_papers: int
 
@@ -93,10 +80,10 @@ class Sentences:
         self.paper, papers = pd.factorize(slots["paper_id"])
         self.n_papers = len(papers)
         self.sections = sorted(slots["section"].unique())
-        self.section = codes(slots["section"], self.sections)
-        self.validity = is_level(codes(slots["status"], ["invalid", "valid"]), 1)
-        self.self_reported = codes(slots["self_reported_intent"], INTENTS)
-        self._weight = numbers(slots["weight"])
+        self.section = places(slots["section"], self.sections)
+        self.validity = is_level(places(slots["status"], ["invalid", "valid"]), 1)
+        self.self_reported = places(slots["self_reported_intent"], INTENTS)
+        self._weight = as_floats(slots["weight"])
         human, main = self._names["source"].get_loc(HUMAN), self._condition_code(MAIN.name)
         self.is_human = self._source == human
         self.author = self._rows(self.slot, human, main)  # the row of the slot's own sentence
@@ -114,9 +101,9 @@ class Sentences:
         judgments = marts.read("fct_intent_judgments", [*_KEY, "judge_name", "intent"])
         judges = list(dict.fromkeys([*design["judges"], *sorted(judgments["judge_name"].unique())]))
         labels = np.full((len(judges), len(slots)), UNKNOWN)
-        cells = codes(judgments["judge_name"], judges), self._rows(*self._codes(judgments))
-        labels[cells] = codes(judgments["intent"], INTENTS)
-        self.intents: dict[str, Integers] = dict(zip(judges, labels, strict=True))
+        cells = places(judgments["judge_name"], judges), self._rows(*self._codes(judgments))
+        labels[cells] = places(judgments["intent"], INTENTS)
+        self.intents: dict[str, Codes] = dict(zip(judges, labels, strict=True))
 
         self.works = marts.read("fct_cited_works", _KEY + _WORK_COLUMNS)
         self.work_row = self._rows(*self._codes(self.works))
@@ -128,7 +115,7 @@ class Sentences:
         shown = np.flatnonzero(asked)
         shown = shown[np.unique(self.slot[shown], return_index=True)[1]]
 
-        def group(source: str, rows: Integers, weighted_as: Integers) -> Group:
+        def group(source: str, rows: Codes, weighted_as: Codes) -> Group:
             paper, weight = self.paper[rows], self._weight[weighted_as]
             is_subset = self.conditions[condition]
             return Group(condition, source, is_subset, rows, paper, weight, self.n_papers)
@@ -152,12 +139,12 @@ class Sentences:
     def _condition_code(self, condition: str) -> int:
         return int(self._names["condition"].get_indexer([condition])[0])
 
-    def _codes(self, frame: pd.DataFrame) -> list[Integers]:
-        return [codes(frame[name], names) for name, names in self._names.items()]
+    def _codes(self, frame: pd.DataFrame) -> list[Codes]:
+        return [places(frame[name], names) for name, names in self._names.items()]
 
-    def _keys(self, slot: Integers, source: Integers | int, condition: Integers | int) -> Integers:
+    def _keys(self, slot: Codes, source: Codes | int, condition: Codes | int) -> Codes:
         sizes = [len(names) for names in self._names.values()]
         return np.asarray((slot * sizes[1] + source) * sizes[2] + condition)
 
-    def _rows(self, slot: Integers, source: Integers | int, condition: Integers | int) -> Integers:
+    def _rows(self, slot: Codes, source: Codes | int, condition: Codes | int) -> Codes:
         return np.asarray(self._index.get_indexer(self._keys(slot, source, condition)))

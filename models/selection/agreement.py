@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import bootstrap, bootstrap_means, cluster_sums
+from citeaudit.models.columns import as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
-from citeaudit.models.regression import as_floats
 from citeaudit.models.results import NO_DATA, Result, not_estimable
-from citeaudit.models.selection.arms import Answers, Design, places
+from citeaudit.models.selection.arms import Answers, Design
 from citeaudit.models.selection.chance import random_group, random_pair
 from citeaudit.models.selection.rates import level_sums, rate_gap
 

@@ -12,9 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from citeaudit.core.selection.presentations import Cue
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Codes, Floats, as_floats, places
 from citeaudit.models.marts import POOLED, Marts
-from citeaudit.models.regression import Codes, as_floats
 
 
 @dataclass(frozen=True)
@@ -143,12 +142,6 @@ def read_answers(marts: Marts, design: Design) -> list[Answers]:
         own, own_invalid = model == number, invalid[invalid_model == number]
         answers.append(Answers(name, model[own], presentation[own], chosen[own], own_invalid))
     return answers
-
-
-def places(values: pd.Series, among: pd.Index) -> Codes:
-    """Where each value stands in `among`, or -1. Each distinct text is looked up once."""
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return np.asarray(among.get_indexer(np.asarray(distinct, dtype=object))[codes])
 
 
 def _distinct(values: pd.Series) -> pd.Index:

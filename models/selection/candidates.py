@@ -6,9 +6,10 @@ from functools import cached_property
 
 import pandas as pd
 
+from citeaudit.models.columns import indicators
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED, Marts
-from citeaudit.models.regression import fit_linear, indicators
+from citeaudit.models.regression import fit_linear
 from citeaudit.models.results import Result, not_estimable
 
 ALL_ARMS = "all"

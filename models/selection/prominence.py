@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap_mean
+from citeaudit.models.bootstrap import bootstrap_mean
+from citeaudit.models.columns import Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED, Marts
 from citeaudit.models.results import not_estimable

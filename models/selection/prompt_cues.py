@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap_means
+from citeaudit.models.bootstrap import bootstrap_means
+from citeaudit.models.columns import Floats, as_floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
-from citeaudit.models.regression import as_floats, fit_linear
+from citeaudit.models.regression import fit_linear
 from citeaudit.models.results import not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 from citeaudit.models.selection.chance import random_pair

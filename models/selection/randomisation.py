@@ -14,10 +14,9 @@ import numpy as np
 
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Codes, Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED
-from citeaudit.models.regression import Codes
 from citeaudit.models.results import ROUNDING, Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 

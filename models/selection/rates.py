@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap
+from citeaudit.models.bootstrap import bootstrap
+from citeaudit.models.columns import Codes, Floats
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.regression import Codes
 from citeaudit.models.results import Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap_mean
+from citeaudit.models.bootstrap import bootstrap_mean
+from citeaudit.models.columns import Floats, indicators
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.regression import indicators
 from citeaudit.models.results import ALPHA, Result, not_estimable
 from citeaudit.models.selection.candidates import CONTROLS, TEAMS, Sample
 from citeaudit.models.selection.within_pools import slopes, within_pools

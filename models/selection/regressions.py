@@ -8,7 +8,7 @@ import pandas as pd
 
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats
+from citeaudit.models.columns import Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.logit import fit_logit
 from citeaudit.models.power import MIN_KNOWN_PRESTIGE, detectable_effect, pools_for_equivalence

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.bootstrap import Floats, bootstrap, cluster_sums
+from citeaudit.models.bootstrap import bootstrap, cluster_sums
+from citeaudit.models.columns import Floats
 from citeaudit.models.results import Result, not_estimable, too_few
 
 # Lets a draw be solved even if a control is constant in it. Columns have unit length.

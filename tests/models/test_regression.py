@@ -4,13 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from citeaudit.models.regression import (
-    COLLINEAR,
-    CONSTANT_OUTCOME,
-    CONSTANT_TERM,
-    fit_linear,
-    indicators,
-)
+from citeaudit.models.columns import indicators
+from citeaudit.models.regression import COLLINEAR, CONSTANT_OUTCOME, CONSTANT_TERM, fit_linear
 from citeaudit.models.results import NO_DATA, ONE_CLUSTER
 
 pytestmark = pytest.mark.filterwarnings("error")
