@@ -78,10 +78,12 @@ def check_expansion(path: Path) -> None:
 
 
 def holds_json(path: Path) -> bool:
-    if {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    if suffixes & {".csv", ".tsv"}:
         return False
     with open_user_file(path) as (stream, _):
-        return stream.peek().lstrip().startswith((b"{", b"["))
+        start = stream.peek().lstrip()
+    return start.startswith((b"{", b"[")) or bool(start and suffixes & {".json", ".jsonl"})
 
 
 def json_records(path: Path) -> Iterator[dict[str, Any]]:

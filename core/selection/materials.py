@@ -9,7 +9,7 @@ from citeaudit.core.study.section import unknown
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.core.titles import clean_text
 from citeaudit.core.user_tables import iter_table
-from citeaudit.core.user_text import one_line, read_template
+from citeaudit.core.user_text import read_template
 from citeaudit.seeds import tables
 
 NAME_KINDS = ("female", "male", "family")
@@ -56,7 +56,7 @@ def _names(path: Path) -> dict[str, tuple[str, ...]]:
 def _accounts(path: Path) -> dict[str, str]:
     accounts: dict[str, str] = {}
     for row in iter_table(path, ["focal_id", "account"]):
-        focal_id, account = row["focal_id"].rpartition("/")[2].upper(), one_line(row["account"])
+        focal_id, account = row["focal_id"].rpartition("/")[2].upper(), clean_text(row["account"])
         if account and accounts.setdefault(focal_id, account) != account:
             raise BadInputError(f"{path} gives two different accounts of {focal_id}.")
     return accounts

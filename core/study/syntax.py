@@ -22,6 +22,7 @@ _SLIPS = {
     r"=\s*[$€£]?\d[\d.]*[,%$€£ ]": "Write a plain number, such as 1000 or 0.05.",
     r"=\s*(True|False|TRUE|FALSE|[Yy]es|[Nn]o)\b": "Write true or false.",
     r"""=[\s\[]*(?!true|false)[A-Za-z][^"']*$""": "Text needs quotes around it.",
+    "^```": "Remove the code fence.",
     r"^[\w\s]+:": "Write key = value.",
 }
 _READ_OF_A_LINE = 500

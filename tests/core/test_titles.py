@@ -1,3 +1,6 @@
+import html
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,3 +72,11 @@ def test_any_text_has_a_stable_one_line_form(text):
 @given(st.lists(st.text("abtheéøß1", min_size=1), min_size=1), st.sampled_from([" ", "-", ", "]))
 def test_case_and_punctuation_never_matter(words, separator):
     assert normalise_title(separator.join(words).upper()) == normalise_title(" ".join(words))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("ab 1&<'éñÅ한がйα-"))
+def test_neither_the_form_of_accents_nor_markup_matters(title):
+    marked_up = f"<i>{html.escape(title)}</i>"
+    for other in (unicodedata.normalize("NFD", title), marked_up):
+        assert title_keys(other) == title_keys(title)

@@ -60,6 +60,11 @@ def test_an_alias_yields_to_the_column_itself(tmp_path):
         ("t.jsonl", '{"given_name": "A", "gender": 1}\n{"given', "line 2, is not JSON"),
         ("t.json", '[{"given_name": "\\ud83d", "gender": ""}]', "not JSON"),
         ("t.json", "[1]", "not an object"),
+        ("t.jsonl", '# My bank\n{"given_name": "A", "gender": 1}', "not JSON.*# My bank"),
+        pytest.param("t.jsonl", '{"a":' * 300 + "1" + "}" * 300, "nested too deeply", id="cell"),
+        pytest.param(
+            "t.csv", ",".join([*COLUMNS, *map(str, range(999))]), "1,000 columns", id="wide"
+        ),
         ("t.json", json.dumps(ROWS)[:-1], "cut short"),
         pytest.param("t.json", "[" + '{"a":' * 100_000, "nested too deeply", id="deep"),
     ],
@@ -67,6 +72,11 @@ def test_an_alias_yields_to_the_column_itself(tmp_path):
 def test_a_bad_table_names_its_fault(tmp_path, name, content, message):
     with pytest.raises(BadInputError, match=message):
         read(tmp_path, content, name)
+
+
+def test_every_cell_is_text(tmp_path):
+    rows = read(tmp_path, '{"given_name": ["A", "B"], "gender": 1}', "t.jsonl")
+    assert rows == [{"given_name": '["A","B"]', "gender": "1"}]
 
 
 def test_an_array_longer_than_one_block(tmp_path):
@@ -81,6 +91,13 @@ def test_limits(tmp_path, monkeypatch):
         read(tmp_path, header + b"a" * (2 << 20))
     with pytest.raises(BadInputError, match="unpacks to over"):
         read(tmp_path, gzip.compress(header + (b"a" * 100_000 + b",b\n") * 100), "t.csv.gz")
+
+
+def test_a_bomb_is_refused_by_its_start_however_large_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(user_files, "MAX_RECORD_BYTES", 1 << 20)
+    bomb = gzip.compress(b"given_name,gender\n" + (b"a" * 500_000 + b",b\n") * 200)
+    with pytest.raises(BadInputError, match="unpacks to over"):
+        read(tmp_path, bomb + bytes(1 << 20), "t.csv.gz")
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

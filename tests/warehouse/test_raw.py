@@ -1,4 +1,5 @@
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,35 @@ def test_a_log_cut_at_any_byte_keeps_its_whole_records_and_takes_more(texts, dat
         expected = [*notes[: kept.count(b"\n")], Note(text="after")]
         assert list(store.records("log", Note)) == expected
         assert list(store.rows("log")) == [note.model_dump() for note in expected]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 2), st.text()), max_size=10))
+def test_writers_in_any_order_keep_every_record_and_each_one_changes_the_fingerprint(writes):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        store = RawStore(Path(folder))
+        writers = [stack.enter_context(store.segment("log")) for _ in range(3)]
+        fingerprints = {store.fingerprint()}
+        for writer, text in writes:
+            writers[writer].append(Note(text=text))
+            fingerprints.add(store.fingerprint())
+        by_writer = [text for _, text in sorted(writes, key=lambda write: write[0])]
+        assert [note.text for note in store.records("log", Note)] == by_writer
+        assert len(fingerprints) == len(writes) + 1
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.text(), max_size=5), st.data())
+def test_a_frozen_file_comes_back_whole_and_is_refused_if_cut_anywhere(texts, data):
+    notes = [Note(text=text) for text in texts]
+    with tempfile.TemporaryDirectory() as folder:
+        store = RawStore(Path(folder))
+        store.freeze("notes", notes)
+        assert store.frozen("notes", Note) == notes
+        (file,) = store.path.iterdir()
+        file.write_bytes(file.read_bytes()[: data.draw(st.integers(1, file.stat().st_size - 1))])
+        with pytest.raises(CiteauditError, match="is damaged"):
+            store.frozen("notes", Note)
 
 
 def test_damage_inside_a_log_is_never_passed_over(tmp_path):

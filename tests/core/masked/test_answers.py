@@ -44,6 +44,9 @@ def test_an_answer_is_read_whatever_surrounds_it(text):
         (written()[:-1] + ",}", "no_json"),
         ('{"a":' * 50_000, "no_json"),
         (written() + written(intent="mentioning"), "ambiguous"),
+        (written() + '{"a"} ' * 21 + written(intent="mentioning"), "no_json"),
+        (written() + '{"a": 1}' * 3000 + written(intent="mentioning"), "ambiguous"),
+        (written() + '{"a":' * 5000 + written(intent="mentioning"), "no_json"),
         (written(sentence="[CITATION]."), "no_sentence"),
         (written(sentence=None), "no_sentence"),
         (written(sentence="Half a pair \ud800"), "no_sentence"),
@@ -71,6 +74,7 @@ def test_a_faulty_answer_gets_its_reason_and_no_repair(text, reason):
         ('{"intent": "contrasting"}', "contrasting"),
         ('Not supporting.\n```\n{"intent": "Contrasting"}\n```', "contrasting"),
         ("**Mentioning**.", "mentioning"),
+        ("Supporting\r\n", "supporting"),
         ("It is not supporting", "no_json"),
         ('{"intent": "critical"}', "unknown_intent"),
         ('{"intent": ["supporting"]}', "unknown_intent"),
@@ -96,3 +100,16 @@ def test_any_value_gives_a_reason_or_an_answer_that_can_be_stored(key, work_key,
         for reading in (read_generation(text, 2), read_judgment(text)):
             assert (reading.answer is None) != (reading.invalid_reason is None)
             assert orjson.loads(orjson.dumps(reading.answer)) == reading.answer
+
+
+PROSE = st.text(st.characters(exclude_characters="{<"), max_size=30)
+TEXT = st.text(st.characters(codec="utf-8", exclude_characters="<"), max_size=30)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(PROSE, TEXT, PROSE, st.sampled_from([None, 2]), st.booleans())
+def test_any_sentence_comes_back_whole_from_any_prose(before, words, after, indent, is_ascii):
+    answer = ANSWER | {"sentence": f"We {words}", "references": [WORK]}
+    text = before + json.dumps(answer, indent=indent, ensure_ascii=is_ascii) + after
+    assert read_generation(text, 1).answer == answer
+    assert read_judgment(text).answer == {"intent": "supporting"}

@@ -57,6 +57,13 @@ def test_a_study_brings_its_own_template_and_names(tmp_path):
     assert text.count("Authors: Ama Mensah; Ama Mensah") == 15
 
 
+def test_a_name_is_one_name_however_its_accents_and_spaces_are_stored(tmp_path):
+    bank = "Name;Kind\nZoë Ann;female\nZoe\u0308\xa0Ann;female\nKofi;male\nMensah;family\n"
+    (tmp_path / "n.csv").write_text(bank, "utf-8")
+    names = read_materials(SelectionSettings(names="n.csv"), tmp_path).names
+    assert names["female"] == ("Zoë Ann",)
+
+
 @pytest.mark.parametrize(
     ("setting", "content", "message"),
     [
