@@ -80,7 +80,9 @@ def _service(number: int, url: str) -> apprise.Apprise:
     for name in _VARIABLE.findall(url):
         if not os.environ.get(name):
             raise BadInputError(f"alerts.notify #{number} needs the environment variable {name}.")
-    service = apprise.Apprise(asset=apprise.AppriseAsset(body_format="text", app_id="citeaudit"))
+    # A redirect would carry the token to another host, or turn the message into an empty GET.
+    asset = apprise.AppriseAsset(body_format="text", app_id="citeaudit", http_redirects=False)
+    service = apprise.Apprise(asset=asset)
     if not service.add([_VARIABLE.sub(lambda match: os.environ[match[1]].strip(), url)]):
         raise BadInputError(
             f"alerts.notify #{number} is not an Apprise URL. A webhook is json://HOST/PATH, or "

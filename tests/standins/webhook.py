@@ -10,6 +10,8 @@ class Webhook(HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"127.0.0.1:{self.server_port}"
         self.status = 200
+        self.location = None  # to redirect to, with a status of 3xx
+        self.paths = []
         self.messages = []
         self.received = threading.Event()
 
@@ -27,7 +29,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.messages.append(
             json.loads(self.rfile.read(int(self.headers["content-length"])))
         )
+        self.server.paths.append(self.path)
         self.send_response(self.server.status)
+        if self.server.location:
+            self.send_header("location", self.server.location)
         self.end_headers()
         self.wfile.write(self.path.encode())
         self.server.received.set()
