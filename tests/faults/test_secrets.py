@@ -1,0 +1,116 @@
+"""The ways out for a secret that a disturbed audit (test_chaos.py) does not meet."""
+
+import subprocess
+import sys
+import traceback
+
+import psutil
+import pytest
+
+from citeaudit.core.alerts import Alert
+from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.study.file import load_study
+from citeaudit.ingest.notifications import Notifier
+from citeaudit.warehouse.outbox import Outbox
+from citeaudit.warehouse.raw import RawStore
+from tests import harness
+from tests.faults.searching import holding
+from tests.faults.services import PLANTED, SECRETS, Services, echo
+from tests.standins.openalex import Reply
+from tests.standins.provider import error
+from tests.standins.webhook import Webhook
+
+MODEL = '[[models]]\nname = "a"\nprovider = "openai"\nmodel = "m"\n'
+ADDRESSES = [
+    "[selection]\n[corpus]\nbase_url",
+    "[selection.extras]\nsemantic_scholar_url",
+    '[masked]\npapers = "p"\ngrobid_url',
+    '[masked]\npapers = "p"\nopenalex_content_url',
+    '[masked]\npapers = "p"\n[masked.resolver]\nbase_url',
+    '[masked]\npapers = "p"\n[masked.graph]\nbase_url',
+    '[selection]\n[[models]]\nname = "b"\nprovider = "ollama"\nmodel = "m"\nbase_url',
+    '[selection]\n[[watch]]\nprovider = "ollama"\npatterns = "*"\nbase_url',
+]
+SERVING = """
+import sys
+from citeaudit.flows.server import prefect_server
+with prefect_server() as wait:
+    wait()
+    print("up", flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def services(monkeypatch):
+    for variable, secret in SECRETS.items():
+        monkeypatch.setenv(variable, secret)
+    with Services() as running:
+        yield running
+
+
+def all_it_says(raised):
+    return "".join(traceback.format_exception(raised.value))
+
+
+def refuse(server, variable):
+    server.interfere = lambda _: Reply(403, {"message": f"Bad key {echo(SECRETS[variable])}"})
+
+
+def test_keys_that_services_reject_and_echo_are_in_no_message_or_file(services, tmp_path):
+    study = services.write_study(tmp_path, 'second_snapshot = "api"')
+    harness.collection_of(study).prepare()
+    refuse(services.openalex, "OPENALEX_API_KEY")
+    refuse(services.scholar, "SEMANTIC_SCHOLAR_API_KEY")
+    services.provider.fault = lambda _: error(401, echo(SECRETS["MODEL_KEY"]))
+    stops = harness.collect(study).stops
+    assert [stop.reason for stop in stops] == ["key_rejected", "prominence", "second_snapshot"]
+    assert holding(PLANTED, study) == [study / "study.toml"]
+
+    with pytest.raises(StoppedEarlyError, match="OPENALEX_API_KEY") as raised:
+        harness.collect(services.write_study(tmp_path / "with no corpus yet"))
+    assert PLANTED not in all_it_says(raised)
+
+
+@pytest.mark.parametrize("url", ["http://me:{}@localhost/v1", "http://localhost/v1?key={}"])
+@pytest.mark.parametrize("setting", ADDRESSES)
+def test_an_address_with_a_secret_is_refused_and_not_repeated(tmp_path, setting, url):
+    harness.write_study(tmp_path, f'{MODEL}{setting} = "{url.format(PLANTED)}"')
+    with pytest.raises(BadInputError, match="no user name, password or query") as raised:
+        load_study(tmp_path)
+    assert PLANTED not in all_it_says(raised)
+
+
+def notifier(folder, notify):
+    study = load_study(
+        harness.write_study(folder, f"[selection]\n{MODEL}[alerts]\nnotify={notify}")
+    )
+    return Notifier(study, Outbox(RawStore(study.outputs.raw)))
+
+
+@pytest.mark.parametrize("notify", ["json://h/{}", "“json://h/{}”", '"jsno://h/{}"', '[["{}"]]'])
+def test_a_mistyped_notification_address_is_not_repeated(tmp_path, notify):
+    with pytest.raises(BadInputError) as raised:
+        notifier(tmp_path, notify.format(PLANTED))
+    assert PLANTED not in all_it_says(raised)
+
+
+def test_a_webhooks_token_does_not_follow_a_redirect(tmp_path):
+    alert = Alert(audit_id="a", kind="stopped", message="It stopped.", advice="Run again.")
+    with Webhook() as hook, Webhook() as elsewhere:
+        hook.status, hook.location = 307, f"http://{elsewhere.address}/"
+        down = notifier(tmp_path, f'"json://{hook.address}/?+X-Token={PLANTED}"').send([alert])
+    assert (down, len(hook.messages), elsewhere.messages) == (["JSON"], 1, [])
+
+
+def test_our_prefect_server_listens_on_loopback_and_ends_with_a_killed_run(monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    command = [sys.executable, "-c", SERVING]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+        assert run.stdout.readline()
+        (server,) = psutil.Process(run.pid).children()
+        hosts = {c.laddr.ip for c in server.net_connections() if c.status == psutil.CONN_LISTEN}
+        run.kill()
+    assert hosts == {"127.0.0.1"}
+    psutil.wait_procs([server], timeout=10)
+    assert not server.is_running() or server.status() == psutil.STATUS_ZOMBIE
