@@ -105,7 +105,10 @@ class Study(Section):
 def load_study(path: Path) -> Study:
     """Read a study file, given the file or its folder."""
     file = study_file(path)
-    study = validated(Study, read_toml(file) | {"folder": file.parent}, str(file))
+    data = read_toml(file)
+    if "folder" in data:
+        raise BadInputError(f"{file}: unknown key 'folder'; results always go beside this file")
+    study = validated(Study, data | {"folder": file.parent}, str(file))
     # Only here, and not on a stored study, whose models may since have been retired.
     try:
         check_hypotheses(study.analysis.hypotheses, study.selection, study.models)

@@ -60,6 +60,7 @@ def test_a_file_as_people_save_it_is_the_same_study(tmp_path, content):
         (CLEAN.replace("arms =", "choose = 30\narms ="), "under pool_size"),
         (CLEAN + HYPOTHESIS, "hypothesis 'H1'.*did you mean 'global_south'"),
         (CLEAN + MODEL, "two models are named 'a'"),
+        ('folder = "results"\n' + CLEAN, "unknown key 'folder'"),
         (MODEL, "nothing to audit"),
         ("[selection]", "no model"),
         (CLEAN.encode("utf-16"), "Save it as UTF-8"),
