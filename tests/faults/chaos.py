@@ -125,6 +125,7 @@ class Chaos:
             reached = run.stage
             run.send_signal(signal)
             run.wait_until(lambda: run.poll() is not None)
+        assert reached != Stage.OVER or "Report:" in run.out.read_text(), run.err.read_text()
         return reached
 
     @contextmanager
@@ -138,7 +139,7 @@ class Chaos:
             AUDIT_ID,
             self.folder / "logs" / str(len(self.runs)),
             environment=os.environ | SECRETS | prefect,
-            provider=self.services.provider,
+            services=self.services,
             old_warehouse=self._first_stamp,
         ) as run:
             self.runs.append(run)

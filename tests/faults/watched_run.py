@@ -24,10 +24,12 @@ class Stage(IntEnum):
 class WatchedRun(subprocess.Popen):
     """Its output goes to `log`.out and .err. `old_warehouse` stamps the one to replace."""
 
-    def __init__(self, study, audit_id, log, *, environment, provider, old_warehouse):
+    def __init__(self, study, audit_id, log, *, environment, services, old_warehouse):
         self.out, self.err = log.with_suffix(".out"), log.with_suffix(".err")
         self._warehouse, self._scratch = Outputs(study).warehouse, Outputs(study).work / "scratch"
-        self._provider, self._earlier_requests = provider, len(provider.requests)
+        self._provider, self._openalex = services.provider, services.openalex
+        self._earlier_requests = len(self._provider.requests)
+        self._earlier_lookups = len(self._openalex.requests)
         self._old_warehouse, self._first_draft = old_warehouse, None
         self._deadline = time.monotonic() + _DEADLINE_S
         log.parent.mkdir(exist_ok=True)
@@ -56,7 +58,9 @@ class WatchedRun(subprocess.Popen):
             return Stage.PUBLISHING if self._has_written_draft() else Stage.BUILDING
         if self.requests:
             return Stage.CALLING
-        return Stage.PREPARING if said else Stage.STARTING
+        # Its first line comes before the flow starts, and the next when the corpus is ready.
+        has_begun = len(self._openalex.requests) > self._earlier_lookups or said.count("\n") > 1
+        return Stage.PREPARING if has_begun else Stage.STARTING
 
     def wait_until(self, condition):
         """Returns the moment at which it was first seen to hold."""
