@@ -50,8 +50,8 @@ def assess_reply(
         reading = Reading(invalid_reason="refused")
     elif usage.input_tokens and _was_cut(stage, item_id, prompt_characters, usage.input_tokens):
         reading = Reading(invalid_reason="prompt_truncated")
-    elif reply.ending == "truncated":
-        reading = Reading(invalid_reason="truncated")
+    elif reply.ending != "finished":
+        reading = Reading(invalid_reason=reply.ending)
     else:
         reading = stage.read(item_id, reply.text)
     return Assessment(

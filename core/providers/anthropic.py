@@ -20,7 +20,7 @@ from citeaudit.core.study.models import ModelSettings, ProviderSettings
 _ENDINGS: dict[str | None, Ending] = {
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
-    "pause_turn": "truncated",
+    "pause_turn": "paused",  # its search loop ran long; a higher token cap would not help
     "refusal": "refused",
 }
 # The API rejects a schema that has these. The answer's reader still checks them.

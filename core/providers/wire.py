@@ -8,7 +8,7 @@ import orjson
 
 MAX_SEARCHES = 5  # for one answer, where the provider takes a limit
 
-Ending = Literal["finished", "truncated", "refused"]
+Ending = Literal["finished", "truncated", "paused", "refused"]
 
 
 @dataclass(frozen=True)

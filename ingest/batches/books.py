@@ -5,9 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Intent
-from citeaudit.core.providers.failures import PERMANENT
 from citeaudit.core.providers.protocols import build_request, decode
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.records import now
@@ -38,7 +36,6 @@ class Books:
     def __init__(self, work: Worklist, budget: Budget, jobs: list[OpenJob]) -> None:
         self._work, self._budget = work, budget
         self._model = work.model.model_copy(update={"batch": True})  # as its jobs are billed
-        self._dearest_usd = 0.0
         self.jobs = jobs
         out = {row.call_id for job in jobs for row in job.rows.values()}
         self.queue = deque(call for call in work.queue if call.call_id not in out)
@@ -60,8 +57,7 @@ class Books:
             size += len(line) + 1
             if draft.rows and (size > api.max_bytes or request.path != draft.path):
                 break
-            worst = prices.worst_case_usd(self._model, len(line), prompt.web_search)
-            reserved = max(worst, self._dearest_usd)
+            reserved = self._work.worst_case_usd(prompt, len(line))
             if not await self._reserve(reserved, may_wait=not draft.rows and not self.jobs):
                 break
             if request.settings not in draft.settings:
@@ -151,30 +147,23 @@ class Books:
         else:
             is_unknown = result is _MISSING or result.http_status == 200 or not work.has_price
             cost = None if is_unknown else 0.0
-        self._dearest_usd = max(self._dearest_usd, cost or 0)
         self._budget.settle(row.reserved_usd, cost)
         # A model that answers other calls has the right settings: a second rejection is final.
         was_rejected = work.states[call.call_id].reason == "request_rejected"
-        is_last_try = was_rejected and call.stage in work.answered_stages
-        assessment = Assessment("invalid", "not_read")
-        try:
-            assessment = assess_reply(outcome, work.stages[call.stage], call.item_id)
-        finally:
-            reason = assessment.reason
-            work.record(
-                call,
-                assessment,
-                attempt_id=row.attempt_id,
-                started_at=job.at,
-                duration_s=round((now() - job.at).total_seconds(), 4),
-                protocol=job.protocol,
-                settings=job.settings[row.settings_index],
-                http_status=result.http_status,
-                body=result.body,
-                transport_error=result.reason,
-                is_final=reason in PERMANENT or (is_last_try and reason == "request_rejected"),
-                cost_usd=cost,
-            )
+        work.record(
+            call,
+            outcome,
+            is_rejection_final=was_rejected and call.stage in work.answered_stages,
+            attempt_id=row.attempt_id,
+            started_at=job.at,
+            duration_s=round((now() - job.at).total_seconds(), 4),
+            protocol=job.protocol,
+            settings=job.settings[row.settings_index],
+            http_status=result.http_status,
+            body=result.body,
+            transport_error=result.reason,
+            cost_usd=cost,
+        )
         return call, outcome
 
 

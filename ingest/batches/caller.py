@@ -57,7 +57,7 @@ class BatchCaller:
             work.queue = deque(filter(work.is_open, work.queue))
             await Caller(work, self._budget).run()
         elif failure := self._last_failure:
-            self._stop(work.why_unfinished(failure, bool(work.answered_stages)), failure)
+            work.stop_for(work.why_unfinished(failure, bool(work.answered_stages)), failure)
 
     async def _work_through(self, api: BatchApi) -> None:
         """A model that has stopped sends nothing more, but collects what is paid for."""
@@ -152,7 +152,7 @@ class BatchCaller:
                     outcome.reason == "request_rejected" and call.stage not in work.answered_stages
                 )
                 if outcome.reason in FATAL or is_setting_wrong:
-                    self._stop(outcome.reason, outcome)
+                    work.stop_for(outcome.reason, outcome)
             if work.is_open(call) and self._failures[call.call_id] <= self._model.max_retries:
                 books.queue.append(call)
 
@@ -165,9 +165,6 @@ class BatchCaller:
             return
         self._refusals += 1
         if failure.reason in FATAL or failure.reason == "request_rejected":
-            self._stop(failure.reason, failure)
+            self._work.stop_for(failure.reason, failure)
         elif self._refusals > self._model.max_retries:
-            self._stop(self._work.why_unfinished(failure, has_answered=False), failure)
-
-    def _stop(self, reason: str, failure: Failure) -> None:
-        self._work.stop = self._work.stop or stops.failure_stop(self._model, reason, failure)
+            self._work.stop_for(self._work.why_unfinished(failure, has_answered=False), failure)

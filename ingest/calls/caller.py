@@ -9,7 +9,6 @@ from contextlib import aclosing
 from citeaudit.core.providers.failures import FATAL, TRANSIENT
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.stages import PlannedCall
-from citeaudit.ingest.calls import stops
 from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.pacer import Ticket
 from citeaudit.ingest.calls.sender import Sender
@@ -38,7 +37,7 @@ class Caller:
 
     async def run(self) -> None:
         work = self._work
-        self._work.guard_spending()
+        work.guard_spending()
         async with aclosing(self._sender):
             await self._ask_all(work.queue)
             # A model that answers other calls has the right settings: a second rejection is final.
@@ -47,7 +46,7 @@ class Caller:
         if not work.open_count and work.answered_stages:
             work.stop = None
         elif failure := self._last_failure:
-            self._stop(work.why_unfinished(failure, self._answers > 0), failure)
+            work.stop_for(work.why_unfinished(failure, self._answers > 0), failure)
 
     async def _ask_all(self, queue: deque[PlannedCall]) -> None:
         async def worker() -> None:
@@ -91,7 +90,7 @@ class Caller:
             if retries > self._model.max_retries or is_hung or not exchange.may_retry:
                 self._lost_calls += self._answers == answers_before
                 if self._lost_calls >= _LOST_CALLS_IN_OUTAGE:
-                    self._stop("outage", failure)
+                    self._work.stop_for("outage", failure)
                 return
             if failure.reason in TRANSIENT:
                 await self._back_off(failure, retries)
@@ -105,8 +104,8 @@ class Caller:
     async def _back_off(self, failure: Failure, retries: float) -> None:
         wait_s = max(failure.retry_after_s or 0, self._backoff_s(retries - 1))
         if wait_s > LONGEST_WAIT_S:
-            self._stop("outage", failure)
-        await self._sender.sleep_until(time.monotonic() + wait_s)
+            self._work.stop_for("outage", failure)
+        await self._work.sleep_until(time.monotonic() + wait_s)
 
     def _slow_down(self, ticket: Ticket, failure: Failure) -> None:
         pacer = self._sender.pacer
@@ -114,23 +113,19 @@ class Caller:
         # With the default settings, the pauses by then add up to more than a minute's window.
         is_hopeless = pacer.fruitless_pauses > self._model.max_retries + 3
         if is_hopeless or (failure.retry_after_s or 0) > LONGEST_WAIT_S:
-            self._stop("rate_limited", failure)
+            self._work.stop_for("rate_limited", failure)
 
     def _give_up(self, call: PlannedCall, failure: Failure) -> None:
         if failure.reason in FATAL:
-            self._stop(failure.reason, failure)
+            self._work.stop_for(failure.reason, failure)
         elif failure.reason == "request_rejected" and not self._is_second_pass:
             self._rejected.append(call)
             has_answered = call.stage in self._work.answered_stages
             # Calls rejected in an earlier run do not count again, or they would stop every run.
             self._rejections += not has_answered or self._work.states[call.call_id].attempts == 1
             if self._rejections >= (_LATER_REJECTIONS if has_answered else _FIRST_REJECTIONS):
-                self._stop(failure.reason, failure)
+                self._work.stop_for(failure.reason, failure)
 
     def _backoff_s(self, doublings: float) -> float:
         wait_s: float = min(self._model.retry_delay_s * 2**doublings, _LONGEST_BACKOFF_S)
         return wait_s * random.uniform(1, 1.25)
-
-    def _stop(self, reason: str, failure: Failure) -> None:
-        if not self._work.is_stopped:
-            self._work.stop = stops.failure_stop(self._model, reason, failure)

@@ -17,7 +17,7 @@ from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.protocols import decode, request_headers
 from citeaudit.core.providers.wire import Failure, Reply, Request, parsed
 from citeaudit.core.study.models import ProviderSettings
-from citeaudit.ingest.calls.keys import SHORTEST_REAL_KEY, api_key, key_pattern
+from citeaudit.ingest.keys import SHORTEST_REAL_KEY, api_key, without_key
 
 MAX_REPLY_BYTES = 8 * 2**20
 MAX_FILE_BYTES = 2**30
@@ -32,6 +32,7 @@ class Exchange:
     body: str
     http_status: int | None = None  # None if no whole reply came
     may_retry: bool = True  # False if the server says not to
+    transport_error: str | None = None  # why no whole reply came
 
 
 class RequestError(Exception):
@@ -48,7 +49,6 @@ class Endpoint:
     def __init__(self, model: ProviderSettings) -> None:
         self._model = model
         self._key = api_key(model)
-        self._key_pattern = key_pattern(self._key) if self._key else None
         self._headers = httpx.Headers(
             {
                 "content-type": "application/json",
@@ -73,7 +73,7 @@ class Endpoint:
         try:
             response, body = await self._transfer(outgoing, MAX_REPLY_BYTES)
         except RequestError as error:
-            return Exchange(error.failure, error.failure.message)
+            return Exchange(error.failure, str(error), transport_error=error.failure.reason)
         result = decode(request.protocol, response.status_code, body)
         if isinstance(result, Failure):
             result = _with_wait(result, response)
@@ -117,14 +117,11 @@ class Endpoint:
             raise self._broken(reason, str(error) or type(error).__name__) from None
         body = received.decode(errors="replace")
         if response.status_code >= 300 or len(self._key or "") >= SHORTEST_REAL_KEY:
-            body = self._without_key(body)
+            body = without_key(body, self._key)
         return response, body
 
     def _broken(self, reason: str, details: str) -> RequestError:
-        return RequestError(Failure(reason, self._without_key(details)))
-
-    def _without_key(self, text: str) -> str:
-        return self._key_pattern.sub("[key]", text) if self._key_pattern else text
+        return RequestError(Failure(reason, without_key(details, self._key)))
 
 
 def _with_wait(refusal: Failure, response: httpx.Response) -> Failure:

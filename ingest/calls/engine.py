@@ -3,12 +3,11 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
-from citeaudit.core.assessment import assess_reply
-from citeaudit.core.call_states import call_states, committed_usd
+from citeaudit.core.call_states import Row, committed_usd
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
@@ -18,15 +17,16 @@ from citeaudit.ingest.batches.caller import BatchCaller
 from citeaudit.ingest.batches.jobs import OpenJob, open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.caller import Caller
-from citeaudit.ingest.calls.keys import api_key
 from citeaudit.ingest.calls.ledger import Ledger
 from citeaudit.ingest.calls.prices import price_of
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
+from citeaudit.ingest.keys import api_key
 from citeaudit.warehouse.audits import Audit, Stop
 
 OnProgress = Callable[[str, Progress], None]
 
+LANDING_S = 30  # for which an interrupted run waits for its calls in flight
 _TICK_S = 0.25  # between progress reports, and between flushes to the disk
 
 
@@ -44,6 +44,21 @@ def check_ready(models: Sequence[ModelSettings], budget_usd: float | None = None
             )
 
 
+def spent_usd(audit: Audit, model_names: Collection[str] | None = None) -> float:
+    """What these models, by default all, have used of the budget."""
+
+    def own(rows: Iterable[Row]) -> Iterable[Row]:
+        return (row for row in rows if model_names is None or row["model_name"] in model_names)
+
+    # A crash can come between the record of a job and that of its intents.
+    held = (
+        vars(row) | {"model_name": job.model_name}
+        for job in open_jobs(audit)
+        for row in job.rows.values()
+    )
+    return committed_usd(own(audit.rows("attempts")), own(chain(audit.rows("intents"), held)))
+
+
 def collect(
     audit: Audit,
     stages: Mapping[str, Stage],
@@ -51,15 +66,16 @@ def collect(
     models: Sequence[ModelSettings],
     *,
     budget_usd: float | None = None,
+    spenders: Collection[str] | None = None,
     on_progress: OnProgress | None = None,
     interrupt: threading.Event | None = None,
 ) -> list[Stop]:
     """Ask these models' open calls; return why any were left open.
 
-    Ctrl-C reaches only the main thread. From another, set `interrupt`: no further request goes
-    out, and those in flight are recorded.
+    The budget caps the spend of the models named in `spenders`, by default of all the audit's.
+    After Ctrl-C, or once `interrupt` is set, no request goes out and those in flight may land.
     """
-    states = call_states(audit.rows("attempts"))
+    states = audit.call_states()
     out = open_jobs(audit)
     refuse_other_settings(out, models)
     with Ledger(audit) as ledger:
@@ -69,12 +85,7 @@ def collect(
             if (own := [call for call in calls if call.model_name == model.name])
         ]
         check_ready([w.model for w in worklists if w.queue and not w.model.is_offline], budget_usd)
-        spent = 0.0
-        if budget_usd is not None:
-            # A crash can come between the record of a job and that of its intents.
-            held = (vars(row) for job in out for row in job.rows.values())
-            spent = committed_usd(audit.rows("attempts"), chain(audit.rows("intents"), held))
-        budget = Budget(budget_usd, spent)
+        budget = Budget(budget_usd, 0.0 if budget_usd is None else spent_usd(audit, spenders))
         asyncio.run(_run(worklists, out, ledger, budget, on_progress, interrupt))
     stops = [stop for stop in (ledger.stop(), *(work.stop for work in worklists)) if stop]
     if not ledger.stop() and any(work.open_count and not work.stop for work in worklists):
@@ -90,6 +101,14 @@ async def _run(
     on_progress: OnProgress | None,
     interrupt: threading.Event | None,
 ) -> None:
+    def report() -> None:
+        if on_progress:
+            for work in worklists:
+                on_progress(work.model.name, work.progress())
+
+    def is_interrupted() -> bool:
+        return not threading.main_thread().is_alive() or bool(interrupt and interrupt.is_set())
+
     loop = asyncio.get_running_loop()
     with ThreadPoolExecutor(len(worklists) + 1) as threads:
         jobs = [
@@ -100,22 +119,19 @@ async def _run(
             if work.queue or any(job.model_name == work.model.name for job in out)
         ]
         try:
-            while True:
-                is_over = all(job.done() for job in jobs)
-                if on_progress:
-                    for work in worklists:
-                        on_progress(work.model.name, work.progress())
-                if is_over:
-                    break
-                await asyncio.wait(jobs, timeout=_TICK_S)
-                has_failed = any(job.done() and job.exception() for job in jobs)
-                is_abandoned = not threading.main_thread().is_alive()
-                if has_failed or is_abandoned or (interrupt and interrupt.is_set()):
+            while not all(job.done() for job in jobs) and not is_interrupted():
+                report()
+                ended, _ = await asyncio.wait(jobs, timeout=_TICK_S)
+                if any(job.exception() for job in ended):
                     ledger.halt.set()
                 await loop.run_in_executor(threads, ledger.sync)
-        finally:
+        finally:  # Ctrl-C cancels this task alone, and a second one all the others
             ledger.halt.set()
-    await asyncio.gather(*jobs)
+            if in_flight := [job for job in jobs if not job.done()]:
+                report()
+                await asyncio.wait(in_flight, timeout=LANDING_S)
+            report()
+    await asyncio.gather(*(job for job in jobs if job.done()))
 
 
 def _caller(work: Worklist, budget: Budget, out: list[OpenJob]) -> Caller | BatchCaller:
@@ -131,10 +147,9 @@ def _answer_offline(work: Worklist) -> None:
         while work.is_open(call) and not work.is_stopped:
             started_at, started = now(), time.monotonic()
             text = respond(work.prompt(call), seed_from(call.call_id, state.answers))
-            reply = Reply(text, model_version=work.model.model or None)
             work.record(
                 call,
-                assess_reply(reply, work.stages[call.stage], call.item_id),
+                Reply(text, model_version=work.model.model or None),
                 attempt_id=new_attempt_id(),
                 started_at=started_at,
                 duration_s=round(time.monotonic() - started, 4),

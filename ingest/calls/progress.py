@@ -1,6 +1,7 @@
 """How far each model has come, and its display."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Self
@@ -18,6 +19,7 @@ _PLAIN_INTERVAL_S = 30
 class Progress:
     """`done` counts the calls that need no more asking, the invalid and failed ones among them."""
 
+    stage: str  # the counts are of this stage; the cost is of all the model's calls
     total: int
     done: int
     invalid: int
@@ -25,6 +27,21 @@ class Progress:
     cost_usd: float | None  # None if the price is unknown
     seconds_left: float | None = None
     stopped: str | None = None  # the reason
+
+
+def together(parts: Sequence[Progress]) -> Progress:
+    """Of one model whose calls are divided among workers."""
+    costs = [part.cost_usd for part in parts if part.cost_usd is not None]
+    return Progress(
+        stage=" and ".join(sorted({name for p in parts for name in p.stage.split(" and ")})),
+        total=sum(part.total for part in parts),
+        done=sum(part.done for part in parts),
+        invalid=sum(part.invalid for part in parts),
+        failed=sum(part.failed for part in parts),
+        cost_usd=sum(costs) if costs else None,
+        seconds_left=max(part.seconds_left or 0 for part in parts) or None,
+        stopped=next((part.stopped for part in parts if part.stopped), None),
+    )
 
 
 class ProgressDisplay:
@@ -38,8 +55,10 @@ class ProgressDisplay:
 
     def __call__(self, model_name: str, progress: Progress) -> None:
         self._models[model_name] = progress
-        printed_at, _ = self._printed.setdefault(model_name, (time.monotonic(), None))
-        if progress.done == progress.total or time.monotonic() - printed_at > _PLAIN_INTERVAL_S:
+        printed_at, printed = self._printed.setdefault(model_name, (time.monotonic(), None))
+        has_stopped = progress.stopped and not (printed and printed.stopped)
+        is_due = time.monotonic() - printed_at > _PLAIN_INTERVAL_S
+        if progress.done == progress.total or has_stopped or is_due:
             self._print(model_name)
 
     def __enter__(self) -> Self:
@@ -56,14 +75,14 @@ class ProgressDisplay:
         progress = self._models[name]
         if not self._console.is_terminal and self._printed[name][1] != progress:
             self._printed[name] = (time.monotonic(), progress)
-            line = f"{name}: {', '.join(filter(None, _figures(progress)))}"
+            line = f"{name}, {progress.stage}: {', '.join(filter(None, _figures(progress)))}"
             self._console.print(Text(line), soft_wrap=True)
 
     def _table(self) -> Table:
         table = Table.grid(padding=(0, 2))
         for name, progress in list(self._models.items()):
             bar = ProgressBar(progress.total, progress.done, width=20)
-            table.add_row(Text(name), bar, *_figures(progress))
+            table.add_row(Text(name), Text(progress.stage), bar, *_figures(progress))
         return table
 
 

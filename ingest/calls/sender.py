@@ -2,13 +2,12 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from datetime import datetime
 
 import orjson
 
-from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Intent
-from citeaudit.core.providers.failures import PERMANENT
 from citeaudit.core.providers.protocols import build_request
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now
@@ -26,13 +25,14 @@ _PERHAPS_BILLED_STATUSES = (200, 504, 524)  # of a server error
 
 class Sender:
     def __init__(self, work: Worklist, budget: Budget) -> None:
-        self.pacer = Pacer(work.model.requests_per_minute, work.model.tokens_per_minute)
+        model = work.model
+        self.pacer = Pacer(work.open_count, model.requests_per_minute, model.tokens_per_minute)
         self._work = work
-        self._model = work.model
+        self._model = model
         self._budget = budget
-        self._endpoint = Endpoint(work.model)
+        self._endpoint = Endpoint(model)
         self._turn = asyncio.Lock()
-        self._dearest_usd = 0.0
+        self._reply_came = asyncio.Event()
 
     async def aclose(self) -> None:
         await self._endpoint.aclose()
@@ -45,9 +45,7 @@ class Sender:
         prompt = work.prompt(call)
         request = build_request(model, prompt)
         payload = orjson.dumps(request.body)
-        # Some providers bill reasoning beyond the token cap, and then experience is the guide.
-        worst = prices.worst_case_usd(model, len(payload), prompt.web_search)
-        reserved = max(worst, self._dearest_usd)
+        reserved = work.worst_case_usd(prompt, len(payload))
         if not await self._budget.reserve(reserved):
             work.stop = work.stop or stops.budget_stop(model, self._budget, reserved)
             return None
@@ -64,41 +62,34 @@ class Sender:
             return None
 
         exchange = await self._endpoint.send(request, payload)
-        cost = self._cost_usd(exchange, intent.at)
-        self._dearest_usd = max(self._dearest_usd, cost or 0)
+        self.pacer.returned(ticket)
+        self._reply_came.set()
+        result, cost = exchange.result, self._cost_usd(exchange, intent.at)
         self._budget.settle(reserved, cost)
-        # The reply is paid for, so it is kept even if the stage's reader raises an error.
-        assessment = Assessment("invalid", "not_read")
-        try:
-            assessment = assess_reply(exchange.result, work.stages[call.stage], call.item_id)
-        finally:
-            reason = assessment.reason
-            work.record(
-                call,
-                assessment,
-                attempt_id=intent.attempt_id,
-                started_at=intent.at,
-                duration_s=round(time.monotonic() - ticket.sent_at, 4),
-                protocol=request.protocol,
-                settings=request.settings,
-                http_status=exchange.http_status,
-                body=exchange.body,
-                transport_error=None if exchange.http_status else reason,
-                is_final=reason in PERMANENT
-                or (is_rejection_final and reason == "request_rejected"),
-                cost_usd=cost,
-            )
+        work.record(
+            call,
+            result,
+            is_rejection_final=is_rejection_final,
+            prompt_characters=len(prompt.text),
+            attempt_id=intent.attempt_id,
+            started_at=intent.at,
+            duration_s=round(time.monotonic() - ticket.sent_at, 4),
+            protocol=request.protocol,
+            settings=request.settings,
+            http_status=exchange.http_status,
+            body=exchange.body,
+            transport_error=exchange.transport_error,
+            cost_usd=cost,
+        )
         return ticket, exchange
-
-    async def sleep_until(self, moment: float) -> None:
-        """Wakes early if the model stops."""
-        while (left := moment - time.monotonic()) > 0 and not self._work.is_stopped:
-            await asyncio.sleep(min(left, 0.1))
 
     async def _wait_for_turn(self, tokens: int) -> Ticket:
         async with self._turn:
-            while time.monotonic() < self.pacer.next_at and not self._work.is_stopped:
-                await self.sleep_until(self.pacer.next_at)
+            while (left := self.pacer.next_at - time.monotonic()) > 0 and not self._work.is_stopped:
+                self._reply_came.clear()  # a reply may bring the turn forward
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(left, 0.1)):
+                        await self._reply_came.wait()
             return self.pacer.send(time.monotonic(), tokens)
 
     def _cost_usd(self, exchange: Exchange, at: datetime) -> float | None:

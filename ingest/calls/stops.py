@@ -6,7 +6,7 @@ from citeaudit.core.providers.wire import Failure
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls.budget import Budget
-from citeaudit.ingest.calls.keys import key_variable
+from citeaudit.ingest.keys import key_variable
 from citeaudit.warehouse.audits import Stop
 
 _YEAR_S = 365 * 86_400
@@ -29,6 +29,7 @@ _ADVICE = {
 }
 _INVALID_ADVICE = {
     "truncated": "raise `max_tokens`",
+    "paused": "raise `max_attempts`",
     "prompt_truncated": "give it a larger context",
 }
 

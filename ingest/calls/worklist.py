@@ -1,22 +1,25 @@
 """One model's calls in a run: which are open, and how the others ended."""
 
+import asyncio
+import math
 import time
 import uuid
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from citeaudit.core.assessment import Assessment
+from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.providers.wire import Failure
+from citeaudit.core.providers.failures import PERMANENT
+from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls import stops
 from citeaudit.ingest.calls.ledger import Ledger
-from citeaudit.ingest.calls.prices import may_cost_money, price_of
+from citeaudit.ingest.calls.prices import may_cost_money, price_of, worst_case_usd
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.warehouse.audits import Stop
 
@@ -52,7 +55,12 @@ class Worklist:
         self.has_price = price_of(model) is not None
         self._is_guarded = model.stop_if_mostly_invalid and may_cost_money(model)
         self._cost_usd = sum(state.cost_usd for state in self.states.values())
+        self._dearest_usd = 0.0
         self._open_at_start = self.open_count = len(self.queue)
+        self._stages_in_hand = sorted({call.stage for call in self.queue or calls})
+        self._closed_in_other_stages = Counter(
+            self.states[c.call_id].status for c in calls if c.stage not in self._stages_in_hand
+        )
         self._started = time.monotonic()
 
     @property
@@ -70,6 +78,15 @@ class Worklist:
             reasons = Counter(str(s.reason) for s in self.states.values() if s.status == "invalid")
             [(commonest, _)] = reasons.most_common(1)
             self.stop = stops.invalid_stop(self.model, invalid, invalid + valid, commonest)
+
+    def stop_for(self, reason: str, failure: Failure) -> None:
+        if not self.is_stopped:
+            self.stop = stops.failure_stop(self.model, reason, failure)
+
+    async def sleep_until(self, moment: float) -> None:
+        """Wakes early if the model stops."""
+        while (left := moment - time.monotonic()) > 0 and not self.is_stopped:
+            await asyncio.sleep(min(left, 0.1))
 
     def why_unfinished(self, last: Failure, has_answered: bool) -> str:
         if not self.open_count:
@@ -91,8 +108,31 @@ class Worklist:
             )
         return prompt
 
-    def record(self, call: PlannedCall, assessment: Assessment, **details: Any) -> None:
-        """Write the attempt, and only then count it. `details` are its remaining fields."""
+    def worst_case_usd(self, prompt: Prompt, request_bytes: int) -> float:
+        """Some providers bill reasoning beyond the token cap, and then experience is the guide."""
+        return max(worst_case_usd(self.model, request_bytes, prompt.web_search), self._dearest_usd)
+
+    def record(
+        self,
+        call: PlannedCall,
+        result: Reply | Failure,
+        *,
+        is_rejection_final: bool = False,
+        prompt_characters: float = math.inf,
+        **details: Any,
+    ) -> None:
+        """Read the result and write the attempt. `details` are its remaining fields."""
+        assessment = Assessment("invalid", "not_read")
+        try:
+            stage = self.stages[call.stage]
+            assessment = assess_reply(result, stage, call.item_id, prompt_characters)
+        finally:  # a reply is paid for, so it is kept even if the stage's reader raises an error
+            reason = assessment.reason
+            is_final = reason in PERMANENT or (is_rejection_final and reason == "request_rejected")
+            self._write(call, assessment, is_final=is_final, **details)
+
+    def _write(self, call: PlannedCall, assessment: Assessment, **details: Any) -> None:
+        """An attempt counts only once it is written."""
         state = self.states[call.call_id]
         attempt = Attempt(
             call_id=call.call_id,
@@ -112,6 +152,7 @@ class Worklist:
         state.add(attempt.outcome, attempt.reason, attempt.cost_usd)
         state.is_final = attempt.is_final
         self._cost_usd += attempt.cost_usd or 0.0
+        self._dearest_usd = max(self._dearest_usd, attempt.cost_usd or 0.0)
         if state.answers:
             self.answered_stages.add(call.stage)
         if not self.is_open(call):
@@ -123,12 +164,15 @@ class Worklist:
         seconds_left = None
         if done_now and self.open_count and not self.is_stopped:
             seconds_left = (time.monotonic() - self._started) * self.open_count / done_now
+        closed = self.closed - self._closed_in_other_stages
+        halted = "halted" if self.open_count and self.is_stopped else None
         return Progress(
-            total=len(self.states),
-            done=len(self.states) - self.open_count,
-            invalid=self.closed["invalid"],
-            failed=self.closed["failed"],
+            stage=" and ".join(self._stages_in_hand),
+            total=closed.total() + self.open_count,
+            done=closed.total(),
+            invalid=closed["invalid"],
+            failed=closed["failed"],
             cost_usd=self._cost_usd if self.has_price else None,
             seconds_left=seconds_left,
-            stopped=self.stop.reason if self.stop else None,
+            stopped=self.stop.reason if self.stop else halted,
         )

@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citeaudit.core.assessment import assess_reply
 from citeaudit.core.providers.protocols import build_request, decode, request_headers
 from citeaudit.core.providers.wire import Failure, Reply, Usage
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 from tests.standins import provider_replies as replies
+from tests.standins.trial import Echo
 
 PROMPT = Prompt("selection", "Choose.", {"type": "object"})
 SAMPLES = {
@@ -79,6 +81,12 @@ def test_anthropic_text_is_joined_around_searches_and_citations():
 )
 def test_refusals(protocol, changes):
     assert read(protocol, **changes).ending == "refused"
+
+
+def test_a_turn_that_pauses_in_a_search_has_not_reached_the_token_cap():
+    paused = read("anthropic", stop_reason="pause_turn")
+    assessment = assess_reply(paused, Echo(), paused.text)
+    assert (assessment.outcome, assessment.reason) == ("invalid", "paused")
 
 
 def test_a_temperature_goes_to_the_anthropic_version_that_takes_it():

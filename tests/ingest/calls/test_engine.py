@@ -178,22 +178,25 @@ def test_an_interrupt_from_another_thread_lets_calls_in_flight_land(tmp_path, se
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_a_killed_run_repeats_only_the_calls_in_flight(tmp_path, server, name):
+@pytest.mark.parametrize(("name", "landing_s"), [("SIGKILL", 0), ("SIGINT", 0.1), ("SIGINT", 60)])
+def test_a_stopped_run_repeats_only_the_calls_that_did_not_land(tmp_path, server, name, landing_s):
     script = (
         "import pathlib, signal, sys; from tests.standins.trial import Trial, model_at;"
+        f"from citeaudit.ingest.calls import engine; engine.LANDING_S = {landing_s};"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         f"Trial(pathlib.Path(sys.argv[1]), 40).run(model_at(sys.argv[2], price={PRICE}))"
     )
-    server.fault = lambda _: setattr(server, "delay_s", 60 if len(server.requests) > 15 else 0)
+    delay_s, lost = (2, 0) if landing_s > 2 else (60, 8)
+    server.fault = lambda _: setattr(server, "delay_s", delay_s * (len(server.requests) > 15))
     command = [sys.executable, "-c", script, tmp_path, server.url]
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as child:
         while len(server.requests) < 15 + 8 and child.poll() is None:
             time.sleep(0.01)
         child.send_signal(getattr(signal, name))
+    assert len(server.requests) == 15 + 8
     trial, server.fault, server.delay_s = Trial(tmp_path, 40), None, 0
     assert trial.run(model_at(server.url, price=PRICE)) == []
-    assert (trial.statuses(), len(server.requests)) == (["valid"] * 40, 40 + 8)
+    assert (trial.statuses(), len(server.requests)) == (["valid"] * 40, 40 + lost)
     committed = committed_usd(trial.audit.rows("attempts"), trial.audit.rows("intents"))
     unrecorded = committed - sum(state.cost_usd for state in trial.states())
-    assert 8 * 2048 * 4e-6 < unrecorded < 9 * 2048 * 4e-6
+    assert int(unrecorded / (2048 * 4e-6)) == lost

@@ -27,6 +27,7 @@ def test_the_cap_holds_with_256_in_flight_and_across_resumes(tmp_path, server):
         max_tokens=1000,
         concurrency=256,
         timeout_s=60,
+        requests_per_minute=1e6,
         stop_if_mostly_invalid=False,
     )
     for cap in (30, 30, 35):

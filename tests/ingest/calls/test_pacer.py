@@ -43,7 +43,7 @@ def window(per_minute, is_sliding):
 
 def simulate(server, seconds, *, names_wait=True, round_trip_s=0.03):
     """When each request was accepted, and how many were rejected."""
-    pacer, now, accepted, rejected, returning = Pacer(), 0.0, [], 0, []
+    pacer, now, accepted, rejected, returning = Pacer(10**6), 0.0, [], 0, []
     while now < seconds:
         if returning and returning[0][0] <= max(now, pacer.next_at):
             now, _, ticket, wait = heapq.heappop(returning)

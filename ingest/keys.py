@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.models import ProviderSettings
@@ -20,18 +21,28 @@ def api_key(model: ProviderSettings) -> str | None:
     variable = key_variable(model)
     if variable is None:
         return None
-    key = os.environ.get(variable, "").strip()
-    if not key:
+    if not (key := key_in(variable)):
         raise BadInputError(f"{model.label} needs a key: set the environment variable {variable}.")
+    return key
+
+
+def key_in(variable: str) -> str:
+    """Empty if the variable is not set."""
+    key = os.environ.get(variable, "").strip()
     if re.search("[^!-~]|[\"']", key):
         raise BadInputError(
-            f"{model.label}: the key in {variable} holds a space, a quotation mark "
+            f"The key in {variable} holds a space, a quotation mark "
             "or another character that keys do not have. Copy it again."
         )
     return key
 
 
-def key_pattern(key: str) -> re.Pattern[str]:
+def without_key(text: str, key: str | None) -> str:
+    return _pattern(key).sub("[key]", text) if key else text
+
+
+@cache
+def _pattern(key: str) -> re.Pattern[str]:
     """Matches the key as it is, and as JSON or a URL may escape it."""
     return re.compile(
         "".join(
