@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.study.file import Study
+from citeaudit.flows.cluster import Cluster
 from citeaudit.flows.experiment import Experiment
 from citeaudit.flows.experiments import design_of, experiments, stages_of
 from citeaudit.flows.freezing import record_start, refuse_changes
 from citeaudit.flows.options import RunOptions
+from citeaudit.flows.shards import collect_on
 from citeaudit.ingest.batches.jobs import open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
@@ -18,15 +19,18 @@ from citeaudit.warehouse.audits import Audit, Stop
 class Collection:
     """Making one refuses a changed design or a missing key, before anything is fetched."""
 
-    def __init__(self, study: Study, audit: Audit, options: RunOptions) -> None:
-        self.study, self.audit = study, audit
+    def __init__(
+        self, study: Study, audit: Audit, options: RunOptions, cluster: Cluster | None = None
+    ) -> None:
+        self.study, self.audit, self.cluster = study, audit, cluster
         given = options.budget_usd
         self._budget_usd = study.budget_usd if given is None else given
         self._models = study.chosen(options.model_names)
         self._design = design_of(study)
         refuse_changes(audit, self._design, self._models)
         refuse_other_settings(open_jobs(audit), self._models)
-        check_ready(study.asked(self._models), self._budget_usd)
+        if not options.workers.scheduler:  # its workers have keys and models of their own
+            check_ready(study.asked(self._models), self._budget_usd)
         self.experiments: list[Experiment] = experiments(study, audit, self._design)
         self.stops: list[Stop] = []
 
@@ -45,14 +49,17 @@ class Collection:
         waiting = self._open_calls().keys() - stopped
         models = [model for model in self.study.asked(self._models) if model.name in waiting]
         with ProgressDisplay() as show:
-            self.stops += collect(
-                self.audit,
-                stages_of(self.experiments),
-                self.audit.calls(),
-                models,
-                budget_usd=self._budget_usd,
-                on_progress=show,
-            )
+            if self.cluster:
+                self.stops += collect_on(self.cluster, self.audit, models, self._budget_usd, show)
+            else:
+                self.stops += collect(
+                    self.audit,
+                    stages_of(self.experiments),
+                    self.audit.calls(),
+                    models,
+                    budget_usd=self._budget_usd,
+                    on_progress=show,
+                )
         for stop in self.stops:
             if stop.model_name is None:  # nothing more can be written, let alone published
                 raise StoppedEarlyError(stop.message)
@@ -74,10 +81,4 @@ class Collection:
 
     def _open_calls(self) -> Counter[str]:
         """By model. Those of one that has left the study do not count: nothing will ask them."""
-        states = call_states(self.audit.rows("attempts"))
-        limits = {model.name: model.max_attempts for model in self.study.models}
-        return Counter(
-            call["model_name"]
-            for call in self.audit.rows("calls")
-            if states[call["call_id"]].is_open(limits.get(call["model_name"], 0))
-        )
+        return Counter(call.model_name for call in self.audit.open_calls(self.study.models))

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from citeaudit.core.study.file import Study, load_study
 from citeaudit.core.study.location import Outputs
-from citeaudit.flows.options import RunOptions
+from citeaudit.flows.cluster import Cluster, cluster_of
+from citeaudit.flows.leases import sole_run
+from citeaudit.flows.options import ONE_PROCESS, RunOptions, Workers
 from citeaudit.flows.server import prefect_server, server_address
 from citeaudit.warehouse.audits import all_audits, current_audit
 from citeaudit.warehouse.bundles import verify_checksums
-from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 def run(study: Study, options: RunOptions, say: Callable[[str], None]) -> "Outcome":
     audit_id = current_audit(RawStore(study.outputs.raw), options.audit_id).audit_id
-    with exclusive(study.outputs) as scratch, prefect_server() as wait_for_server:
+    with sole_run(study.outputs, say) as scratch, prefect_server() as wait_for_server:
         from citeaudit.flows.attending import Attendant
         from citeaudit.flows.audit import run_audit
 
@@ -36,7 +37,8 @@ def serve(file: Path, port: int, say: Callable[[str], None]) -> None:
         from citeaudit.ingest.calls.engine import check_ready
 
         # What would stop next month's run is better said now.
-        check_ready(study.asked(study.models), study.budget_usd)
+        if not study.schedule.scheduler:  # its workers have keys and models of their own
+            check_ready(study.asked(study.models), study.budget_usd)
         Attendant(study, study.outputs.work, say)
         wait_for_server()
         schedule = study.schedule
@@ -55,12 +57,16 @@ def serve_once(file: Path) -> int:
         return int(tend(str(file), fired=is_first))
 
 
-def rebuild(outputs: Outputs) -> "Outcome":
+def rebuild(
+    outputs: Outputs, workers: Workers = ONE_PROCESS, say: Callable[[str], None] = print
+) -> "Outcome":
     """Needs no network, and so no Prefect server."""
     verify_checksums(outputs.folder)
-    with exclusive(outputs) as scratch:
+    with sole_run(outputs, say) as scratch, cluster_of(workers, outputs, Cluster) as cluster:
         from citeaudit.flows.outcome import finish
         from citeaudit.flows.publishing import publish
 
-        publication = publish(outputs, scratch, reuse=False)
+        publication = publish(
+            outputs, scratch, reuse=False, spread=cluster.spread if cluster else None
+        )
         return finish(outputs, publication, all_audits(RawStore(outputs.raw))[-1].audit_id)

@@ -13,8 +13,8 @@ from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.records import digest, now
 from citeaudit.core.study.file import Study, load_study
 from citeaudit.flows.due import due_audits
-from citeaudit.flows.options import RunOptions
-from citeaudit.warehouse.lock import exclusive
+from citeaudit.flows.leases import sole_run
+from citeaudit.flows.options import RunOptions, Workers
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
@@ -35,13 +35,14 @@ def tend(study: str, fired: bool = True) -> int:
     from citeaudit.flows.attending import Attendant
     from citeaudit.flows.audit import run_audit
 
-    with exclusive(loaded.outputs) as scratch:
+    with sole_run(loaded.outputs, print) as scratch:
         attendant = Attendant(loaded, scratch, print)
         attendant.send([])
         code = ExitCode.DONE
         due = due_audits(store, loaded.schedule, now(), fired=fired)
+        workers = Workers(loaded.schedule.workers, loaded.schedule.scheduler)
         for audit_id in due:
-            run = partial(run_audit, loaded, RunOptions(audit_id), scratch, print)
+            run = partial(run_audit, loaded, RunOptions(audit_id, workers=workers), scratch, print)
             try:
                 code = attendant.attend(audit_id, run, is_watched=False).exit_code
             except CiteauditError as error:

@@ -21,7 +21,8 @@ def run_steps(
         perform(collection.ask)
     perform(collection.enrich)
     say("Building and checking the marts.")
-    publication = publish(outputs, scratch, audit_id, perform=perform)
+    spread = collection.cluster.spread if collection.cluster else None
+    publication = publish(outputs, scratch, audit_id, perform=perform, spread=spread)
 
     def report() -> Outcome:
         return finish(outputs, publication, audit_id)

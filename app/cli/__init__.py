@@ -9,7 +9,7 @@ import sys
 
 from citeaudit.cli.commands import app
 from citeaudit.cli.terminal import complain, say
-from citeaudit.core.errors import CiteauditError, ExitCode
+from citeaudit.core.errors import CiteauditError, StoppedEarlyError
 
 _INTERRUPTED = 130
 
@@ -23,17 +23,26 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="citeaudit")
-    except CiteauditError as error:
-        complain(str(error))
-        sys.exit(error.exit_code)
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
             say("Interrupted. What was recorded is kept, and the same command resumes.")
         raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            complain("The disk is full. Nothing recorded is lost: make room, then run again.")
-            sys.exit(ExitCode.STOPPED_EARLY)
+    except Exception as error:
+        if not (known := _explained(error)):
+            raise
+        complain(str(known))
+        sys.exit(known.exit_code)
+
+
+def _explained(error: Exception) -> CiteauditError | None:
+    """None for a fault of ours, whose traceback is worth having."""
+    # DuckDB and dbt pass on the system's words, but not its error number.
+    is_full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    if is_full and not isinstance(error, StoppedEarlyError):
+        return StoppedEarlyError(
+            "The disk is full. Nothing recorded is lost: make room, then run again."
+        )
+    if isinstance(error, OSError):
         where = f": {os.fsdecode(error.filename)}" if error.filename else ""
-        complain(f"{error.strerror or error}{where}")
-        sys.exit(ExitCode.FAILED)
+        return CiteauditError(f"{error.strerror or error}{where}")
+    return error if isinstance(error, CiteauditError) else None

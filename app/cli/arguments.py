@@ -18,6 +18,16 @@ ModelNames = Annotated[
 PublishedAudit = Annotated[
     str | None, typer.Option("--audit", metavar="ID", help="Only this audit.")
 ]
+WorkerCount = Annotated[
+    int,
+    typer.Option(
+        "--workers", metavar="N", help="Processes to start or, with --scheduler, to wait for."
+    ),
+]
+SchedulerAddress = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler's workers."),
+]
 
 
 def outputs_of(study: Path) -> Outputs:

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from citeaudit.cli import sharing
-from citeaudit.cli.arguments import AuditId, ModelNames, PublishedAudit, StudyPath, outputs_of
+from citeaudit.cli.arguments import (
+    AuditId,
+    ModelNames,
+    PublishedAudit,
+    SchedulerAddress,
+    StudyPath,
+    WorkerCount,
+    outputs_of,
+)
 from citeaudit.cli.terminal import say, show_alerts
 from citeaudit.core.study.location import study_file
 
@@ -96,13 +104,16 @@ def run(
     budget: Annotated[
         float | None, typer.Option(metavar="USD", help="A cap on the audit's whole spend.")
     ] = None,
+    workers: WorkerCount = 1,
+    scheduler: SchedulerAddress = None,
 ) -> None:
     """Run an audit, or resume it: collect, check, estimate, publish, report."""
     from citeaudit.core.study.file import load_study
     from citeaudit.flows import commands
-    from citeaudit.flows.options import RunOptions
+    from citeaudit.flows.options import RunOptions, Workers
 
-    _end(commands.run(load_study(study), RunOptions(audit, _names(models), budget), say))
+    options = RunOptions(audit, _names(models), budget, Workers(workers, scheduler))
+    _end(commands.run(load_study(study), options, say))
 
 
 @app.command()
@@ -134,11 +145,12 @@ def status(
 
 
 @app.command()
-def rebuild(study: StudyPath) -> None:
+def rebuild(study: StudyPath, workers: WorkerCount = 1, scheduler: SchedulerAddress = None) -> None:
     """Make the warehouse and reports again from raw/, offline."""
     from citeaudit.flows import commands
+    from citeaudit.flows.options import Workers
 
-    _end(commands.rebuild(outputs_of(study)))
+    _end(commands.rebuild(outputs_of(study), Workers(workers, scheduler), say))
 
 
 @app.command()

@@ -59,10 +59,10 @@ def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE
     """Take in answers that were made elsewhere, as CSV or JSON Lines."""
     from citeaudit.core.study.file import load_study
     from citeaudit.flows.handover import import_answers
-    from citeaudit.warehouse.lock import exclusive
+    from citeaudit.flows.leases import sole_run
 
     loaded = load_study(study)
-    with exclusive(loaded.outputs):
+    with sole_run(loaded.outputs, say):
         imported = import_answers(loaded, file)
     for outcome, count in sorted(imported.outcomes.items()):
         say(f"{count:,} {outcome}")
@@ -105,11 +105,11 @@ def _export_tables(
 def _export_prompts(study: Path, folder: Path, audit_id: str | None) -> None:
     from citeaudit.core.study.file import load_study
     from citeaudit.flows.handover import write_prompts
+    from citeaudit.flows.leases import sole_run
     from citeaudit.warehouse.audits import current_audit
-    from citeaudit.warehouse.lock import exclusive
     from citeaudit.warehouse.raw import RawStore
 
     loaded = load_study(study)
-    with exclusive(loaded.outputs):
+    with sole_run(loaded.outputs, say):
         count = write_prompts(loaded, current_audit(RawStore(loaded.outputs.raw), audit_id), folder)
     say(f"Wrote {count:,} open calls to {folder}. Fill in answers.csv, then `citeaudit import` it.")

@@ -25,7 +25,8 @@ from citeaudit.core.study.extras import API, ExtrasSettings
 from citeaudit.core.study.file import Study
 from citeaudit.ingest import embeddings
 from citeaudit.ingest.corpus import fetch_works
-from citeaudit.ingest.semantic_scholar import RefusedPaperError, SemanticScholar, api_key
+from citeaudit.ingest.keys import key_in
+from citeaudit.ingest.semantic_scholar import KEY_VARIABLE, RefusedPaperError, SemanticScholar
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.raw import RawFolder
 
@@ -54,7 +55,7 @@ class SelectionExtras:
         if self.study.corpus.simulated:
             return []
         if self.settings.prominence:
-            api_key()
+            key_in(KEY_VARIABLE)
         if not self._second or (name := self.settings.second_snapshot) in (None, API):
             return []
         path = self.study.folder / str(name)

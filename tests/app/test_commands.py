@@ -3,7 +3,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
+import duckdb
 import pytest
 
 from citeaudit.cli import main
@@ -86,6 +88,20 @@ def test_a_command_that_cannot_start_says_why(tmp_path, monkeypatch, capsys, arg
     monkeypatch.chdir(write_study(tmp_path, STUDY.replace("URL", "http://127.0.0.1:1")))
     assert exit_code(monkeypatch, *arguments) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: Path("/dev/full").write_text("a"),
+        lambda: duckdb.connect().execute("copy (select 1) to '/dev/full' (use_tmp_file false)"),
+    ],
+)
+def test_a_disk_that_fills_during_a_build_is_named(tmp_path, monkeypatch, capsys, write):
+    monkeypatch.setattr("citeaudit.flows.commands.rebuild", lambda *_: write())
+    assert exit_code(monkeypatch, "rebuild", write_study(tmp_path, STUDY)) == 4
+    assert "The disk is full" in capsys.readouterr().err
 
 
 def test_the_demo_runs_from_a_built_wheel_and_writes_nothing_into_it(tmp_path):
