@@ -1,6 +1,5 @@
 """How often, and how centrally, a paper cites each of its references, from Semantic Scholar."""
 
-import os
 import time
 from typing import Any, Self
 from urllib.parse import quote
@@ -13,10 +12,10 @@ from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.extras import Mention, PoolProminence
 from citeaudit.core.records import now
 from citeaudit.core.titles import normalise_doi
+from citeaudit.ingest.fetching import TransientError, busy, download, with_retries
+from citeaudit.ingest.keys import key_in
 
 KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
-RETRY_WAITS_S = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
-MAX_WAIT_S = 120
 DEADLINE_S = 120
 MAX_RESPONSE_BYTES = 32 << 20
 PAGE_SIZE = 1000
@@ -54,24 +53,11 @@ class RefusedPaperError(Exception):
     """The service will not answer for this DOI. That says nothing of what it holds."""
 
 
-class _TransientError(Exception):
-    def __init__(self, reason: str, wait_s: float = 0) -> None:
-        super().__init__(reason)
-        self.wait_s = wait_s
-
-
-def api_key() -> str:
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise BadInputError(f"{KEY_VARIABLE} holds characters that no key has.")
-    return key
-
-
 class SemanticScholar:
     def __init__(self, base_url: str, requests_per_second: float) -> None:
         self._base_url, self._interval_s = base_url, 1 / requests_per_second
         self._next_turn = 0.0
-        headers = {"x-api-key": key} if (key := api_key()) else {}
+        headers = {"x-api-key": key} if (key := key_in(KEY_VARIABLE)) else {}
         try:
             # Redirects are not followed: httpx would carry this header to another host.
             self._http = httpx.Client(base_url=base_url, headers=headers, timeout=60)
@@ -102,34 +88,15 @@ class SemanticScholar:
 
     def _page(self, doi: str, offset: int) -> _Page | None:
         """None if the service has no such paper."""
-        waits = iter(RETRY_WAITS_S)
-        while True:
-            time.sleep(max(0, self._next_turn - time.monotonic()))
-            self._next_turn = time.monotonic() + self._interval_s
-            try:
-                return self._read(*self._download(doi, offset))
-            except _TransientError as fault:
-                wait_s = next(waits, None)
-                if wait_s is None or fault.wait_s > MAX_WAIT_S:
-                    raise StoppedEarlyError(
-                        f"Semantic Scholar at {self._base_url} is not answering ({fault}). "
-                        "What was fetched is kept; run again to go on."
-                    ) from None
-                time.sleep(max(wait_s, fault.wait_s))
+        service = f"Semantic Scholar at {self._base_url}"
+        return with_retries(service, lambda: self._read(*self._download(doi, offset)))
 
     def _download(self, doi: str, offset: int) -> tuple[httpx.Response, bytes]:
-        query: dict[str, str | int] = {"fields": _FIELDS, "offset": offset, "limit": PAGE_SIZE}
-        deadline, body = time.monotonic() + DEADLINE_S, bytearray()
-        try:
-            path = f"paper/DOI:{quote(doi)}/references"
-            with self._http.stream("GET", path, params=query) as response:
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > MAX_RESPONSE_BYTES or time.monotonic() > deadline:
-                        raise _TransientError("its reply does not end")
-        except httpx.RequestError as error:
-            raise _TransientError(type(error).__name__) from None
-        return response, bytes(body)
+        time.sleep(max(0, self._next_turn - time.monotonic()))
+        self._next_turn = time.monotonic() + self._interval_s
+        path = f"paper/DOI:{quote(doi)}/references"
+        query = {"fields": _FIELDS, "offset": offset, "limit": PAGE_SIZE}
+        return download(self._http, "GET", path, MAX_RESPONSE_BYTES, DEADLINE_S, params=query)
 
     def _read(self, response: httpx.Response, body: bytes) -> _Page | None:
         """No message quotes the body, which might echo the key."""
@@ -138,7 +105,7 @@ class SemanticScholar:
             try:
                 return _Page.model_validate_json(body)
             except ValidationError:
-                raise _TransientError("its reply is not a list of references") from None
+                raise TransientError("its reply is not a list of references") from None
         if status == 404 and b"paper with id" in body.lower():
             return None
         if status == 400:
@@ -148,8 +115,7 @@ class SemanticScholar:
                 f"Semantic Scholar denied access (HTTP {status}). Check {KEY_VARIABLE}."
             )
         if status in (408, 429) or status >= 500:
-            wait = response.headers.get("Retry-After", "")
-            raise _TransientError(f"HTTP {status}", float(wait) if wait.isdecimal() else 0)
+            raise busy(response)
         raise StoppedEarlyError(
             f"{self._base_url} is not the Semantic Scholar API (HTTP {status}). "
             "Check semantic_scholar_url."

@@ -4,6 +4,7 @@ import gzip
 import os
 import time
 import uuid
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -100,16 +101,21 @@ class RawFolder:
 
     def frozen(self, name: str, kind: type[R]) -> list[R]:
         """The records of a frozen file; none if there is no such file."""
-        return [kind.model_validate_json(line) for line in self.frozen_lines(name)]
+        try:
+            return [kind.model_validate_json(line) for line in self.frozen_lines(name)]
+        except ValidationError as error:
+            raise _damaged(str(self._frozen_path(name))) from error
 
     def frozen_lines(self, name: str) -> Iterator[bytes]:
         path = self._frozen_path(name)
         if not path.exists():
             return
+        if not path.stat().st_size:  # even a file of no records has gzip's header
+            raise _damaged(str(path))
         try:
             with gzip.open(path) as lines:
                 yield from lines
-        except (gzip.BadGzipFile, EOFError) as error:
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise _damaged(str(path)) from error
 
     def frozen_names(self) -> list[str]:

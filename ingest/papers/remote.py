@@ -5,8 +5,6 @@ stops the run: skipping would let an outage choose the study's papers.
 """
 
 import hashlib
-import os
-import time
 from datetime import datetime
 from typing import Any
 
@@ -16,13 +14,13 @@ from pydantic import ConfigDict
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.papers.document import PaperTooLargeError, UnreadablePaperError
 from citeaudit.core.records import Record, now
+from citeaudit.ingest.fetching import TooLargeError, busy, download, with_retries
+from citeaudit.ingest.keys import key_in
+from citeaudit.ingest.openalex.connection import KEY_VARIABLE
 from citeaudit.ingest.papers.markup import MAX_BYTES, unpacked
 from citeaudit.warehouse.raw import RawFolder
 
-KEY_VARIABLE = "OPENALEX_API_KEY"
 DEADLINE_S = 300
-RETRY_WAITS_S = (1.0, 4.0, 15.0)
-MAX_RETRY_AFTER_S = 60
 _TRANSIENT = {408, 429, 502, 503, 504}
 
 
@@ -59,8 +57,7 @@ def tei_from_pdf(pdf: bytes, grobid_url: str, store: RawFolder) -> bytes:
 
 def tei_from_openalex(work_id: str, content_url: str, store: RawFolder) -> bytes:
     if not store.is_frozen(work_id):
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not key or not key.isascii() or not key.isprintable():
+        if not (key := key_in(KEY_VARIABLE)):
             raise BadInputError(f"'openalex_works' needs an OpenAlex key. Set {KEY_VARIABLE}.")
         status, tei = _request(
             "OpenAlex",
@@ -94,37 +91,16 @@ def _keep(store: RawFolder, name: str, origin: str, tei: bytes) -> None:
 def _request(
     service: str, method: str, url: str, transient: set[int], **options: Any
 ) -> tuple[int, bytes]:
-    for wait in (*RETRY_WAITS_S, None):
-        retry_after = 0
+    def attempt() -> tuple[int, bytes]:
         try:
-            with httpx.stream(
-                method, url, timeout=DEADLINE_S, follow_redirects=True, **options
-            ) as response:
-                if response.status_code not in transient:
-                    return response.status_code, _body(response)
-                problem = f"HTTP {response.status_code}"
-                header = response.headers.get("Retry-After", "")
-                retry_after = int(header) if header.isdecimal() else 0
+            response, body = download(http, method, url, MAX_BYTES, DEADLINE_S, **options)
         except httpx.InvalidURL as error:
             raise BadInputError(f"The address of {service} is not valid: {error}") from error
-        except httpx.HTTPError as error:
-            problem = type(error).__name__
-        if retry_after > MAX_RETRY_AFTER_S:
-            raise StoppedEarlyError(
-                f"{service} allows no more full texts for {retry_after / 3600:.1f} hours. "
-                "Run again then; those fetched are kept."
-            )
-        if wait is not None:
-            time.sleep(max(wait, retry_after))
-    raise StoppedEarlyError(f"{service} is not answering ({problem}). Run again to resume.")
+        except TooLargeError:
+            raise PaperTooLargeError(f"the full text is over {MAX_BYTES // 10**6} MB") from None
+        if response.status_code in transient:
+            raise busy(response)
+        return response.status_code, body
 
-
-def _body(response: httpx.Response) -> bytes:
-    body, deadline = bytearray(), time.monotonic() + DEADLINE_S
-    for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise PaperTooLargeError(f"the full text is over {MAX_BYTES // 10**6} MB")
-        if time.monotonic() > deadline:
-            raise httpx.ReadTimeout("the answer does not end")
-    return bytes(body)
+    with httpx.Client(timeout=DEADLINE_S, follow_redirects=True) as http:
+        return with_retries(service, attempt)

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from tests.harness import write_study
 from tests.standins import provider_replies
-from tests.standins.openalex import OpenAlexStandIn, Reply, institution, work
+from tests.standins.openalex import OpenAlexStandIn, institution, work
 from tests.standins.provider import Canned, Provider, chaos, error
 from tests.standins.semantic_scholar import SemanticScholarStandIn, edge
+from tests.standins.server import Reply
 from tests.standins.webhook import Webhook
 
 PLANTED = "Zq7planted9Xw"  # in every secret, and the same however that is escaped

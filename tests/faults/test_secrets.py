@@ -16,8 +16,8 @@ from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.faults.searching import holding
 from tests.faults.services import PLANTED, SECRETS, Services, echo
-from tests.standins.openalex import Reply
 from tests.standins.provider import error
+from tests.standins.server import Reply
 from tests.standins.webhook import Webhook
 
 MODEL = '[[models]]\nname = "a"\nprovider = "openai"\nmodel = "m"\n'

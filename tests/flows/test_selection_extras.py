@@ -5,11 +5,11 @@ import pytest
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.flows.experiments import design_of, experiments
-from citeaudit.ingest import embeddings, semantic_scholar
-from citeaudit.ingest.openalex import connection
+from citeaudit.ingest import embeddings, fetching, semantic_scholar
 from tests.harness import collect, write_study
-from tests.standins.openalex import OpenAlexStandIn, Reply, institution, work
-from tests.standins.semantic_scholar import OUTAGE, SemanticScholarStandIn, edge
+from tests.standins.openalex import OpenAlexStandIn, institution, work
+from tests.standins.semantic_scholar import SemanticScholarStandIn, edge
+from tests.standins.server import OUTAGE, Reply
 
 CANDIDATES = range(1, 5)
 FOCAL = [work(n, references=CANDIDATES) for n in (101, 102, 103)]
@@ -39,8 +39,7 @@ def save(path, records):
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setattr(semantic_scholar, "RETRY_WAITS_S", ())
-    monkeypatch.setattr(connection, "RETRY_WAITS_S", ())
+    monkeypatch.setattr(fetching, "RETRY_WAITS_S", ())
     monkeypatch.setenv(semantic_scholar.KEY_VARIABLE, "secret-key")
     save(tmp_path / "works.jsonl", WORKS)
     save(tmp_path / "institutions.jsonl", [institution(1, "US")])

@@ -8,7 +8,8 @@ from citeaudit.core.records import now
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.ingest.corpus import fetch_works, take_snapshot
 from citeaudit.warehouse.raw import RawFolder
-from tests.standins.openalex import BURST, OUTAGE, OpenAlexStandIn, Reply, institution, work
+from tests.standins.openalex import BURST, OpenAlexStandIn, institution, work
+from tests.standins.server import OUTAGE, Reply
 
 KEY = "planted-key-123"
 

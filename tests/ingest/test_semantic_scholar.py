@@ -4,10 +4,9 @@ import pytest
 
 from citeaudit.core.corpus import Work
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
-from citeaudit.ingest import semantic_scholar
 from citeaudit.ingest.semantic_scholar import KEY_VARIABLE, RefusedPaperError, SemanticScholar
-from tests.standins.openalex import Reply
-from tests.standins.semantic_scholar import BURST, OUTAGE, SemanticScholarStandIn, edge
+from tests.standins.semantic_scholar import BURST, SemanticScholarStandIn, edge
+from tests.standins.server import OUTAGE, Reply
 
 DOI = "10.1234/focal"
 
@@ -18,7 +17,6 @@ def paper(work_id="W1", doi=DOI, title="A title"):
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.setattr(semantic_scholar, "RETRY_WAITS_S", (0, 0, 0))
     monkeypatch.delenv(KEY_VARIABLE, raising=False)
     with SemanticScholarStandIn({DOI: [edge(2, DOI="10.1234/a")]}) as stand_in:
         yield stand_in
@@ -89,7 +87,7 @@ def test_a_doi_stays_text_in_the_address(service):
     ("reply", "message", "requests"),
     [
         (OUTAGE, "not answering", 4),
-        (Reply(429, {}, {"Retry-After": "54000"}), "not answering", 1),
+        (Reply(429, {}, {"Retry-After": "54000"}), "15.0 hours", 1),
         (Reply(403, {"message": "secret-key is wrong"}), KEY_VARIABLE, 1),
         (Reply(404, b"Not Found"), "semantic_scholar_url", 1),
         (Reply(302, b"", {"Location": "/elsewhere"}), "semantic_scholar_url", 1),

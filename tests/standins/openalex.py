@@ -1,22 +1,19 @@
 """A loopback stand-in for the OpenAlex API, with its filters, paging, credits and refusals."""
 
-import json
 import random
 import re
-import threading
 import unicodedata
 from collections import namedtuple
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from tests.standins.server import Reply, StandIn
 
 PREFIX = "https://openalex.org/"
 PARAMETERS = {"filter", "select", "sample", "seed", "page", "per_page", "cursor"}
 
 Request = namedtuple("Request", "path query authorization")
-Reply = namedtuple("Reply", "status body headers", defaults=({},))
 
 BURST = Reply(429, {"error": "Rate limit exceeded", "message": "Too fast."}, {"Retry-After": "0"})
-OUTAGE = Reply(503, b"<html><body>Service Unavailable</body></html>")
 BUDGET_SPENT = Reply(
     429,
     {"error": "Rate limit exceeded", "message": "Insufficient budget.", "retryAfter": 54000},
@@ -57,8 +54,8 @@ def institution(number, country_code, citedness=1.0, **changes):
     } | changes
 
 
-class OpenAlexStandIn:
-    """Use as a context manager. `interfere(request)` may return a Reply to send instead."""
+class OpenAlexStandIn(StandIn):
+    """`interfere(request)` may return a Reply to send instead."""
 
     def __init__(self, works=(), institutions=(), credits=10**9):
         self.entities = {"works": list(works), "institutions": list(institutions)}
@@ -66,17 +63,13 @@ class OpenAlexStandIn:
         self.interfere = lambda request: None
         self.requests = []
         self.answered = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.stand_in = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        super().__init__()
 
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+    def handle(self, target, headers, _):
+        url = urlsplit(target)
+        path, query = unquote(url.path).strip("/"), dict(parse_qsl(url.query))
+        request = Request(path, query, headers["Authorization"])
+        return self.reply(request) if len(target) <= 8190 else Reply(400, {})
 
     def reply(self, request):
         self.requests.append(request)
@@ -183,20 +176,3 @@ def _test(name, value):
     if len(options) > 100:
         raise ValueError("at most 100 values")
     return lambda record: not options.isdisjoint(values(record))
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        request = Request(unquote(url.path).strip("/"), query, self.headers.get("Authorization"))
-        reply = self.server.stand_in.reply(request) if len(self.path) <= 8190 else Reply(400, {})
-        body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-        self.send_response(reply.status)
-        for name, value in {**reply.headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass

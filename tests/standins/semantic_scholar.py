@@ -1,17 +1,13 @@
 """A loopback stand-in for Semantic Scholar's list of a paper's references."""
 
-import json
-import threading
 from collections import namedtuple
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests.standins.openalex import Reply
+from tests.standins.server import Reply, StandIn
 
 Request = namedtuple("Request", "path query key")
 
 BURST = Reply(429, {"message": "Too Many Requests.", "code": "429"})
-OUTAGE = Reply(503, b"<html><body>Service Unavailable</body></html>")
 
 
 def edge(contexts, *, title=None, influential=False, **ids):
@@ -23,25 +19,17 @@ def edge(contexts, *, title=None, influential=False, **ids):
     }
 
 
-class SemanticScholarStandIn:
+class SemanticScholarStandIn(StandIn):
     """`papers` maps a DOI to its edges, or to None where the publisher withholds them."""
 
     def __init__(self, papers):
         self.papers, self.requests = papers, []
         self.interfere = lambda request: None
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.stand_in = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/graph/v1"
+        super().__init__("/graph/v1")
 
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
-
-    def reply(self, request):
+    def handle(self, target, headers, _):
+        url = urlsplit(target)
+        request = Request(unquote(url.path), dict(parse_qsl(url.query)), headers["x-api-key"])
         self.requests.append(request)
         return self.interfere(request) or self._answer(request)
 
@@ -61,19 +49,3 @@ class SemanticScholarStandIn:
             return Reply(200, {"data": None, "citingPaperInfo": {"disclaimer": disclaimer}})
         more = {"next": offset + limit} if offset + limit < len(edges) else {}
         return Reply(200, {"offset": offset, "data": edges[offset : offset + limit], **more})
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        url = urlsplit(self.path)
-        request = Request(unquote(url.path), dict(parse_qsl(url.query)), self.headers["x-api-key"])
-        status, body, headers = self.server.stand_in.reply(request)
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(content), **headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass

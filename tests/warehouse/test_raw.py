@@ -56,9 +56,23 @@ def test_a_frozen_file_comes_back_whole_and_is_refused_if_cut_anywhere(texts, da
         store.freeze("notes", notes)
         assert store.frozen("notes", Note) == notes
         (file,) = store.path.iterdir()
-        file.write_bytes(file.read_bytes()[: data.draw(st.integers(1, file.stat().st_size - 1))])
+        file.write_bytes(file.read_bytes()[: data.draw(st.integers(0, file.stat().st_size - 1))])
         with pytest.raises(CiteauditError, match="is damaged"):
             store.frozen("notes", Note)
+
+
+def test_a_frozen_file_with_any_byte_changed_is_refused_or_reads_the_same(tmp_path):
+    store, notes = RawStore(tmp_path), [Note(text=f"Note {number}") for number in range(20)]
+    store.freeze("notes", notes)
+    (file,) = tmp_path.iterdir()
+    whole, refused = file.read_bytes(), 0
+    for place, byte in enumerate(whole):
+        file.write_bytes(whole[:place] + bytes([byte ^ 0x55]) + whole[place + 1 :])
+        try:
+            assert store.frozen("notes", Note) == notes
+        except CiteauditError:
+            refused += 1
+    assert refused >= len(whole) - 8  # the header's date and flags mean nothing
 
 
 def test_damage_inside_a_log_is_never_passed_over(tmp_path):

@@ -9,8 +9,9 @@ import pytest
 
 from citeaudit.core.errors import BadInputError, ExitCode
 from tests.harness import collect, collection_of, query, run, write_study
-from tests.standins.openalex import OUTAGE, OpenAlexStandIn, work
+from tests.standins.openalex import OpenAlexStandIn, work
 from tests.standins.provider import Provider, error
+from tests.standins.server import OUTAGE
 
 PAPERS, SLOTS = 3, 4
 WORKS = [work(n, authors=[f"A{n}", f"A{n % 3 + 100}"]) for n in range(1, 30)]

@@ -9,7 +9,8 @@ from citeaudit.ingest.openalex.client import OpenAlex
 from citeaudit.ingest.openalex.connection import Connection, RefusedQueryError
 from citeaudit.ingest.openalex.files import read_records
 from tests.data import real_data
-from tests.standins.openalex import BURST, OpenAlexStandIn, Reply, work
+from tests.standins.openalex import BURST, OpenAlexStandIn, work
+from tests.standins.server import Reply
 
 
 def recorded(name):

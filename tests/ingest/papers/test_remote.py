@@ -4,20 +4,20 @@ import pytest
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.study.papers import PaperSettings
-from citeaudit.ingest.papers import remote
+from citeaudit.ingest import fetching
 from citeaudit.ingest.papers.read import read_papers
 from tests.ingest.papers.samples import read, tei
-from tests.standins.full_texts import full_text_server
+from tests.standins.full_texts import FullTextStandIn
+from tests.standins.server import OUTAGE, Reply
 
 KEY = "a-test-key"
 WORKS = {"W1": tei(title="On moss").encode(), "W2": tei(title="On ferns").encode()}
-BUSY = (503, {}, b"<html>Busy</html>")
 
 
 @pytest.fixture(autouse=True)
 def _key_and_no_waiting(monkeypatch):
     monkeypatch.setenv("OPENALEX_API_KEY", KEY)
-    monkeypatch.setattr(remote, "RETRY_WAITS_S", (0, 0))
+    monkeypatch.setattr(fetching, "RETRY_WAITS_S", (0, 0))
 
 
 def fetch(study, server, *works):
@@ -25,7 +25,7 @@ def fetch(study, server, *works):
 
 
 def test_a_full_text_is_paid_for_once_and_the_key_is_not_stored(tmp_path, monkeypatch):
-    with full_text_server(WORKS, KEY, [BUSY]) as server:
+    with FullTextStandIn(WORKS, KEY, [OUTAGE]) as server:
         papers, skipped = fetch(tmp_path, server, "https://openalex.org/w1", "W1", "W9")
         monkeypatch.delenv("OPENALEX_API_KEY")
         assert fetch(tmp_path, server, "W1")[0] == papers
@@ -39,14 +39,14 @@ def test_a_full_text_is_paid_for_once_and_the_key_is_not_stored(tmp_path, monkey
 @pytest.mark.parametrize(
     ("faults", "message"),
     [
-        ([(429, {"Retry-After": 54000}, b"{}")], "15.0 hours"),
-        ([BUSY] * 3, "not answering"),
-        ([(401, {}, b"{}")], "OPENALEX_API_KEY"),
-        ([(200, {}, b"<html>Sign in</html>")], "not TEI"),
+        ([Reply(429, {}, {"Retry-After": 54000})], "15.0 hours"),
+        ([OUTAGE] * 3, "not answering"),
+        ([Reply(401, {})], "OPENALEX_API_KEY"),
+        ([Reply(200, b"<html>Sign in</html>")], "not TEI"),
     ],
 )
 def test_an_outage_stops_the_run_and_the_next_fetches_what_is_missing(tmp_path, faults, message):
-    with full_text_server(WORKS, KEY, [None, *faults]) as server:
+    with FullTextStandIn(WORKS, KEY, [None, *faults]) as server:
         with pytest.raises(StoppedEarlyError, match=message):
             fetch(tmp_path, server, "W1", "W2")
         server.requests.clear()
@@ -56,12 +56,12 @@ def test_an_outage_stops_the_run_and_the_next_fetches_what_is_missing(tmp_path, 
 
 def test_no_key_is_bad_input(tmp_path, monkeypatch):
     monkeypatch.delenv("OPENALEX_API_KEY")
-    with full_text_server(WORKS, KEY) as server, pytest.raises(BadInputError, match="key"):
+    with FullTextStandIn(WORKS, KEY) as server, pytest.raises(BadInputError, match="key"):
         fetch(tmp_path, server, "W1")
 
 
 def test_a_pdf_goes_through_grobid_once(tmp_path):
-    with full_text_server({b"%PDF moss": WORKS["W1"]}, faults=[BUSY]) as server:
+    with FullTextStandIn({b"%PDF moss": WORKS["W1"]}, faults=[OUTAGE]) as server:
         papers, skipped = read(
             tmp_path, {"a.pdf": "%PDF moss", "b.pdf": "?"}, grobid_url=server.url
         )
@@ -73,12 +73,12 @@ def test_a_pdf_goes_through_grobid_once(tmp_path):
 
 
 def test_a_wrong_grobid_address_is_bad_input(tmp_path):
-    with full_text_server({}) as server, pytest.raises(BadInputError, match="grobid_url"):
+    with FullTextStandIn({}) as server, pytest.raises(BadInputError, match="grobid_url"):
         read(tmp_path, {"a.pdf": "%PDF"}, grobid_url=f"{server.url}/elsewhere")
 
 
 def test_fetching_stops_when_texts_cannot_be_kept(tmp_path):
     (tmp_path / "raw").write_text("a file where the folder should be")
-    with full_text_server(WORKS, KEY) as server, pytest.raises(StoppedEarlyError, match="keep"):
+    with FullTextStandIn(WORKS, KEY) as server, pytest.raises(StoppedEarlyError, match="keep"):
         fetch(tmp_path, server, "W1", "W2")
     assert len(server.requests) == 1

@@ -10,7 +10,8 @@ from citeaudit.core.user_files import json_records
 from citeaudit.ingest.resolver.lookups import look_up, needed_lookups, resolve
 from citeaudit.warehouse.raw import RawFolder
 from tests.data import real_data
-from tests.standins.openalex import OUTAGE, OpenAlexStandIn, Reply, work
+from tests.standins.openalex import OpenAlexStandIn, work
+from tests.standins.server import OUTAGE, Reply
 
 AWKWARD = "To parse, or NOT to parse? Don't A|B test 10,000 trees: v2.0!"
 VERSIONED = "Attention is nearly all that you need"
