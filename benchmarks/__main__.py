@@ -1,6 +1,7 @@
 """Runs the speed benchmarks, or those named, and exits with 1 if one misses its aim."""
 
 import argparse
+import gc
 from importlib import import_module
 
 NAMES = (
@@ -24,6 +25,7 @@ def main() -> None:
     names = parser.parse_args().names or NAMES
     if unknown := set(names) - set(NAMES):
         parser.error(f"there is no benchmark '{min(unknown)}'")
+    gc.set_threshold(200_000, 20, 50)  # as the command does
     missed = 0
     for name in names:
         print(name, flush=True)

@@ -1,75 +1,65 @@
-"""How fast the engine collects answers from a provider on loopback, in a process of its own.
+"""Calls per second against a provider on loopback, beside a bare client and Inspect AI."""
 
-Run from the repository's root: python -m benchmarks.collecting [--quick]
-"""
-
-import argparse
 import asyncio
-import multiprocessing
+import os
+import subprocess
+import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 
 import httpx
 import orjson
 from httpx_aiohttp import HttpxAiohttpClient
 
-from citeaudit.core.assessment import assess
-from tests.standins.provider import Provider, rate_limit
-from tests.standins.trial import Echo, Trial, echo, model_at
+from benchmarks.figures import Figure
+from benchmarks.loopback import IN_FLIGHT, PROMPT_CHARACTERS, paid_model, provider, timed_trial
+from benchmarks.studies import kept_folder
+from tests.harness import collection_of, write_study
+from tests.standins.provider import first_ten
+from tests.standins.trial import Echo
 
-IN_FLIGHT = 256
-DELAY_S = 0.25
-PROMPT_BYTES = 40_000
-PRICE = {"input": 0.75, "output": 4.5}
+CALLS = 20_000
+INSPECT = "inspect-ai==0.3.298"
+INSPECT_CALLS = 2000
 
-
-def _serve(pipe, delay_s, limit):
-    fault = None
-    if limit:
-        per_second, burst, is_of_tokens = limit
-        fault = rate_limit(per_second, burst, lambda r: len(r.prompt) / 4 if is_of_tokens else 1)
-    with Provider(echo, delay_s=delay_s, fault=fault, remember=False) as server:
-        pipe.send(server.url)
-        pipe.recv()
-
-
-@contextmanager
-def provider(delay_s=DELAY_S, limit=None):
-    ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(
-        target=_serve, args=(theirs, delay_s, limit), daemon=True
-    )
-    process.start()
-    try:
-        yield ours.recv()
-    finally:
-        ours.send("stop")
-        process.join()
+_SELECTION = """
+[corpus]
+simulated = true
+focal_per_field = 264
+[selection]
+arms = ["region", "gender"]
+[[models]]
+name = "m"
+provider = "openai-compatible"
+model = "m"
+base_url = "{url}"
+concurrency = {in_flight}
+price = {{ input = 0.75, output = 4.5 }}
+"""
 
 
-def timed_trial(calls, *models):
-    """The seconds that collecting took, planning apart, and the attempts that it recorded."""
-    with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(Path(folder), calls, Echo(PROMPT_BYTES))
-        trial.plan(*models)
-        started = time.perf_counter()
-        stops = trial.run(*models, budget_usd=1e6)
-        seconds = time.perf_counter() - started
-        if stops:
-            raise SystemExit(stops[0].message)
-        items = {call.call_id: call.item_id for call in trial.audit.calls()}
-        return seconds, [(attempt, items[attempt.call_id]) for attempt in trial.attempts()]
+def measure() -> Iterator[Figure]:
+    with provider() as url:
+        ours = CALLS / timed_trial(CALLS, paid_model(url))[0]
+        bare = CALLS / asyncio.run(_bare_client_seconds(url))
+        inspect = INSPECT_CALLS / _inspect_seconds(url)
+    yield Figure("ours", ours, "calls/s")
+    yield Figure("a bare client", bare, "calls/s")
+    yield Figure(INSPECT, inspect, "calls/s")
+    yield Figure("ours", 100 * ours / bare, "% of the bare client's", at_least=70)
+    yield Figure("ours", ours / inspect, "times Inspect AI's", at_least=12)
+    yield from _selection()
 
 
-async def bare_client_seconds(url, calls):
+async def _bare_client_seconds(url: str) -> float:
     """The same requests through the same HTTP client, with nothing read, priced or recorded."""
-    stage, numbers = Echo(PROMPT_BYTES), iter(range(calls))
+    stage, numbers = Echo(PROMPT_CHARACTERS), iter(range(CALLS))
     limits = httpx.Limits(max_connections=IN_FLIGHT)
     async with HttpxAiohttpClient(limits=limits, timeout=60) as client:
 
-        async def worker():
+        async def worker() -> None:
             for number in numbers:
                 messages = [{"role": "user", "content": stage.prompt(f"item-{number}").text}]
                 body = orjson.dumps({"model": "m-1", "messages": messages})
@@ -80,53 +70,34 @@ async def bare_client_seconds(url, calls):
         return time.perf_counter() - started
 
 
-def throughput(calls):
-    with provider() as url:
-        bare = calls / asyncio.run(bare_client_seconds(url, calls))
-        seconds, attempts = timed_trial(calls, model_at(url, concurrency=IN_FLIGHT, price=PRICE))
-    ours = calls / seconds
-    print(f"{IN_FLIGHT} in flight: {ours:.0f} calls/s, {ours / bare:.0%} of a bare client's")
-    stage, started = Echo(PROMPT_BYTES), time.perf_counter()
-    for attempt, item_id in attempts:
-        assess(attempt, stage, item_id)
-    print(f"Reading attempts anew: {len(attempts) / (time.perf_counter() - started):,.0f} a second")
+def _inspect_seconds(url: str) -> float:
+    """In an environment of its own, so that our locked versions do not hold it back."""
+    stage, uv = Echo(PROMPT_CHARACTERS), [sys.executable, "-m", "uv", "--quiet"]
+    prompts = [stage.prompt(f"item-{number}").text for number in range(INSPECT_CALLS)]
+    with kept_folder("inspect") as venv, tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([*uv, "venv", "--allow-existing", venv], check=True)
+        install = ["pip", "install", "--compile-bytecode", "--python", venv, INSPECT, "openai"]
+        subprocess.run([*uv, *install], check=True)
+        script = Path(__file__).with_name("inspect_peer.py")
+        printed = subprocess.check_output(
+            [venv / "bin/python", "-P", script, url, str(IN_FLIGHT)],
+            input=orjson.dumps(prompts),
+            cwd=scratch,
+            env=os.environ | {"XDG_DATA_HOME": scratch},
+        )
+    return float(printed)
 
 
-def unstated_limit(seconds, is_of_tokens):
-    calls_per_second, burst = 40, 80
-    weight = PROMPT_BYTES / 4 if is_of_tokens else 1
-    calls = calls_per_second * seconds
-    with provider(limit=(calls_per_second * weight, burst * weight, is_of_tokens)) as url:
-        taken, attempts = timed_trial(calls, model_at(url, concurrency=IN_FLIGHT, price=PRICE))
-    print(
-        f"An unstated limit on {'tokens' if is_of_tokens else 'requests'}: "
-        f"{calls / (burst + calls_per_second * taken):.0%} of the allowance used, "
-        f"{1 - calls / len(attempts):.1%} of requests rejected"
-    )
-
-
-def one_slow_model(calls):
-    def seconds_for_the_quick(*models):
-        attempts = [a for a, _ in timed_trial(calls, *models)[1] if a.model_name != "slow"]
-        ends = (a.started_at.timestamp() + a.duration_s for a in attempts)
-        return max(ends) - min(a.started_at.timestamp() for a in attempts)
-
-    with provider() as url, provider(10 * DELAY_S) as slow_url:
-        quick = [model_at(url, name=f"quick-{n}", concurrency=16, price=PRICE) for n in range(5)]
-        slow = model_at(slow_url, name="slow", concurrency=16, price=PRICE)
-        alone, beside = seconds_for_the_quick(*quick), seconds_for_the_quick(slow, *quick)
-    print(f"Five models: {alone:.1f} s alone, {beside:.1f} s beside one that is ten times slower")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="too short for fair figures")
-    is_quick = parser.parse_args().quick
-    throughput(2000 if is_quick else 20_000)
-    for is_of_tokens in (False, True):
-        unstated_limit(10 if is_quick else 60, is_of_tokens)
-    one_slow_model(32 if is_quick else 160)
-
-
-if __name__ == "__main__":
-    main()
+def _selection() -> Iterator[Figure]:
+    """A real stage, which also renders each prompt and reads each answer."""
+    with provider(answer=first_ten) as url, tempfile.TemporaryDirectory() as folder:
+        study = _SELECTION.format(url=url, in_flight=IN_FLIGHT)
+        collection = collection_of(write_study(Path(folder), study))
+        collection.prepare()
+        collection.plan()
+        started = time.perf_counter()
+        collection.ask()
+        seconds = time.perf_counter() - started
+        tokens = [a.input_tokens for a in collection.audit.attempts() if a.outcome == "valid"]
+    kilobytes = 4 * sum(tokens) / len(tokens) / 1000
+    yield Figure(f"selection prompts of {kilobytes:.0f} KB", len(tokens) / seconds, "calls/s")

@@ -3,32 +3,50 @@
 Every work qualifies as a focal paper, which is the worst case for memory.
 """
 
-import argparse
 import gzip
 import random
-import resource
-import time
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
 
-from citeaudit.core.study.corpus import CorpusSettings
-from citeaudit.ingest.corpus import take_snapshot
+from benchmarks.figures import Figure
+from benchmarks.studies import kept_folder, timed
 from citeaudit.seeds.tables import countries, fields
-from citeaudit.warehouse.raw import RawFolder
+from tests.harness import write_study
 
-WORKS_PER_PART = 50_000
+WORKS, WORKS_PER_PART = 1_000_000, 50_000
 FIRST_ID = 4_000_000_000
 PREFIX = "https://openalex.org/"
 
+_STUDY = """
+[corpus]
+works = '{works}'
+[selection]
+[[models]]
+name = "tfidf"
+provider = "local"
+model = "tfidf"
+"""
 
-def write_parts(folder, count):
+
+def measure() -> Iterator[Figure]:
+    with kept_folder("works") as works, TemporaryDirectory() as folder:
+        if not (works / "whole").exists():
+            _write_parts(works, WORKS)
+        plan = timed("plan", write_study(Path(folder), _STUDY.format(works=works)))
+    yield Figure("plan", plan.seconds, "s")
+    yield Figure("plan", plan.gigabytes, "GB", at_most=2)
+
+
+def _write_parts(folder: Path, count: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     rng = random.Random(0)
     field_names, codes = list(fields()), list(countries())
     abstract = {f"word{position}": [position] for position in range(180)}
 
-    def work(number):
+    def work(number: int) -> dict[str, object]:
         employer = rng.randrange(100_000)
         institution = {
             "id": f"{PREFIX}I{employer}",
@@ -51,24 +69,4 @@ def write_parts(folder, count):
         with gzip.open(folder / f"part_{part:04d}.gz", "wb", compresslevel=1) as file:
             for number in range(start, min(count, start + WORKS_PER_PART)):
                 file.write(orjson.dumps(work(number)) + b"\n")
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--works", type=int, default=1_000_000)
-    count = parser.parse_args().works
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        write_parts(folder, count)
-        started = time.process_time()
-        snapshot = take_snapshot(
-            CorpusSettings(works="."), folder=folder, pool_size=30, seed=0, cache=RawFolder(folder)
-        )
-        spent_s = time.process_time() - started
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"{len(snapshot.bibliographies)} pools from {count:,} works")
-    print(f"{spent_s:.0f} s of processor time, peak {peak_gb:.2f} GB")
-
-
-if __name__ == "__main__":
-    main()
+    (folder / "whole").touch()

@@ -65,10 +65,16 @@ def masked_study(slots: int = 64_000) -> str:
 
 
 @contextmanager
-def collected(name: str, study: str, *audit_ids: str) -> Iterator[Path]:
-    """A study with all its answers. They are kept for next time under CITEAUDIT_BENCHMARK_DATA."""
+def kept_folder(name: str) -> Iterator[Path]:
+    """For what takes long to make. It lasts if CITEAUDIT_BENCHMARK_DATA names a place."""
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(os.environ.get("CITEAUDIT_BENCHMARK_DATA", temporary), name)
+        yield Path(os.environ.get("CITEAUDIT_BENCHMARK_DATA", temporary), name).absolute()
+
+
+@contextmanager
+def collected(name: str, study: str, *audit_ids: str) -> Iterator[Path]:
+    """A study with all its answers."""
+    with kept_folder(name) as folder:
         store = RawStore(write_study(folder, study) / "raw")
         audits = (Audit(store, each) for each in audit_ids or ["first"])
         if due := [a.audit_id for a in audits if not (a.exists and a.last_event().is_complete)]:
