@@ -24,6 +24,7 @@ _NEW_SETTINGS = "Settings are frozen within an audit, so do that under a new mod
 _ADVICE = {
     "truncated": f"Raise max_tokens, or lower the model's reasoning effort. {_NEW_SETTINGS}",
     "prompt_truncated": "Give the server a larger context window, then start a new --audit.",
+    "paused": "The provider paused a long web search. Raise max_attempts to ask again.",
     "refused": "Read the refusals in fct_attempts, and the bounds on what they could hide.",
     "failed_lookups": "Run again, which repeats only the lookups that failed.",
     "context_overflow": (

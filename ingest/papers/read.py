@@ -69,7 +69,8 @@ def _attempt(source: str, reader: Reader, merge: bool) -> Paper | SkippedPaper |
     except UnreadablePaperError as error:
         return skip(reason="unreadable", detail=str(error))
     except Exception as error:  # a damaged file can make a parser fail in any way
-        return skip(reason="unreadable", detail=f"{type(error).__name__}: {error}"[:200])
+        cause = f"{type(error).__name__}: {error}"[:200]
+        return skip(reason="unreadable", detail=f"it is damaged or in an unknown layout ({cause})")
     if paper.slots:
         return paper
     found = (
