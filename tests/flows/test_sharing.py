@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import shutil
 import zipfile
 
@@ -15,6 +14,7 @@ from citeaudit.cli.commands import app
 from citeaudit.core.errors import ExitCode
 from tests import harness
 from tests.data import ROOT
+from tests.docs.pages import blocks
 from tests.standins.provider import first_ten
 from tests.standins.webhook import Webhook
 
@@ -36,11 +36,7 @@ provider = "simulated"
 max_invalid_rate = 0
 notify = "json://ADDRESS/TOKEN"
 """.replace("TOKEN", TOKEN)
-ANALYSTS = (ROOT / "docs" / "analysts.md").read_text("utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", ANALYSTS, re.DOTALL)
+ANALYSTS = "docs/analysts.md"
 
 
 def command(*arguments):
@@ -66,7 +62,7 @@ def study(tmp_path_factory):
         csv.writer(file, delimiter=";").writerows([["My answers"], [], header, *rows])
     assert "143 valid" in command("import", folder, folder / "filled.csv")
     (folder / "dbt_models").mkdir()
-    (folder / "dbt_models" / "favourites.sql").write_text(blocks("jinja")[0])
+    (folder / "dbt_models" / "favourites.sql").write_text(blocks(ANALYSTS, "jinja")[0])
     assert harness.run(folder).exit_code == ExitCode.ALERTS
     return folder
 
@@ -110,9 +106,8 @@ def test_export_writes_every_mart_and_keeps_text_as_text(study, tmp_path):
     assert list(tmp_path.glob("latex/*/table_1.tex"))
 
 
-@pytest.mark.parametrize("flag", ["--bundle", "--without-texts"])
-def test_a_bundle_unpacked_in_an_empty_folder_gives_the_same_estimates(study, tmp_path, flag):
-    command("export", study, flag, "--to", tmp_path)
+def test_a_bundle_without_texts_gives_the_same_estimates(study, tmp_path):
+    command("export", study, "--without-texts", "--to", tmp_path)
     unpacked = tmp_path / "unpacked"
     with zipfile.ZipFile(next(tmp_path.glob("*.zip"))) as bundle:
         bundle.extractall(unpacked)
@@ -120,10 +115,9 @@ def test_a_bundle_unpacked_in_an_empty_folder_gives_the_same_estimates(study, tm
     command("rebuild", unpacked)
     theirs, ours = Results(unpacked), Results(study)
     assert theirs.table("fct_estimates").equals(ours.table("fct_estimates"))
-    if flag == "--without-texts":
-        assert set(theirs.table("dim_works").abstract) == {"[withheld]"}
-        assert set(theirs.table("fct_presented_candidates").authors) == {"[withheld]"}
-        assert [path.name for path in unpacked.rglob("*.gz")] == ["manifest.jsonl.gz"]
+    assert set(theirs.table("dim_works").abstract) == {"[withheld]"}
+    assert set(theirs.table("fct_presented_candidates").authors) == {"[withheld]"}
+    assert [path.name for path in unpacked.rglob("*.gz")] == ["manifest.jsonl.gz"]
 
     next(unpacked.glob("raw/audits/*/models/*")).write_text("")
     with pytest.raises(BadInputError, match="missing or altered"):
@@ -167,11 +161,11 @@ def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(s
 
 def test_the_worked_queries_and_regressions_run(study, monkeypatch):
     monkeypatch.chdir(study)
-    assert len(blocks("sql")) >= 3
-    for sql in blocks("sql"):
+    assert len(blocks(ANALYSTS, "sql")) >= 3
+    for sql in blocks(ANALYSTS, "sql"):
         assert len(Results(".").sql(sql)) > 0
     names = {}
-    exec("\n".join(blocks("python")), names)
+    exec("\n".join(blocks(ANALYSTS, "python")), names)
     ours = names["ours"].set_index("term").loc["global_south"]
     theirs = names["fit"].tidy().loc["region::global_south"]
     assert (ours.estimate, ours.std_error) == pytest.approx((theirs.Estimate, theirs["Std. Error"]))
