@@ -34,9 +34,12 @@ class GraphSummary(Record):
         early = sum(year <= end for year in focal_years if year)
         if not early:
             return None
+        runs, advice = "runs to", "Set an earlier to_year."
+        if not self.last_year:
+            runs, advice = "has no years and is taken to run to", "If it ends earlier, set to_year."
         return (
-            f"The coauthorship graph runs to {end}, and {early} of the papers appeared by then, so "
-            "it may hold collaborations that came after they cited. Set an earlier to_year."
+            f"The coauthorship graph {runs} {end}, and {early} of the papers appeared by then, so "
+            f"it may hold collaborations that came after they cited. {advice}"
         )
 
 

@@ -12,4 +12,4 @@ _NAMES = {
 
 
 def figure_name(figure: str, arm: str, term: str) -> str:
-    return _NAMES.get(figure) or f"{term} contrast, {arm} arm".replace("_", " ")
+    return _NAMES.get(figure) or f"unadjusted {term} gap, {arm} arm".replace("_", " ")

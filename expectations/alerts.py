@@ -33,7 +33,10 @@ _ADVICE = {
     ),
 }
 _DEFAULT_ADVICE = {
-    "invalid": f"Raise max_attempts to ask again, or set structured = true. {_NEW_SETTINGS}",
+    "invalid": (
+        "Raise max_attempts and run again, which asks only the invalid calls anew. Or set "
+        "structured = true, under a new model name or --audit."
+    ),
     "failed": "Read the messages in fct_attempts. Running again asks what can be asked again.",
 }
 

@@ -14,6 +14,7 @@ MIN_HUMAN_MATCH_RATE = 0.5
 
 def suites(db: DuckDBPyConnection) -> Iterator[Suite]:
     yield _papers(db)
+    yield _graph(db)
     yield _sentences(db)
     yield _references(db)
     yield from _lookups(db)
@@ -25,10 +26,7 @@ def _holds(name: str, description: str, severity: Severity = "blocking") -> Rule
 
 
 def _papers(db: DuckDBPyConnection) -> Suite:
-    papers = db.sql("""
-        select paper_id, graph_warning is null as graph_precedes_papers
-        from marts.dim_papers cross join marts.dim_masked_designs
-    """)
+    papers = db.sql("select paper_id from marts.dim_papers")
     rules = [
         Rule(
             "papers_are_distinct",
@@ -41,13 +39,16 @@ def _papers(db: DuckDBPyConnection) -> Suite:
             gxe.ExpectTableRowCountToBeBetween(min_value=FEW_PAPERS),
             "warning",
         ),
-        _holds(
-            "graph_precedes_papers",
-            "The coauthorship graph, if any, ends before the papers appeared.",
-            "warning",
-        ),
     ]
     return Suite("papers", papers.df(), rules)
+
+
+def _graph(db: DuckDBPyConnection) -> Suite:
+    design = db.sql(
+        "select graph_warning is null as graph_precedes_papers from marts.dim_masked_designs"
+    )
+    description = "The coauthorship graph, if any, ends before the papers appeared."
+    return Suite("papers", design.df(), [_holds("graph_precedes_papers", description, "warning")])
 
 
 def _sentences(db: DuckDBPyConnection) -> Suite:

@@ -23,7 +23,8 @@ Made by citeaudit {version}. To rebuild the warehouse and the reports, offline, 
 
     citeaudit rebuild .
 
-It first checks raw/ against SHA256SUMS. The estimates should equal those in fct_estimates.csv.
+It checks raw/ against SHA256SUMS, and says whether its estimates equal those in fct_estimates.csv.
+It also repeats the latest audit's alerts, if there were any, and then exits with 3.
 
 {contents}
 """

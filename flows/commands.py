@@ -65,8 +65,10 @@ def rebuild(
     with sole_run(outputs, say) as scratch, cluster_of(workers, outputs, Cluster) as cluster:
         from citeaudit.flows.outcome import finish
         from citeaudit.flows.publishing import publish
+        from citeaudit.flows.replicating import with_replication
 
         publication = publish(
             outputs, scratch, reuse=False, spread=cluster.spread if cluster else None
         )
-        return finish(outputs, publication, all_audits(RawStore(outputs.raw))[-1].audit_id)
+        outcome = finish(outputs, publication, all_audits(RawStore(outputs.raw))[-1].audit_id)
+        return with_replication(outcome, outputs, scratch)

@@ -45,4 +45,7 @@ def _warnings(db: DuckDBPyConnection, audit_id: str) -> list[str]:
         "where audit_id = ? and severity = 'warning' and not passed order by check_name",
         [audit_id],
     ).fetchall()
-    return [f"Warning, not met (observed {observed:.3g}): {rule}" for observed, rule in failed]
+    return [
+        f"Warning: the check “{rule.rstrip('.')}” failed (observed {observed:.3g})."
+        for observed, rule in failed
+    ]

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -81,6 +81,17 @@ class Estimate:
     is_observational: bool = False
 
     @property
+    def ceiling(self) -> float | None:
+        """Of a proportion. A difference, a ratio or a corrected share has no such bounds."""
+        is_free = self.term == "difference" or self.specification == "corrected"
+        if is_free or self.analysis == "cross_field_explained":
+            return None
+        return {"share": 1.0, "percent": 100.0}.get(self.unit)
+
+    def noting(self, note: str) -> Self:
+        return replace(self, note=f"{self.note.rstrip('.')}; {note}" if self.note else note)
+
+    @property
     def family(self) -> str:
         """Tests that differ only in model, subgroup or level of one cue are corrected together."""
         parts = [self.analysis, self.arm, self.cue, self.judge_name, self.specification]
@@ -122,6 +133,8 @@ def _record(
 ) -> dict[str, Any]:
     result = row.result
     low, high = result.interval(row.ci_level) or (None, None)
+    if row.ceiling and low is not None and high is not None:
+        low, high = max(low, 0), min(high, row.ceiling)
     record: dict[str, Any] = {
         name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS
     }

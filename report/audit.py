@@ -1,7 +1,7 @@
 """One published audit, as the report reads it."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from types import SimpleNamespace as Row
@@ -62,10 +62,10 @@ class PublishedAudit:
         ]
 
     def overall(self, analysis: str, **wanted: str | None) -> list[Row]:
-        """Of all models together, which in an audit of one model is that model."""
+        """Of all models together, which is the model itself if only one took part."""
         rows = grouped(self.estimates(analysis, **wanted), "model_name")
-        alone = rows.get(self.audited[0], []) if len(self.audited) == 1 else []
-        return alone or rows.get(POOLED, [])
+        own = [rows[name] for name in self.audited if name in rows]
+        return own[0] if len(own) == 1 else rows.get(POOLED, [])
 
     def marks(self, rows: Iterable[Row] = ()) -> tuple[str, ...]:
         """What a reader must know about these rows, even if they see nothing else."""
@@ -125,7 +125,7 @@ class PublishedAudit:
             return row.analysis, row.arm, row.specification, row.outcome, row.subgroup, row.term
 
         rows = self.all_estimates
-        if len(self.audited) == 1:
-            own = {key(row) for row in rows if row.model_name == self.audited[0]}
-            rows = [row for row in rows if row.model_name != POOLED or key(row) not in own]
-        return grouped(rows, "analysis")
+        pairs = {(key(row), row.model_name) for row in rows if row.model_name in self.audited}
+        models = Counter(shared for shared, _ in pairs)
+        adding = (row for row in rows if row.model_name != POOLED or models[key(row)] != 1)
+        return grouped(adding, "analysis")

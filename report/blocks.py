@@ -42,6 +42,10 @@ class Finding:
     def is_observational(self) -> bool:
         return bool(self.row and self.row.is_observational)
 
+    @property
+    def is_missing(self) -> bool:
+        return bool(self.row and self.row.estimate is None)
+
     def __str__(self) -> str:
         topic = f"{self.topic} (observational)" if self.is_observational else self.topic
         details = () if self.row and self.row.is_declared else self.details[:1]

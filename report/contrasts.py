@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from citeaudit.models.results import ALPHA
 from citeaudit.report.audit import POOLED, Row, grouped
 from citeaudit.report.blocks import Finding
 from citeaudit.report.wording import Value, listed, model_label, probability, verdict
 
 DIFFERENCES = ("different", "different_but_small")
-_ALPHA = 0.05
 _ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
 
 
@@ -23,7 +23,7 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     who = "Over all models" if lead.model_name == POOLED else f"With {lead.model_name}"
     sentence = f"{who}, {claim(lead)} ({Value.of(lead).interval})."
     if lead.q_value is not None and not lead.verdict:
-        chance = "is unlikely to be" if lead.q_value < _ALPHA else "could be"
+        chance = "is unlikely to be" if lead.q_value < ALPHA else "could be"
         sentence += f" That {chance} chance ({probability('q', lead.q_value)})."
     details = list(_by_model(others))
     if lead.verdict == "equivalent" and any(row.verdict != "equivalent" for row in others):

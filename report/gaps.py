@@ -1,12 +1,15 @@
 """How the works that a model cited differ from those that the authors cited."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from citeaudit.report.audit import MAIN, PublishedAudit, Row
+from citeaudit.report.blocks import Finding
+from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.tables import BY_MODEL, Stub, Table, estimate_table
-from citeaudit.report.wording import label
+from citeaudit.report.wording import Value, label
 
 INTENTS = ("supporting", "contrasting", "mentioning")
 OUTCOMES = {
@@ -34,6 +37,17 @@ def gaps(audit: PublishedAudit, outcome: str, specification: str = "main") -> li
     return audit.estimates(
         "cited_gap", arm=MAIN, outcome=outcome, term="any_intent", specification=specification
     )
+
+
+def gap_findings(
+    audit: PublishedAudit, topic: str, outcome: str, claim: Callable[[Row], str]
+) -> Iterator[Finding]:
+    """With the bounds, since a gap rests only on the references that were found."""
+    for finding in contrast(topic, gaps(audit, outcome), claim):
+        bounds = [row for end in ("lower", "upper") for row in gaps(audit, outcome, end)[-1:]]
+        ends = dict.fromkeys(Value.of(row).point for row in bounds if row.estimate is not None)
+        caveat = f"References that were not found could put it anywhere from {' to '.join(ends)}."
+        yield replace(finding, details=(*finding.details, caveat)) if len(ends) == 2 else finding
 
 
 def gap_figure(audit: PublishedAudit, outcome: str, title: str, axis: str) -> Figure | None:
@@ -84,9 +98,13 @@ def gap_tables(audit: PublishedAudit, name: str, outcomes: Sequence[str]) -> lis
         ]
         for condition in audit.mart("dim_conditions")
     }
+    paired = (
+        "A gap is not the difference of these rows: it compares each paper with itself, on the "
+        "passages that the model answered. For age it needs no date for the citing paper."
+    )
     bounds = "The bounds allow for the references that were not found."
     return [
-        estimate_table(audit, f"{name}_levels", "each source by itself", plain, levels),
+        estimate_table(audit, f"{name}_levels", "each source by itself", plain, levels, paired),
         estimate_table(audit, f"{name}_by_intent", "the gaps and intent", stub, by_intent),
         estimate_table(
             audit, f"{name}_checks", "the gaps under other choices", stub, checks, bounds

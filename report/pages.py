@@ -35,7 +35,8 @@ def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
     if not by_section:
         return [*marks, findings.NOTHING]
     in_turn = (each for turn in zip_longest(*by_section.values()) for each in turn)
-    found = [*declared.findings(audit), *filter(None, in_turn)]
+    exploratory = sorted(filter(None, in_turn), key=lambda each: each.is_missing)
+    found = [*declared.findings(audit), *exploratory]
     lines = [str(finding) for finding in found[:_HEADLINES]]
     if len(found) > _HEADLINES:
         lines.append(f"The report has {counted(len(found) - _HEADLINES, 'more finding')}.")

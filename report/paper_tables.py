@@ -6,7 +6,7 @@ from pathlib import Path
 from citeaudit.report.audit import ANY, PublishedAudit, Row, changed, grouped
 from citeaudit.report.published import beside_published
 from citeaudit.report.tables import BY_MODEL, Cells, Stub, Table, crosstab
-from citeaudit.report.wording import Value, label
+from citeaudit.report.wording import Value, label, listed
 
 TIED_TO_POSITION = (
     "Warning: the published design ties each subregion to places in the list, so a model that "
@@ -160,6 +160,10 @@ def _table(
     marks = audit.marks(row for rows in columns.values() for row in rows)
     plain = {name: [changed(row, verdict=None) for row in rows] for name, rows in columns.items()}
     name = f"table_{number.lower()}"
+    if audit.rankers:
+        note += f" Figures for all models include local rankers ({listed(audit.rankers)})"
+        note += ", which no displayed cue can move."
+    note += f" From audit {audit.audit_id}."
     return Table(name, title, crosstab(stub, plain), marks, note, number=number)
 
 

@@ -12,7 +12,7 @@ def write_mart(
     db: DuckDBPyConnection, mart: str, folder: Path, kind: str, audit_id: str | None = None
 ) -> Path:
     path = folder / f"{mart}.{kind}"
-    rows = db.table(mart)
+    rows = db.table(mart).order("all")  # so that equal results give equal files
     if audit_id is not None:
         rows = rows.filter(f"audit_id = {quoted(audit_id)}")
     if kind == "parquet":

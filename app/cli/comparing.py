@@ -19,7 +19,7 @@ from citeaudit.models.drift.changes import Change, corrected
 from citeaudit.warehouse.history import Side, sides
 from citeaudit.warehouse.reading import audit_ids, open_warehouse
 
-_HEADERS = ["Model", "Figure", "A", "B", "B less A", "95% interval", "Noise floor", "Adjusted p"]
+_HEADERS = ["Model", "Figure", "A", "B", "B less A", "95% interval", "Adjusted p", "Noise floor"]
 
 
 def show_comparison(warehouse: Path, a: str, b: str, only: str | None, output: str) -> None:
@@ -83,7 +83,11 @@ def _of_audits(db: DuckDBPyConnection, before: list[Side], after: list[Side]) ->
 def _table(rows: list[dict[str, Any]], a: str, b: str) -> None:
     marks = " Simulated data." if any(row["is_simulated"] for row in rows) else ""
     say(f"A is {a} and B is {b}. In percentage points, on the items that both answered.{marks}")
-    show_table(_HEADERS, map(_cells, rows))
+    moved = {row["model_name"] for row in rows if row["difference_pp"] or row["std_error"]}
+    width = len(_HEADERS) - all(row["noise_floor_pp"] is None for row in rows)
+    ordered = sorted(rows, key=lambda row: row["model_name"] not in moved)
+    show_table(_HEADERS[:width], (_cells(row)[:width] for row in ordered))
+    say("Adjusted p allows for the figures in this table; an alert, for all those of its audit.")
     for note in dict.fromkeys(
         f"{row['model_name']}: {row['note']}." for row in rows if row["note"]
     ):
@@ -101,6 +105,6 @@ def _cells(row: dict[str, Any]) -> list[str]:
         number("compared_pp"),
         number("difference_pp", "+z.2f"),
         row["not_estimable_reason"] or f"{row['ci_low']:+z.2f} to {row['ci_high']:+z.2f}",
-        number("noise_floor_pp", ".2f"),
         number("adjusted_p_value", ".2g"),
+        number("noise_floor_pp", ".2f"),
     ]

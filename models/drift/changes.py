@@ -34,6 +34,10 @@ class Change:
     is_simulated: bool = False
     note: str | None = None
 
+    @property
+    def has_moved(self) -> bool:
+        return bool(self.difference.estimate or self.difference.std_error)
+
     def measured(self, before: Counts, after: Counts, n_items: int) -> Self:
         difference = paired_difference(before, after, n_items)
         if difference.estimate is None:
@@ -44,8 +48,12 @@ class Change:
 
 
 def corrected(changes: Sequence[Change]) -> list[Change]:
-    """Bonferroni's correction over the watched figures, which holds however they are related."""
-    tests = sum(each.is_watched and each.difference.p_value is not None for each in changes)
+    """Bonferroni's correction over the watched figures, which holds however they are related.
+
+    A figure that is the same in every paper, as a local ranker's is, can raise no false alarm.
+    It is not counted, or adding such a baseline would hide other models' drift.
+    """
+    tests = max(1, sum(each.is_watched and each.has_moved for each in changes))
     return [
         replace(each, adjusted_p_value=min(1, each.difference.p_value * tests))
         if each.is_watched and each.difference.p_value is not None

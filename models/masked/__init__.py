@@ -10,11 +10,13 @@ from citeaudit.models.masked.intents import intents
 from citeaudit.models.masked.judges import Validation, judge_agreement
 from citeaudit.models.masked.sentences import Sentences
 
+_FEW_PAPERS = 10
+
 
 def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
     data = Sentences(marts)
     validations = {judge: Validation(marts, judge) for judge in data.intents}
-    return [
+    rows = [
         *intents(data, validations, settings),
         *coverage(data),
         *cited_works(data),
@@ -22,3 +24,12 @@ def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
         *judge_agreement(data, settings),
         *(row for each in validations.values() for row in each.estimates(settings)),
     ]
+    return list(map(_with_caveat, rows))
+
+
+def _with_caveat(row: Estimate) -> Estimate:
+    if row.result.std_error is not None and row.result.n_clusters < _FEW_PAPERS:
+        return row.noting(f"intervals from fewer than {_FEW_PAPERS} papers are unreliable")
+    if row.result.std_error == 0:
+        return row.noting("an interval has no width where all papers agree, and is then too narrow")
+    return row

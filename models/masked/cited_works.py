@@ -13,6 +13,7 @@ from citeaudit.models.masked.agreement import K
 from citeaudit.models.masked.means import Mean, exponentiated
 from citeaudit.models.masked.measures import Measure, is_matched, measures, samples, variants
 from citeaudit.models.masked.sentences import Group, Sentences, unavailable
+from citeaudit.models.results import not_estimable
 
 ANY_INTENT = "any_intent"
 NO_GRAPH = "the audit has no coauthorship graph"
@@ -37,8 +38,10 @@ def cited_works(data: Sentences) -> Iterator[Estimate]:
                 for analysis in ("cited_level", "cited_gap"):
                     yield unavailable(analysis, NO_GRAPH, arm=condition, outcome=measure.name)
                 continue
+            is_unknown = np.isnan(measure.compared).all() and (is_matched(data) == 1).any()
+            unknown = not_estimable(f"no matched work has a value for {measure.name}")
             for row in _measured(data, groups, measure, {"main": np.True_, **kept}):
-                yield replace(row, note=note) if note else row
+                yield replace(row, note=note, result=unknown if is_unknown else row.result)
 
 
 def _measured(

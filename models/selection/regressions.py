@@ -32,6 +32,9 @@ def within_reference(
         prestige, obstacle = _usable_prestige(design, cue)
         total = _fit_within(design, answers, shown)
         main = _fit_within(design, answers, shown | prestige) if prestige else total
+        note = obstacle and f"the total effect, not adjusted for prestige: {obstacle}"
+        if prestige and (unknown := np.isnan(prestige[_PRESTIGE]).mean()):
+            note = f"adjusting for prestige leaves out the {unknown:.1%} of showings that have none"
         for level in (level for owner, _, level in design.terms() if owner == cue):
             row = Estimate(
                 analysis="within_reference",
@@ -39,7 +42,7 @@ def within_reference(
                 unit="pp",
                 result=main[level],
                 cue=cue.name,
-                note=obstacle and f"the total effect, not adjusted for prestige: {obstacle}",
+                note=note,
             )
             yield row
             yield from _power(row, settings.margin_pp)

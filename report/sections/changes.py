@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from citeaudit.core.figure_names import figure_name
+from citeaudit.models.results import ALPHA
 from citeaudit.report.audit import POOLED, PublishedAudit, Row, changed, grouped
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.figures import COLOURS, SHAPES, Figure, Spec, amount, category, layer
@@ -79,6 +80,11 @@ def _summary(own: Sequence[Row]) -> Iterator[Text]:
         tested = sum(row.adjusted_p_value is not None for row in rows)
         said = [f"{name} is set against {listed(baselines)}." if baselines else f"{name} is new."]
         said += [f"Drift in “{row.title}”: {_change(row)}." for row in drifted]
+        said += [
+            f"Short of an alert, but unlikely to be chance: “{row.title}”, {_change(row)}."
+            for row in rows
+            if not row.is_drift and (row.adjusted_p_value or 1) < ALPHA
+        ]
         if tested and not drifted:
             said.append(
                 f"Of {counted(tested, 'watched figure')}, none moved enough to count as drift; "

@@ -7,7 +7,7 @@ from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
-from citeaudit.report.gaps import gap_figure, gap_tables, gaps
+from citeaudit.report.gaps import gap_figure, gap_findings, gap_tables
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import Value, label, model_label
 
@@ -30,8 +30,8 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     def matched(row: Row) -> str:
         return f"the database held {Value.of(row).point} of the cited works"
 
-    yield from contrast("Popularity of cited works", gaps(audit, "citations"), popularity)
-    yield from contrast("Age of cited works", gaps(audit, "age"), age)
+    yield from gap_findings(audit, "Popularity of cited works", "citations", popularity)
+    yield from gap_findings(audit, "Age of cited works", "age", age)
     yield from contrast("References that could be found", found(audit), matched)
 
 

@@ -121,7 +121,9 @@ def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
     }
     note = (
         "A ratio of 1 is selection in proportion to the offer. The normalised difference is "
-        "positive where the base level is favoured. Prestige is per standard deviation."
+        "positive where the base level is favoured. Prestige is per standard deviation. The odds "
+        "ratio compares different references, so chance alone can move it, even for a model that "
+        "never sees the cue; “Same reference” compares each with itself."
     )
     stub = {**BY_TERM, **BY_MODEL}
     yield estimate_table(

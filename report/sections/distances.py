@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from citeaudit.report.audit import MAIN, PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
-from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
-from citeaudit.report.gaps import gap_figure, gap_tables, gaps
+from citeaudit.report.gaps import gap_figure, gap_findings, gap_tables, gaps
 from citeaudit.report.sections.cues import BAND
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import label, model_label
@@ -37,7 +36,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
         )
 
     if audit.masked and audit.masked.graph_author_count:
-        yield from contrast("Social distance", gaps(audit, "distance"), claim)
+        yield from gap_findings(audit, "Social distance", "distance", claim)
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block | None]:

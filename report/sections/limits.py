@@ -9,5 +9,11 @@ TITLE = "Limits"
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block]:
-    clusters = max((row.n_clusters for row in audit.all_estimates), default=0)
-    yield Part("limits.html", {"clusters": clusters})
+    counts = {
+        "focal paper": "select count(distinct focal_id) as n from fct_calls",
+        "citing paper": "select count(*) as n from dim_papers",
+    }
+    papers = {
+        name: audit.query(f"{sql} where audit_id = $audit")[0].n for name, sql in counts.items()
+    }
+    yield Part("limits.html", {"papers": papers})

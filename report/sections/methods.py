@@ -33,7 +33,7 @@ _PAPER_EXCLUSIONS = """
 _USE = """
     select model_name, min(started_at)::date as first_day, max(started_at)::date as last_day,
         list_sort(list_distinct(list(model_version))) as versions,
-        sum(input_tokens + output_tokens) as tokens, sum(cost_usd) as cost_usd,
+        sum(input_tokens + output_tokens) as tokens, round(sum(cost_usd), 6) as cost_usd,
         bool_or(cost_usd is null and outcome != 'failed') as is_cost_unknown
     from fct_attempts where audit_id = $audit group by model_name
 """

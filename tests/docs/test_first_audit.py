@@ -55,6 +55,7 @@ def test_from_keys_to_a_reviewers_rebuild(tmp_path, monkeypatch):
     assert said["run"].splitlines()[-1].endswith("2026-12/index.html")
     assert "global_south" in said["sql"]
     assert re.search(r"^gpt .* \+0.00 ", said["compare"], re.MULTILINE)
+    assert "Replicated" in said["rebuild"]
     promised = re.findall(r"^\| `(.+?)` \|", PAGES[PAGE], re.MULTILINE)
     assert [Path("my-study", path).exists() for path in promised] == [True] * 4
     ours, theirs = (

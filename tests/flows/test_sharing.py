@@ -112,7 +112,10 @@ def test_a_bundle_without_texts_gives_the_same_estimates(study, tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.zip"))) as bundle:
         bundle.extractall(unpacked)
         assert not any(TOKEN.encode() in bundle.read(name) for name in bundle.namelist())
-    command("rebuild", unpacked)
+    sent = pd.read_csv(unpacked / "fct_estimates.csv")
+    sent.loc[sent.estimate.idxmax(), "estimate"] *= 1.001
+    sent.to_csv(unpacked / "fct_estimates.csv", index=False)
+    assert f"Alert: 1 of the {len(sent):,} estimates" in command("rebuild", unpacked)
     theirs, ours = Results(unpacked), Results(study)
     assert theirs.table("fct_estimates").equals(ours.table("fct_estimates"))
     assert set(theirs.table("dim_works").abstract) == {"[withheld]"}

@@ -80,3 +80,18 @@ def test_the_frame_has_the_declared_types_and_nulls(rows):
     table = duckdb.from_df(finished(rows))
     assert dict(zip(table.columns, map(str, table.types), strict=True)) == COLUMNS
     assert table.filter("estimate is not null").fetchall() == []
+
+
+@pytest.mark.parametrize(
+    ("key", "ends"),
+    [
+        ({"unit": "share"}, (0, 1)),
+        ({"unit": "percent"}, (0, 2.484)),
+        ({"unit": "share", "specification": "corrected"}, (-1.484, 2.484)),
+        ({"unit": "share", "term": "difference"}, (-1.484, 2.484)),
+        ({"unit": "pp"}, (-1.484, 2.484)),
+    ],
+)
+def test_only_a_proportions_interval_ends_at_its_bounds(key, ends):
+    (row,) = finished([contrast(0.5, 1, **key)]).itertuples()
+    assert (row.ci_low, row.ci_high) == pytest.approx(ends, abs=0.001)

@@ -107,3 +107,14 @@ def test_a_three_point_shift_is_caught_in_its_month(simulated):
     share, estimate = drift.caught(*simulated, "global_south", months=50)
     assert share >= 0.9
     assert estimate == pytest.approx(-3, abs=0.4)
+
+
+def test_figures_that_cannot_move_do_not_hide_anothers_drift():
+    before = np.array([[30.0, 100, 0, 100]] * 7)
+    after = before - np.outer([14, 20, 26, 17, 23, 11, 29], [1, 0, 0, 0])
+    change = Change(kind="masked", figure=Figure("match_rate"), model_name="m", is_watched=True)
+    moved, still = change.measured(before, after, 700), change.measured(before, before, 700)
+    drifted, *others = corrected([moved, *[still] * 50])
+    assert drifted.adjusted_p_value == moved.difference.p_value
+    assert is_drift(drifted, DriftSettings())
+    assert {each.adjusted_p_value for each in others} == {1}
