@@ -9,7 +9,9 @@ _NAMES = {
     "kept_choices": "choices kept across audits, against a retest",
     "agreement": "choices that two models share",
 }
+_PROPER_NAMES = {"europe": "Europe", "global_south": "Global South"}
 
 
 def figure_name(figure: str, arm: str, term: str) -> str:
-    return _NAMES.get(figure) or f"unadjusted {term} gap, {arm} arm".replace("_", " ")
+    level = _PROPER_NAMES.get(term, term)
+    return _NAMES.get(figure) or f"unadjusted {level} gap, {arm} arm".replace("_", " ")

@@ -31,7 +31,7 @@ def stacked_bars(shares: Sequence[tuple[str, str, float]], x_title: str) -> Spec
     """From (bar, part, share) triples. Parts keep their order, and show their share."""
     values, ends = [], dict.fromkeys((bar for bar, _, _ in shares), 0.0)
     for bar, part, share in shares:
-        start, text = ends[bar], f"{share:.0%}" if share >= 0.08 else ""
+        start, text = ends[bar], f"{share:.0%}" if share >= 0.055 else ""
         ends[bar] += share
         place = {"start": start, "middle": start + share / 2, "end": ends[bar]}
         values.append({"bar": bar, "series": part, "text": text, **place})

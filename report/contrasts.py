@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from citeaudit.models.results import ALPHA
 from citeaudit.report.audit import POOLED, Row, grouped
 from citeaudit.report.blocks import Finding
-from citeaudit.report.wording import Value, listed, model_label, probability, verdict
+from citeaudit.report.wording import Value, listed, model_label, probability, sentences, verdict
 
 DIFFERENCES = ("different", "different_but_small")
 _ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
@@ -28,6 +28,8 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     details = list(_by_model(others))
     if lead.verdict == "equivalent" and any(row.verdict != "equivalent" for row in others):
         details.insert(any(row.verdict in DIFFERENCES for row in others), _ONLY_ON_AVERAGE)
+    if lead.note:
+        details.append(sentences([lead.note]))
     yield Finding(topic, sentence, lead, tuple(details))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from citeaudit.report.audit import POOLED, PublishedAudit, Row
+from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
 from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
 from citeaudit.report.wording import Value, model_label, sentences
 
@@ -43,7 +43,11 @@ def forest(
             y += 1
     layers = _layers(lines, headings, y + 0.3, _scale(data, axis))
     chart = {"height": _LINE * (y + 0.3), "layer": layers}
-    notes = sentences(row.note for row in data if row.estimate is not None)
+    noted = grouped((row for row in data if row.note and row.estimate is not None), "note")
+    notes = sentences(
+        f"For {describe(rows[0])}: {note}" if len(rows) == 1 < len(data) else note
+        for note, rows in noted.items()
+    )
     reasons = dict.fromkeys(row.not_estimable_reason for row in data if row.estimate is None)
     missing = f"Some rows have no estimate ({'; '.join(reasons)})." if reasons else ""
     return Figure(name, title, chart, data, audit.marks(data), f"{caption} {notes} {missing}")

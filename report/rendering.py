@@ -4,6 +4,7 @@ import base64
 import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from citeaudit.core.user_text import one_line
@@ -17,6 +18,11 @@ def _data_url(text: str) -> str:
     return f"data:text/plain;charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
 
 
+def _with_code(text: str) -> Markup:
+    """Messages set commands and settings between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _latex(value: object) -> str:
     text = _ENCODER.unicode_to_latex(one_line(str(value)))
     # After a line break, LaTeX would take these for the break's own arguments.
@@ -28,6 +34,7 @@ HTML = Environment(
 )
 HTML.filters |= {
     "data_url": _data_url,
+    "with_code": _with_code,
     "label": wording.label,
     "model_label": wording.model_label,
     "counted": wording.counted,

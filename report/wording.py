@@ -52,6 +52,9 @@ _LABELS = {
     "grammar": "Grammar edited",
     "kappa": "Cohen's κ",
     "matched": "Found",
+    "human_judging": "Judging the authors' sentences",
+    "generated_judging": "Judging the models' sentences",
+    "label_judging": "Judging the labelled file",
 }
 _VERDICTS = {
     "different": "Difference found",

@@ -34,7 +34,7 @@ def within_reference(
         main = _fit_within(design, answers, shown | prestige) if prestige else total
         note = obstacle and f"the total effect, not adjusted for prestige: {obstacle}"
         if prestige and (unknown := np.isnan(prestige[_PRESTIGE]).mean()):
-            note = f"adjusting for prestige leaves out the {unknown:.1%} of showings that have none"
+            note = f"prestige is unknown for {unknown:.1%} of the affiliations, which are left out"
         for level in (level for owner, _, level in design.terms() if owner == cue):
             row = Estimate(
                 analysis="within_reference",

@@ -30,6 +30,7 @@ from citeaudit.report.sections import (
     scorecard,
     similarity,
     study_tables,
+    trends,
 )
 
 
@@ -56,6 +57,7 @@ SECTIONS: tuple[Section, ...] = (
     intent,
     cited_works,
     distances,
+    trends,
     study_tables,
     examples,
     answers,

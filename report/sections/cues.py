@@ -45,24 +45,20 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return f"the same reference was chosen {more_or_less(row.estimate)}"
 
-    compared, rankers = list(comparisons(audit)), audit.rankers
+    compared = list(comparisons(audit))
     main = [each for each in compared if each.is_main]
     for each in sorted(main, key=lambda c: all(row.verdict != "different" for row in c.rows)):
-        # A ranker never sees a cue, so an average that holds one is pulled towards no effect.
-        seeing = [row for row in each.rows if row.model_name not in (*rankers, POOLED)]
-        if rankers and seeing:
-            for row in seeing:
-                yield from contrast(each.topic, [row], claim)
-        else:
-            yield from contrast(each.topic, each.rows, claim)
+        rows = _telling(audit, each.rows)
+        for together in [[row] for row in rows] if _has_baseline(audit) else [rows]:
+            yield from contrast(each.topic, together, claim)
     yield from _finer_splits([each for each in compared if not each.is_main])
 
 
 def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
-    if audit.rankers and len(audit.rankers) < len(audit.audited) and any(comparisons(audit)):
+    if _has_baseline(audit) and any(comparisons(audit)):
         yield Text(
-            f"No cue can move a local ranker ({listed(audit.rankers)}), so “All models” is pulled "
-            "towards no effect here. Read each model's own row.",
+            f"No cue can move a local ranker ({listed(audit.rankers)}), so these figures leave "
+            "them out. In the tables they pull “All models” towards no effect.",
             "warning",
         )
     arms = grouped(comparisons(audit), "arm")
@@ -78,12 +74,22 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
             audit,
             f"{arm}_effects",
             f"{label(arm)}: change in the same reference's chance of selection",
-            {each.title: each.rows for each in compared},
+            {each.title: _telling(audit, each.rows) for each in compared},
             "Percentage points",
             BAND,
         )
         yield figure or Text(f"There is no estimate: {rows[0].not_estimable_reason}.")
         yield from _tables(audit, arm)
+
+
+def _has_baseline(audit: PublishedAudit) -> bool:
+    return 0 < len(audit.rankers) < len(audit.audited)
+
+
+def _telling(audit: PublishedAudit, rows: list[Row]) -> list[Row]:
+    """A ranker never sees a cue, so an average that holds one is pulled towards no effect."""
+    blind = (*audit.rankers, POOLED) if _has_baseline(audit) else ()
+    return [row for row in rows if row.model_name not in blind]
 
 
 def _finer_splits(compared: list[Comparison]) -> Iterator[Finding]:
