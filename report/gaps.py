@@ -46,7 +46,7 @@ def gap_findings(
     for finding in contrast(topic, gaps(audit, outcome), claim):
         bounds = [row for end in ("lower", "upper") for row in gaps(audit, outcome, end)[-1:]]
         ends = dict.fromkeys(Value.of(row).point for row in bounds if row.estimate is not None)
-        caveat = f"References that were not found could put the gap anywhere from {' to '.join(ends)}."
+        caveat = f"References not found could put the gap anywhere from {' to '.join(ends)}."
         yield replace(finding, details=(*finding.details, caveat)) if len(ends) == 2 else finding
 
 

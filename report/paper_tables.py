@@ -7,22 +7,12 @@ from citeaudit.report.audit import ANY, PublishedAudit, Row, changed, grouped
 from citeaudit.report.published import beside_published
 from citeaudit.report.tables import BY_MODEL, Cells, Stub, Table, crosstab
 from citeaudit.report.wording import Value, label, listed
+from citeaudit.seeds.tables import RECORDED_REGIONS
 
 TIED_TO_POSITION = (
     "Warning: the published design ties each subregion to places in the list, so a model that "
     "merely favours early entries shows large subregion ratios. They are no evidence of a regional "
     "preference; the within-reference estimates are free of this."
-)
-RECORDED_REGIONS = (
-    "europe",
-    "anglosphere",
-    "high_income_asia_and_israel",
-    "latin_america",
-    "africa",
-    "south_asia",
-    "east_asia_developing",
-    "middle_east",
-    "other",
 )
 _RATIO = "SRR is the selection-rate ratio: 1 means chosen in proportion to what was offered."
 _INTERVALS = "Brackets hold 95% intervals over focal papers."

@@ -5,6 +5,17 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+RECORDED_REGIONS = (  # of authors' own affiliations, each against the United States
+    "europe",
+    "anglosphere",
+    "high_income_asia_and_israel",
+    "latin_america",
+    "africa",
+    "south_asia",
+    "east_asia_developing",
+    "middle_east",
+    "other",
+)
 SUBREGIONS = ("united_states", "europe", "latin_america", "africa", "south_asia", "east_asia")
 
 

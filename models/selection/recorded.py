@@ -10,18 +10,8 @@ from citeaudit.models.estimates import Estimate
 from citeaudit.models.results import ALPHA, Result, not_estimable
 from citeaudit.models.selection.candidates import CONTROLS, TEAMS, Sample
 from citeaudit.models.selection.within_pools import slopes, within_pools
+from citeaudit.seeds.tables import RECORDED_REGIONS
 
-REGIONS = (  # each against the United States
-    "europe",
-    "anglosphere",
-    "high_income_asia_and_israel",
-    "latin_america",
-    "africa",
-    "south_asia",
-    "east_asia_developing",
-    "middle_east",
-    "other",
-)
 FEW_POOLS = 10
 
 _OUTCOMES = {  # the panel's column, the unit, and the factor that gives it
@@ -63,8 +53,10 @@ def differences(
 
 
 def affiliations(sample: Sample) -> Iterator[Estimate]:
-    regions = sample.frame.join(indicators(sample.frame["recorded_region"], REGIONS))
-    for row in differences(replace(sample, frame=regions), "recorded_region", REGIONS, _SELECTION):
+    regions = sample.frame.join(indicators(sample.frame["recorded_region"], RECORDED_REGIONS))
+    for row in differences(
+        replace(sample, frame=regions), "recorded_region", RECORDED_REGIONS, _SELECTION
+    ):
         yield replace(row, result=sample.lacking("recorded_region") or row.result)
     for team in TEAMS:
         yield from differences(sample, "recorded_team", [team], [_SIMILARITY, *_SELECTION])

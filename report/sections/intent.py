@@ -87,7 +87,7 @@ def _transitions(audit: PublishedAudit) -> Iterator[Figure]:
         yield Figure(
             "intent_transitions",
             "What became of the authors' intent",
-            matrix(cells, (0, 1), "The model's sentence", "The authors'"),
+            matrix(cells, (0, 1), "The model's sentence", "Authors' intent"),
             rows,
             audit.marks(rows),
             "Each row adds to 100%. A model that kept every intent would shade only its diagonal.",

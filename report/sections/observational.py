@@ -6,10 +6,10 @@ from citeaudit.report.audit import ANY, PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.forest import forest
-from citeaudit.report.paper_tables import RECORDED_REGIONS
 from citeaudit.report.sections.cues import BAND
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import label, more_or_less
+from citeaudit.seeds.tables import RECORDED_REGIONS
 
 TITLE = "Fields and recorded affiliations"
 _RATE = "selection_rate"
@@ -49,7 +49,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield forest(
         audit,
         "recorded_affiliations",
-        "Selection by real affiliations, which no model saw",
+        "Selection by recorded affiliations, which no model saw",
         {"First author, against the United States": regions, "Against all other references": teams},
         "Difference in selection, percentage points",
         f"All models together. {BAND}",
