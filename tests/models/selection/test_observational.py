@@ -12,13 +12,14 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.selection import candidates
 from citeaudit.models.selection.candidates import TEAMS, Sample
 from citeaudit.models.selection.prominence import prominence
-from citeaudit.models.selection.recorded import REGIONS, affiliations, cross_field
+from citeaudit.models.selection.recorded import affiliations, cross_field
 from citeaudit.models.selection.text_similarity import (
     auc,
     held_out_auc,
     held_out_pools,
     text_similarity,
 )
+from citeaudit.seeds.tables import RECORDED_REGIONS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -40,7 +41,7 @@ def planted_panel(pools=120):
     frame = frame.assign(
         focal_id=pd.Categorical([f"W{number}" for number in pool]),
         oecd_field=np.array(FIELDS)[pool % 2],
-        recorded_region=random.choice(["united_states", *REGIONS], size=n),
+        recorded_region=random.choice(["united_states", *RECORDED_REGIONS], size=n),
         non_english=(language == 0) * 1.0,
         unknown=(language == 1) * 1.0,
         context_count=np.where(pool % 3, random.poisson(2, size=n), np.nan),
@@ -108,9 +109,9 @@ def test_every_group_difference_is_pyfixests(panel, rows):
         cross_field=panel["is_cross_field"],
         **{
             region: (panel["recorded_region"] == region).where(panel["recorded_region"].notna())
-            for region in REGIONS
+            for region in RECORDED_REGIONS
         },
-    ).astype(dict.fromkeys(REGIONS, float))
+    ).astype(dict.fromkeys(RECORDED_REGIONS, float))
     outcomes = {"similarity": "similarity_sd", "never_selected": "is_never_selected"}
     regressions = ("recorded_region", "recorded_team", "recorded_language", "cross_field")
     fits, compared = {}, 0
@@ -120,7 +121,7 @@ def test_every_group_difference_is_pyfixests(panel, rows):
         data = panel if subgroup == "all" else panel[panel["oecd_field"] == subgroup]
         if analysis == "prominence_cross_field":
             data = data.dropna(subset="context_count")
-        terms = list(REGIONS) if analysis == "recorded_region" else [term]
+        terms = list(RECORDED_REGIONS) if analysis == "recorded_region" else [term]
         terms += ["similarity_sd"] * ("similarity" in specification)
         terms += ["context_count"] * ("context" in specification)
         formula = f"{outcomes.get(outcome, outcome)} ~ {' + '.join(terms)} + {CONTROLS}"
@@ -233,7 +234,9 @@ def test_an_unknown_control_is_left_out_and_said_to_be(panel):
 
 def test_without_the_united_states_no_other_region_becomes_the_base(panel):
     rows = estimate(panel[panel["recorded_region"] != "united_states"])
-    assert all(result(rows, "recorded_region", region).estimate is None for region in REGIONS)
+    assert all(
+        result(rows, "recorded_region", region).estimate is None for region in RECORDED_REGIONS
+    )
 
 
 @pytest.mark.parametrize(
