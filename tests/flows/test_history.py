@@ -104,7 +104,7 @@ def test_a_release_that_shifted_and_a_swapped_version_are_the_only_alerts(study)
         ["two", "version_changed", "remote-judge"],
     ]
     assert "from gen-1 in audit one" in alerts.message[0]
-    assert "female contrast" in alerts.message[0]
+    assert "female gap, gender arm" in alerts.message[0]
     assert "compare STUDY one:gen-1 two:gen-2" in alerts.advice[0]
     assert "now serves 'v2'; in audit one it served 'v1'" in alerts.message[1]
     calls = query(study, "from fct_calls").set_index("call_id").loc[alerts.example_call_ids[0]]
@@ -313,11 +313,11 @@ def test_a_version_that_the_study_asked_for_is_no_swap(db):
 
 
 def test_an_audit_is_rebuilt_when_one_before_it_changes(study, tmp_path, monkeypatch):
-    class EmptyBuild:
-        steps = ()
+    class EmptyBuild(publishing.Build):
+        def fit(self, perform):
+            self.folder.mkdir(parents=True)
 
-        def __init__(self, audit, scratch, warehouse, earlier):
-            self.path = scratch / "build.duckdb"
+        def conclude(self, warehouse, earlier, perform):
             duckdb.connect(self.path).close()
 
     outputs = Outputs(shutil.copytree(study, tmp_path / "copy"))

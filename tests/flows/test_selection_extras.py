@@ -66,7 +66,7 @@ def loaded(collection, table="pool_features"):
     """What a rebuild would load: from the raw store, with the study as it was recorded."""
     audit = collection.audit
     (experiment,) = experiments(audit.study(), audit, audit.manifest().design)
-    return list(experiment.rows()[table])
+    return list(experiment.rows(db=None)[table])
 
 
 def column(collection, name):

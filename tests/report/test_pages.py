@@ -197,7 +197,7 @@ def test_every_reason_for_a_missing_estimate_is_given(report):
     missing = report.rows("from fct_estimates where estimate is null")
     assert missing
     said = report.text("missing").lower()
-    assert all(row.not_estimable_reason.lower() in said for row in missing)
+    assert all(row.not_estimable_reason.lower().replace("`", "") in said for row in missing)
 
 
 def test_an_audit_with_no_valid_answer_still_has_a_report(edited):

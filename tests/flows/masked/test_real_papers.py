@@ -83,7 +83,7 @@ def test_real_references_get_works_and_distances(folder):
 def test_no_generation_prompt_leaks_its_slot(plan):
     stage = plan.stages()[GENERATION]
     keys = {paper.source: census(real_data("papers") / paper.source).keys for paper in plan.papers}
-    leaks, calls = [], plan.calls(GENERATION)
+    leaks, calls = [], list(plan.calls(GENERATION))
     for call in calls:
         prompt = stage.prompt(call.item_id)
         assert prompt.sha256 == call.prompt_sha256

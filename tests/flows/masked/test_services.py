@@ -4,10 +4,13 @@ import json
 import shutil
 from collections import Counter
 
+import duckdb
 import orjson
 import pytest
 
 from citeaudit.core.errors import BadInputError, ExitCode
+from citeaudit.warehouse import call_tables
+from citeaudit.warehouse.tables import create_table
 from tests.harness import collect, collection_of, query, run, write_study
 from tests.standins.openalex import OpenAlexStandIn, work
 from tests.standins.provider import Provider, error
@@ -87,7 +90,12 @@ def study(tmp_path, openalex, provider, monkeypatch):
 
 def cited_works(collection):
     """As they are loaded, with null for NaN."""
-    return orjson.loads(orjson.dumps(list(collection.experiments[0].rows()["cited_works"])))
+    (experiment,) = collection.experiments
+    with duckdb.connect() as db:
+        for name, columns in call_tables.TABLES.items():
+            create_table(db, name, columns)
+        call_tables.load_calls(db, collection.audit, experiment.stages())
+        return orjson.loads(orjson.dumps(list(experiment.rows(db)["cited_works"])))
 
 
 def statuses(collection):
