@@ -118,7 +118,7 @@ def _local(count: int) -> Iterator["Client"]:
     import dask
     from distributed import Client, LocalCluster
 
-    no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
+    no_pages = {f"distributed.{part}.http.routes": () for part in ("scheduler", "worker")}
     with (
         dask.config.set({**no_pages, "distributed.worker.profile.enabled": False}),
         LocalCluster(

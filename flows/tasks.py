@@ -31,10 +31,11 @@ class TaskCluster(Cluster):
     """Each job is a Prefect task, which the flow's task runner gives to Dask."""
 
     def task_runner(self) -> Any:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
 
-        address, security = self.client.scheduler.address, self.client.security
-        return DaskTaskRunner(address=address, client_kwargs={"security": security})
+        client: Any = self.client  # Dask's types allow for a client with no scheduler
+        security = {"security": client.security}
+        return DaskTaskRunner(address=client.scheduler.address, client_kwargs=security)
 
     def _submit(self, name: str, step: Callable[[], Any]) -> "Future[Any]":
         submitted: Any = _task(name, _call).submit(step)
@@ -46,7 +47,7 @@ class TaskCluster(Cluster):
 
 
 def _task(name: str, function: Callable[..., T]) -> Any:
-    return task(function, name=name.replace("_", " "), cache_policy=NO_CACHE, persist_result=False)
+    return task(name=name.replace("_", " "), cache_policy=NO_CACHE, persist_result=False)(function)
 
 
 def _call(step: Callable[[], T]) -> T:
