@@ -13,6 +13,7 @@ def measure() -> Iterator[Figure]:
     with provider() as url, provider(10 * DELAY_S) as slow_url:
         quick = [paid_model(url, f"quick-{number}", IN_FLIGHT) for number in range(5)]
         slow = paid_model(slow_url, "slow", IN_FLIGHT)
+        timed_trial(IN_FLIGHT, *quick)  # or loading code would count against the first measure
         alone, beside = _seconds_for_the_quick(*quick), _seconds_for_the_quick(slow, *quick)
     yield Figure("five models alone", alone, "s")
     yield Figure("beside the slow one", beside, "s")
