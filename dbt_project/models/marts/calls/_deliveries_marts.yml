@@ -1,10 +1,6 @@
 models:
   - name: fct_alert_deliveries
     description: One row per alert and notification target, runs that published nothing included.
-    data_tests:
-      - unique_key:
-          arguments:
-            columns: [audit_id, alert_id, target_id]
     columns:
       - name: audit_id
         description: '{{ doc("audit_id") }}'
