@@ -4,8 +4,10 @@ import logging
 import re
 from collections.abc import Callable
 
+import regex
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
+from bibtexparser.model import Entry
 
 from citeaudit.core.papers.document import one_line, reference
 from citeaudit.core.papers.records import Reference
@@ -15,12 +17,30 @@ ToText = Callable[[str], str]
 
 _BLOCK = re.compile(r"^[ \t]*@[ \t]*(\w+)\s*[{(]\s*([^\s,=]*)", re.MULTILINE)
 _BIBER_NAME = re.compile(r"family=(?=\{)")
+# Pieces in braces, in quotes or bare, joined by "#", and perhaps a comment after them.
+_VALUE = regex.compile(
+    r"""
+    (?: (?<piece> (?<group> \{ (?: \\[{}] | [^{}] | (?&group) )*+ \} )
+                | " (?: \\[{}"] | [^"{] | (?&group) )*+ "
+                | [^"\#%{}=]++ )
+        \s*+ (?: \# \s*+ | (?: %.*+ \s*+ )*+ \Z ) )*+
+    """,
+    regex.VERBOSE,
+)
+_STRAY_FIELD = re.compile(r"[\s,]*\w+\s*=")
 
-logging.getLogger("bibtexparser").setLevel(logging.ERROR)  # a broken entry is counted as missing
+logging.getLogger("bibtexparser").setLevel(logging.ERROR)  # we count broken entries ourselves
 
 
-def read_bib(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]:
-    """Only cited entries are parsed: authors ship the whole ACL Anthology as one `.bib`."""
+class _BrokenEntryError(Exception):
+    pass
+
+
+def read_bib(text: str, keys: set[str], to_text: ToText) -> tuple[dict[str, Reference], set[str]]:
+    """The cited works, and the keys of those whose entries are broken.
+
+    Only cited entries are parsed: authors ship the whole ACL Anthology as one `.bib`.
+    """
     starts = list(_BLOCK.finditer(text))
     ends = [*(start.start() for start in starts[1:]), len(text)]
     strings, blocks = [], dict[str, str]()
@@ -33,22 +53,41 @@ def read_bib(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]
     abbreviations = {string.key.lower(): string.value for string in library.strings}
 
     def value_of(written: str) -> str:
-        value = abbreviations.get(written.lower(), written)
-        return value[1:-1] if value.startswith(("{", '"')) else value
+        expanded = (abbreviations.get(piece.lower(), piece) for piece in _pieces(written))
+        pieces = (piece for value in expanded for piece in _pieces(value))
+        return "".join(piece[1:-1] if piece.startswith(("{", '"')) else piece for piece in pieces)
 
     def fields(key: str) -> dict[str, str]:
-        parsed = parse_string(blocks.get(key.lower(), ""), parse_stack=[])
-        # An entry that repeats a field counts as failed, though BibTeX accepts it.
-        entries = [*parsed.entries, *(block.ignore_error_block for block in parsed.failed_blocks)]
-        found = [field for entry in entries for field in getattr(entry, "fields", [])]
-        return {field.key.lower(): value_of(field.value) for field in reversed(found)}
+        written = _fields(blocks[key.lower()]) if key.lower() in blocks else {}
+        return {name: value_of(value) for name, value in written.items()}
 
-    works = {}
+    works, broken = {}, set()
     for key in sorted(keys):
-        if entry := fields(key):
-            parent = fields(entry["crossref"]) if "crossref" in entry else {}
-            works[key] = _reference(parent | entry, to_text)
-    return works
+        try:
+            if entry := fields(key):
+                parent = fields(entry["crossref"]) if "crossref" in entry else {}
+                works[key] = _reference(parent | entry, to_text)
+        except _BrokenEntryError:
+            broken.add(key)
+    return works, broken
+
+
+def _fields(block: str) -> dict[str, str]:
+    first, *rest = parse_string(re.sub(r"(?m)^[ \t]*%.*", "", block), parse_stack=[]).blocks
+    # An entry that repeats a field counts as failed, though BibTeX accepts it.
+    entry = getattr(first, "ignore_error_block", first)
+    closed_early = rest and _STRAY_FIELD.match(rest[0].raw or "")
+    if not isinstance(entry, Entry) or closed_early:
+        raise _BrokenEntryError
+    # A comment at the end of a line becomes part of the next field's name.
+    return {f.key.rpartition("\n")[2].strip().lower(): f.value for f in reversed(entry.fields)}
+
+
+def _pieces(value: str) -> list[str]:
+    """After a missing comma, the parser takes the next field for part of the value."""
+    if not (found := _VALUE.fullmatch(value)):
+        raise _BrokenEntryError
+    return [piece.strip() for piece in found.captures("piece")]
 
 
 def read_bbl(text: str, keys: set[str], to_text: ToText) -> dict[str, Reference]:

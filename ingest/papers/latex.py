@@ -38,12 +38,13 @@ def read_latex(main: Path) -> Document:
     abstract = latex.partition("\\begin{abstract}")[2].partition("\\end{abstract}")[0]
     abstract = converter.text(abstract)
     keys = {key for keys, _ in LINK.findall(f"{abstract} {text}") for key in keys.split()}
-    bibliography = _bibliography(main, source, latex, keys, converter.text)
+    bibliography, broken = _bibliography(main, source, latex, keys, converter.text)
     # A stray $ or brace swallows text, and the user should see that it did.
     written = sum(len(keys.split(",")) for keys in _CITED.findall(body))
     found = count_markers(abstract + text) + converter.skipped.total()
     converter.skipped["marker_in_other_markup"] = written - found
     converter.skipped["missing_file"] = source.missing_files
+    converter.skipped["broken_entry"] = len(broken)
     return Document(
         format="latex",
         front=reference(
@@ -92,18 +93,18 @@ def _authors(latex: str, to_text: ToText) -> list[str]:
 
 def _bibliography(
     main: Path, source: Source, latex: str, keys: set[str], to_text: ToText
-) -> dict[str, Reference]:
-    """Fields from `.bib` files where there are any, and otherwise the printed entries."""
+) -> tuple[dict[str, Reference], set[str]]:
+    """Works from `.bib` files, or else as printed, and the keys of entries too broken to read."""
     names = ",".join(_arguments_of("bibliography|addbibresource", latex)).split(",")
     printed = [latex]
     for path in sorted(main.parent.glob("*.bbl"), key=lambda path: (path.stem == main.stem, path)):
         if source.find(path.name, ""):
             printed.append(without_comments(_contents([path])))
     files = [file for name in names if name.strip() and (file := source.find(name, ".bib"))]
-    works = read_bib(_contents(files), keys, lambda field: to_text(source.expand(field)))
+    works, broken = read_bib(_contents(files), keys, lambda field: to_text(source.expand(field)))
     for text in reversed(printed):
         works |= read_bbl(text, keys - set(works), to_text)
-    return works
+    return works, broken - set(works)
 
 
 def _contents(paths: list[Path]) -> str:

@@ -159,6 +159,54 @@ def test_latex_bibliographies(tmp_path, files):
     assert slot.references == (FIRST,)
 
 
+ENTRY = "@article{k1,\n author={Ann Abara},\n title={Work 1},\n journal={Moss},\n year=2001\n}"
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        (" title", " % checked, twice\n title"),
+        (" title", " %title={Work 2},\n title"),
+        ("Abara},", "Abara}, % checked"),
+        ("2001", "2001 % checked"),
+        ("{Work 1}", '"Work" # { } # 1'),
+        ("{Moss}", 'start # "ss"'),
+        ("{Moss}", '{Moss}, note="{"}a = \\"b", url={x?a=1#b%20c}, month=, pages=1--2'),
+        ("\n}", ",\n}\nRead again in May."),
+    ],
+)
+def test_bib_entries_as_people_type_them(tmp_path, clean, typed):
+    bib = '@string{start = "M" # "o"}\n' + ENTRY.replace(clean, typed)
+    paper = only_paper(tmp_path, {"a.tex": latex(), "refs.bib": bib})
+    assert (paper.slots[0].references, paper.skipped) == ((FIRST,), {})
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("k1,", "k1"),
+        ("Abara},", "Abara}"),
+        ("{Ann Abara},", '"Ann Abara"'),
+        ("{Moss},", "Moss"),
+        ("Abara},", "Abara,"),
+        ("Abara},", "Abara}},"),
+        ("{Ann Abara}", "{Ann} Abara}"),
+        ("title=", "title"),
+        ("\n}", ""),
+    ],
+)
+def test_a_broken_bib_entry_is_counted_and_never_half_read(tmp_path, clean, typed):
+    bib = ENTRY.replace(clean, typed) + "\n@book{k2, title={Work 2}}"
+    files = {"a.tex": latex(r"Moss grows \cite{k1,k2}."), "refs.bib": bib}
+    paper = only_paper(tmp_path, files)
+    assert cited(paper.slots[0]) == [2]
+    assert paper.skipped == {"broken_entry": 1, "marker_without_entry": 1}
+
+    printed = r"\bibitem{k1} Ann Abara. 2001. \newblock Work 1. \newblock Moss."
+    paper = only_paper(tmp_path, files | {"a.bbl": printed})
+    assert (paper.slots[0].references[0], paper.skipped) == (FIRST, {})
+
+
 def test_one_paper_in_four_formats_counts_once(tmp_path):
     papers, skipped = read(tmp_path, EACH_FORMAT)
     assert [paper.format for paper in papers] == ["jats"]
