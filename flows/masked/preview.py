@@ -64,6 +64,11 @@ def paper_notes(plan: MaskedPlan) -> Iterator[str]:
     if reasons := Counter(each.reason for each in plan.skipped):
         counts = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common())
         yield f"Files skipped: {counts}. fct_paper_exclusions names them."
+    if broken := [paper.source for paper in plan.papers if "broken_entry" in paper.skipped]:
+        yield (
+            "Cited .bib entries with a syntax error, such as a missing comma or brace, are left "
+            f"out of {', '.join(broken)}."
+        )
     if settings.papers and (folder := plan.study.folder / settings.papers).is_dir():
         is_own = folder in plan.audit.path.parents  # the study's results would count as changes
         paths = [] if is_own else [folder, *folder.rglob("*")]

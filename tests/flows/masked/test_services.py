@@ -12,6 +12,7 @@ from citeaudit.core.errors import BadInputError, ExitCode
 from citeaudit.warehouse import call_tables
 from citeaudit.warehouse.tables import create_table
 from tests.harness import collect, collection_of, query, run, write_study
+from tests.ingest.papers.samples import BIB, latex
 from tests.standins.openalex import OpenAlexStandIn, work
 from tests.standins.provider import Provider, error
 from tests.standins.server import OUTAGE
@@ -122,6 +123,15 @@ def test_with_no_resolver_judge_or_graph_the_audit_still_publishes(study, openal
         "the study sets no masked.cutoff_year",
         "the audit has no coauthorship graph",
     }
+
+
+def test_plan_names_a_paper_with_a_broken_bibliography(study):
+    folder = study()
+    (folder / "papers" / "moss.tex").write_text(latex(r"Moss grows \cite{k1,k2}."))
+    (folder / "papers" / "refs.bib").write_text(BIB.replace("{Work 1},", "{Work 1}"))
+    plan = collection_of(folder)
+    notes = plan.experiments[0].preview(list(plan.study.models)).notes
+    assert "missing comma or brace, are left out of moss.tex." in " ".join(notes)
 
 
 def test_an_outage_in_mid_run_loses_nothing_and_repeats_nothing(study, openalex, provider):
