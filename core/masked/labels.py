@@ -112,7 +112,7 @@ def blinded_sample(
     """
     random = Random(seed)
     versions = defaultdict(list)
-    for filling in generated:
+    for filling in sorted(generated, key=lambda each: each.sentence):  # not as answers arrived
         versions[filling.slot_id].append(filling)
     slot_ids = random.sample(sorted(human), min(size, len(human)))
     rewritten = set([each for each in slot_ids if each in versions][: len(slot_ids) // 2])

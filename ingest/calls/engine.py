@@ -146,7 +146,7 @@ def _answer_offline(work: Worklist) -> None:
         state = work.states[call.call_id]
         while work.is_open(call) and not work.is_stopped:
             started_at, started = now(), time.monotonic()
-            text = respond(work.prompt(call), seed_from(call.call_id, state.answers))
+            text = respond(work.prompt(call), _seed(call, state.answers))
             work.record(
                 call,
                 Reply(text, model_version=work.model.model or None),
@@ -158,6 +158,13 @@ def _answer_offline(work: Worklist) -> None:
                 body=text,
                 cost_usd=0.0,
             )
+
+
+def _seed(call: PlannedCall, answers: int) -> int:
+    """The same whenever a study is run, which an id made from an attempt's random id is not."""
+    if call.item_id in call.derived_from:
+        return seed_from(call.model_name, call.prompt_sha256, answers)
+    return seed_from(call.call_id, answers)
 
 
 def _responder(model: ModelSettings) -> Callable[[Prompt, int], str]:

@@ -78,6 +78,7 @@ def test_a_sample_shows_each_slot_once_and_its_order_hides_the_source():
     assert len({each.slot_id for each in sample}) == 80
     assert Counter(each.sentence == "human" for each in sample) == {True: 40, False: 40}
     assert {each.sentence for each in sample[:40]} == {"human", "a", "b"}
+    assert list(blinded_sample(human, fillings("b") + fillings("a"), 80, seed=0)) == sample
     assert len(list(blinded_sample(human, [], 500, seed=0))) == 99
 
 

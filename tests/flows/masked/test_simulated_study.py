@@ -250,6 +250,17 @@ def test_a_sample_names_no_source_and_never_overwrites(folder):
         export_sample(folder / "raw", folder / "labelled.csv", 10, None)
 
 
+def test_the_same_study_gets_the_same_answers_again(tmp_path):
+    def answers(name):
+        study = STUDY.format(labels="").replace("simulated_papers = 80", "simulated_papers = 4")
+        audit = collect(write_study(tmp_path / name, study), audit_id="2026-12").audit
+        return Counter((a.model_name, a.prompt_sha256, a.body) for a in audit.attempts())
+
+    first = answers("first")
+    assert {model for model, _, _ in first} == {"faithful", "planted", "exact", "sloppy"}
+    assert answers("second") == first
+
+
 def test_calls_name_their_origins_and_authors_are_judged_once(folder):
     calls = query(folder, "from fct_calls")
     counts = Counter(zip(calls["stage"], calls["model_name"], strict=True))
