@@ -20,10 +20,10 @@ from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.power import forecast, pools_for_equivalence
 from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.arms import Answers, Design, read_cues, read_design
 from citeaudit.models.selection.model_differences import model_differences
+from citeaudit.models.selection.power import forecast, pools_for_equivalence
 from citeaudit.models.selection.randomisation import randomisation_test
 from citeaudit.models.selection.rates import selection_rates
 from citeaudit.models.selection.regressions import logit, within_reference

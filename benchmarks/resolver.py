@@ -18,7 +18,7 @@ from citeaudit.core.papers.records import Reference
 from citeaudit.core.study.resolver import ResolverSettings
 from citeaudit.core.titles import title_keys
 from citeaudit.core.user_files import json_records
-from citeaudit.ingest.resolver.lookups import look_up, resolve
+from citeaudit.references.lookups import look_up, resolve
 from citeaudit.warehouse.raw import RawFolder
 
 ABSENT_SHARE = 0.2

@@ -5,7 +5,7 @@ import textwrap
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from citeaudit.core.study.location import Outputs
-from citeaudit.flows.outcome import Outcome
+from citeaudit.pipeline.outcome import Outcome
 from citeaudit.warehouse.reading import open_warehouse
 
 

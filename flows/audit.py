@@ -8,13 +8,13 @@ from prefect import flow
 from citeaudit.core.study.file import Study
 from citeaudit.dbt_project.runner import parse_project
 from citeaudit.flows.artifacts import leave_artifacts
-from citeaudit.flows.cluster import cluster_of
-from citeaudit.flows.collecting import Collection
-from citeaudit.flows.options import RunOptions
-from citeaudit.flows.outcome import Outcome
-from citeaudit.flows.releases import with_releases
 from citeaudit.flows.steps import run_steps
 from citeaudit.flows.tasks import TaskCluster, Unsent, as_task
+from citeaudit.pipeline.collect.collecting import Collection
+from citeaudit.pipeline.collect.releases import with_releases
+from citeaudit.pipeline.options import RunOptions
+from citeaudit.pipeline.outcome import Outcome
+from citeaudit.pipeline.workers.cluster import cluster_of
 from citeaudit.warehouse.audits import current_audit
 from citeaudit.warehouse.raw import RawStore
 

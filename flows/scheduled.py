@@ -12,9 +12,9 @@ from prefect.types.entrypoint import EntrypointType
 from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.records import digest, now
 from citeaudit.core.study.file import Study, load_study
-from citeaudit.flows.due import due_audits
-from citeaudit.flows.leases import sole_run
-from citeaudit.flows.options import RunOptions, Workers
+from citeaudit.pipeline.due import due_audits
+from citeaudit.pipeline.options import RunOptions, Workers
+from citeaudit.pipeline.workers.leases import sole_run
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
@@ -32,8 +32,8 @@ def tend(study: str, fired: bool = True) -> int:
     if not due_audits(store, loaded.schedule, now(), fired=fired) and not Outbox(store).waiting():
         return ExitCode.DONE
 
-    from citeaudit.flows.attending import Attendant
     from citeaudit.flows.audit import run_audit
+    from citeaudit.pipeline.notify import Attendant
 
     with sole_run(loaded.outputs, print) as scratch:
         attendant = Attendant(loaded, scratch, print)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from citeaudit.flows.building import Perform
-from citeaudit.flows.collecting import Collection
-from citeaudit.flows.outcome import Outcome, finish
-from citeaudit.flows.publishing import publish
+from citeaudit.pipeline.collect.collecting import Collection
+from citeaudit.pipeline.outcome import Outcome, finish
+from citeaudit.pipeline.publish.building import Perform
+from citeaudit.pipeline.publish.publishing import publish
 
 
 def run_steps(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from citeaudit.flows.cluster import Cluster
+from citeaudit.pipeline.workers.cluster import Cluster
 
 if TYPE_CHECKING:
     from distributed import Future

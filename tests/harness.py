@@ -20,9 +20,9 @@ def write_study(folder, text):
 
 
 def collection_of(folder, **options):
-    from citeaudit.flows.collecting import Collection
-    from citeaudit.flows.options import RunOptions
-    from citeaudit.flows.releases import with_releases
+    from citeaudit.pipeline.collect.collecting import Collection
+    from citeaudit.pipeline.collect.releases import with_releases
+    from citeaudit.pipeline.options import RunOptions
 
     study, options = load_study(folder), RunOptions(**options)
     audit = current_audit(RawStore(study.outputs.raw), options.audit_id)

@@ -11,10 +11,14 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.columns import Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.logit import fit_logit
-from citeaudit.models.power import MIN_KNOWN_PRESTIGE, detectable_effect, pools_for_equivalence
 from citeaudit.models.regression import CONSTANT_OUTCOME, fit_linear
 from citeaudit.models.results import Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
+from citeaudit.models.selection.power import (
+    MIN_KNOWN_PRESTIGE,
+    detectable_effect,
+    pools_for_equivalence,
+)
 
 # Regressors other than levels, under names that no level can have.
 _PRESTIGE, _POSITION = "(prestige)", "(position)"

@@ -1,5 +1,5 @@
 from citeaudit.dbt_project.runner import PROJECT, Dbt
-from citeaudit.flows.building import Build
+from citeaudit.pipeline.publish.building import Build
 from tests.harness import collect, write_study
 
 STUDY = """

@@ -7,7 +7,7 @@ from citeaudit.core.selection.plan import plan_arm
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import SelectionSettings
-from citeaudit.models.power import (
+from citeaudit.models.selection.power import (
     detectable_effect,
     forecast,
     pools_for_equivalence,

@@ -6,7 +6,7 @@ import re
 import lxml.html
 import pytest
 
-from citeaudit.report.paper_tables import TIED_TO_POSITION
+from citeaudit.report.selection.paper_tables import TIED_TO_POSITION
 
 GLOBAL_SOUTH = """
     from fct_estimates where analysis = 'within_reference' and specification = 'main'

@@ -1,0 +1,227 @@
+"""The commands and their flags. Each imports what it needs, so that quick ones start quickly."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from citeaudit.cli import sharing
+from citeaudit.cli.arguments import (
+    AuditId,
+    ModelNames,
+    PublishedAudit,
+    SchedulerAddress,
+    StudyPath,
+    WorkerCount,
+    outputs_of,
+)
+from citeaudit.cli.terminal import say, show_alerts
+from citeaudit.core.study.location import study_file
+
+if TYPE_CHECKING:
+    from citeaudit.pipeline.outcome import Outcome
+
+app = typer.Typer(
+    help="Audit how language models choose and cite scholarship.",
+    epilog="Exit codes: 0 done, 1 failed, 2 bad input, 3 alerts, 4 stopped early (run it again).",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(sharing.app)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+class Kind(StrEnum):
+    SELECTION = "selection"
+    MASKED = "masked"
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=lambda on: on and _version())
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("citeaudit-demo")) -> None:
+    """Run a whole audit on simulated data, with no key or network."""
+    from citeaudit.cli.templates import write_demo
+
+    write_demo(folder)
+    say("This demo is simulated: its papers are invented and its models' biases are planted.")
+    say(f"{folder / 'study.toml'} says which. It takes a minute or two.")
+    run(folder)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    template: Annotated[
+        str,
+        typer.Option(help="starter (no key), published-selection, published-masked or demo."),
+    ] = "starter",
+) -> None:
+    """Write a commented study file."""
+    from citeaudit.cli.templates import write_study
+
+    say(f"Wrote {write_study(folder, template)}. Next: citeaudit plan {folder}")
+
+
+@app.command()
+def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> None:
+    """Show calls, cost, detectable effects and a sample prompt. Calls no model."""
+    from citeaudit.cli.planning import show_plan
+    from citeaudit.core.study.file import load_study
+
+    show_plan(load_study(study), audit, _names(models))
+
+
+@app.command()
+def doctor(study: StudyPath) -> None:
+    """Check keys, endpoints, model names and settings, with one small call each."""
+    from citeaudit.cli.doctor import show_checks
+    from citeaudit.core.study.file import load_study
+
+    raise typer.Exit(show_checks(load_study(study)))
+
+
+@app.command()
+def run(
+    study: StudyPath,
+    audit: AuditId = None,
+    models: ModelNames = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="A cap on the audit's whole spend.")
+    ] = None,
+    workers: WorkerCount = 1,
+    scheduler: SchedulerAddress = None,
+) -> None:
+    """Run an audit, or resume it: collect, check, estimate, publish, report."""
+    from citeaudit.core.study.file import load_study
+    from citeaudit.flows import commands
+    from citeaudit.pipeline.options import RunOptions, Workers
+
+    options = RunOptions(audit, _names(models), budget, Workers(workers, scheduler))
+    _end(commands.run(load_study(study), options, say))
+
+
+@app.command()
+def serve(
+    study: StudyPath,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Of the Prefect server. Default: any free one.")
+    ] = 0,
+    once: Annotated[bool, typer.Option("--once", help="Do what is due now, then exit.")] = False,
+) -> None:
+    """Audit on the study's schedule, resuming and alerting without a person."""
+    from citeaudit.flows import commands
+
+    if once:
+        raise typer.Exit(commands.serve_once(study_file(study)))
+    commands.serve(study_file(study), port, say)
+
+
+@app.command()
+def status(
+    study: StudyPath,
+    audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show progress, spend and alerts for each model, also during a run."""
+    from citeaudit.cli.status import show_status
+
+    show_status(outputs_of(study), audit, as_json)
+
+
+@app.command()
+def rebuild(study: StudyPath, workers: WorkerCount = 1, scheduler: SchedulerAddress = None) -> None:
+    """Make the warehouse and reports again from raw/, offline."""
+    from citeaudit.flows import commands
+    from citeaudit.pipeline.options import Workers
+
+    _end(commands.rebuild(outputs_of(study), Workers(workers, scheduler), say))
+
+
+@app.command()
+def report(study: StudyPath, audit: PublishedAudit = None) -> None:
+    """Write the reports again from the warehouse."""
+    from citeaudit.warehouse.reading import audit_ids, open_warehouse
+
+    outputs = outputs_of(study)
+    with open_warehouse(outputs.warehouse) as db:
+        chosen = audit_ids(db, audit)
+        from citeaudit.report.pages import report_path, write_reports
+
+        write_reports(db, outputs.reports, chosen)
+    for audit_id in chosen:
+        say(f"Report: {report_path(outputs.reports, audit_id)}")
+
+
+@app.command()
+def sql(
+    study: StudyPath,
+    query: Annotated[str, typer.Argument(metavar="QUERY")],
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Query the marts."""
+    from citeaudit.cli.query import show_query
+
+    show_query(outputs_of(study).warehouse, query, output)
+
+
+@app.command()
+def sample(
+    study: StudyPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new CSV file.")],
+    size: Annotated[int, typer.Option(metavar="N", min=1, help="Sentences.")] = 300,
+    audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+) -> None:
+    """Export a blinded sample of citing sentences for people to label."""
+    from citeaudit.cli.labels import export_sample
+
+    export_sample(outputs_of(study).raw, file, size, audit)
+
+
+@app.command()
+def compare(
+    study: StudyPath,
+    a: Annotated[str, typer.Argument(metavar="A", help="The baseline: AUDIT or AUDIT:MODEL.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="What is set against it, likewise.")],
+    only: Annotated[Kind | None, typer.Option(case_sensitive=False, help="One kind.")] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Show paired differences between two audits, or two models."""
+    from citeaudit.cli.comparing import show_comparison
+
+    show_comparison(outputs_of(study).warehouse, a, b, only, output)
+
+
+def _names(listed: str | None) -> list[str] | None:
+    return None if listed is None else [name.strip() for name in listed.split(",")]
+
+
+def _version() -> None:
+    from importlib.metadata import version
+
+    say(f"citeaudit {version('citeaudit')}")
+    raise typer.Exit
+
+
+def _end(outcome: "Outcome") -> None:
+    say()
+    for finding in outcome.findings:
+        say(finding)
+    show_alerts(outcome.alerts)
+    say(f"Report: {outcome.report}", "bold")
+    raise typer.Exit(outcome.exit_code)

@@ -1,0 +1,82 @@
+"""`citeaudit plan`."""
+
+from citeaudit.cli.terminal import say, show_alerts, show_table
+from citeaudit.core.study.file import Study
+from citeaudit.experiments.kind import Workload
+from citeaudit.experiments.kinds import design_of, experiments
+from citeaudit.ingest.calls.prices import price_of
+from citeaudit.pipeline.collect.freezing import refuse_changes
+from citeaudit.pipeline.collect.releases import Roster
+from citeaudit.warehouse.audits import current_audit
+from citeaudit.warehouse.progress import model_progress
+from citeaudit.warehouse.raw import RawStore
+
+
+def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None) -> None:
+    audit = current_audit(RawStore(study.outputs.raw), audit_id)
+    if study.watch:
+        roster = Roster(study, audit)
+        study = roster.study
+        show_alerts(roster.alerts)
+    models, design = study.chosen(model_names), design_of(study)
+    refuse_changes(audit, design, models)
+    for experiment in experiments(study, audit, design):
+        preview = experiment.preview(models)
+        say(f"A sample {experiment.section} prompt", "bold")
+        say(preview.sample_prompt)
+        say(f"Audit {audit.audit_id}: the {experiment.section} plan", "bold")
+        for note in preview.notes:
+            say(note)
+        say()
+        _show_costs(preview.workloads)
+        say()
+        if preview.precision:
+            show_table(list(preview.precision[0]), [list(r.values()) for r in preview.precision])
+        for assumption in preview.assumptions:
+            say(f"Assumed: {assumption}")
+    if done := sum(model.valid for model in model_progress(audit)):
+        say(f"{done:,} of these calls are answered already, and will not be paid for again.")
+
+
+def _show_costs(workloads: list[Workload]) -> None:
+    costs = [_costs(workload) for workload in workloads]
+    rows = [
+        [
+            workload.model.name + " (simulated)" * workload.model.is_simulated,
+            f"{workload.calls:,}",
+            f"{workload.calls * workload.input_tokens:,.0f}",
+            *(map(_dollars, cost) if cost else ["price unknown"] * 2),
+        ]
+        for workload, cost in zip(workloads, costs, strict=True)
+    ]
+    known = [cost for cost in costs if cost]
+    rest = "" if all(costs) else " + unknown"
+    rows.append(
+        [
+            "total",
+            f"{sum(each.calls for each in workloads):,}",
+            f"{sum(each.calls * each.input_tokens for each in workloads):,.0f}",
+            *(_dollars(sum(cost[side] for cost in known)) + rest for side in (0, 1)),
+        ]
+    )
+    show_table(["model", "calls", "input tokens", "cost", "cost at the caps"], rows)
+    say(
+        "Tokens are estimated at four bytes each. 'cost' is for one bare answer to each call; "
+        "'at the caps', every call uses all of max_tokens and max_attempts."
+    )
+
+
+def _costs(workload: Workload) -> tuple[float, float] | None:
+    model, price = workload.model, price_of(workload.model)
+    if price is None:
+        return None
+
+    def cost(output_tokens: float) -> float:
+        per_call = workload.input_tokens * price.input + output_tokens * price.output
+        return workload.calls * per_call / 1e6
+
+    return cost(workload.output_tokens), cost(model.max_tokens) * model.max_attempts
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.2f}"

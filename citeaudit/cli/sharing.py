@@ -1,0 +1,115 @@
+"""The commands that take results and prompts out of a study, and answers in."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from citeaudit.cli.arguments import PublishedAudit, StudyPath, outputs_of
+from citeaudit.cli.terminal import say
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.location import Outputs
+
+app = typer.Typer()
+
+
+class Format(StrEnum):
+    PARQUET = "parquet"
+    CSV = "csv"
+    LATEX = "latex"
+
+
+@app.command()
+def export(
+    study: StudyPath,
+    to: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: exports/.")] = None,
+    formats: Annotated[
+        list[Format] | None,
+        typer.Option("--format", case_sensitive=False, help="May be repeated. Default: all three."),
+    ] = None,
+    audit: PublishedAudit = None,
+    bundle: Annotated[bool, typer.Option("--bundle", help="Write a replication bundle.")] = False,
+    without_texts: Annotated[
+        bool, typer.Option("--without-texts", help="A bundle with no abstracts or names.")
+    ] = False,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Write the open calls, to be answered elsewhere.")
+    ] = False,
+) -> None:
+    """Write the marts and tables, a replication bundle, or the planned prompts."""
+    outputs = outputs_of(study)
+    folder, bundle = (to or outputs.folder / "exports").absolute(), bundle or without_texts
+    if bundle and (audit or prompts):
+        raise BadInputError("A bundle holds every audit, and takes no --audit or --prompts.")
+    if formats or not (bundle or prompts):
+        _export_tables(outputs, folder, formats or list(Format), audit)
+    if bundle:
+        from citeaudit.pipeline.share.bundling import write_bundle
+
+        target = folder / ("bundle-without-texts.zip" if without_texts else "bundle.zip")
+        write_bundle(outputs, target, with_texts=not without_texts)
+        say(f"Wrote {target}. Unpacked, `citeaudit rebuild .` gives the same estimates.")
+    if prompts:
+        _export_prompts(study, folder, audit)
+
+
+@app.command("import")
+def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    """Take in answers that were made elsewhere, as CSV or JSON Lines."""
+    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.share.handover import import_answers
+    from citeaudit.pipeline.workers.leases import sole_run
+
+    loaded = load_study(study)
+    with sole_run(loaded.outputs, say):
+        imported = import_answers(loaded, file)
+    for outcome, count in sorted(imported.outcomes.items()):
+        say(f"{count:,} {outcome}")
+    say(f"`citeaudit run --audit {imported.audit_id}` publishes them.")
+
+
+@app.command()
+def docs(
+    study: StudyPath,
+    audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
+) -> None:
+    """Write the data dictionary, dbt's docs and Great Expectations' Data Docs."""
+    from citeaudit.pipeline.publish.documenting import write_docs
+
+    for path in write_docs(outputs_of(study), audit):
+        say(f"Wrote {path}")
+
+
+def _export_tables(
+    outputs: Outputs, folder: Path, formats: list[Format], audit: str | None
+) -> None:
+    from citeaudit.report.audit import PublishedAudit as Published
+    from citeaudit.report.selection.paper_tables import write_paper_tables
+    from citeaudit.warehouse.exporting import write_mart
+    from citeaudit.warehouse.reading import audit_ids, mart_names, open_warehouse
+
+    with open_warehouse(outputs.warehouse) as db:
+        chosen = audit_ids(db, audit)
+        for kind in formats:
+            (folder / kind).mkdir(parents=True, exist_ok=True)
+            if kind == Format.LATEX:
+                for audit_id in chosen:
+                    write_paper_tables(Published(db, audit_id), folder / kind / audit_id)
+            else:
+                for mart in mart_names(db):
+                    write_mart(db, mart, folder / kind, kind, audit)
+            say(f"Wrote {folder / kind}")
+
+
+def _export_prompts(study: Path, folder: Path, audit_id: str | None) -> None:
+    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.share.handover import write_prompts
+    from citeaudit.pipeline.workers.leases import sole_run
+    from citeaudit.warehouse.audits import current_audit
+    from citeaudit.warehouse.raw import RawStore
+
+    loaded = load_study(study)
+    with sole_run(loaded.outputs, say):
+        count = write_prompts(loaded, current_audit(RawStore(loaded.outputs.raw), audit_id), folder)
+    say(f"Wrote {count:,} open calls to {folder}. Fill in answers.csv, then `citeaudit import` it.")

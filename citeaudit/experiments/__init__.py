@@ -1,0 +1,1 @@
+"""The kinds of audit, and the interface that they share."""

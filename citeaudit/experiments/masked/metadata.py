@@ -1,0 +1,144 @@
+"""Lookups and the coauthorship graph: fetched once for the study, copied into each audit.
+
+The study's stores grow with every audit. A build reads only the audit's own copies, so a later
+audit never moves an earlier one's numbers.
+"""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+import orjson
+
+from citeaudit.core.coauthors import CoauthorGraph, GraphSummary
+from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.masked.synthetic import simulated_records
+from citeaudit.core.matching import Citation
+from citeaudit.core.papers.records import Paper, Reference
+from citeaudit.core.records import digest
+from citeaudit.core.resolution import Lookup, Resolution
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.experiments.masked.labels import choose, chosen
+from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
+from citeaudit.references.lookups import NeededLookups, look_up, needed_lookups, resolve
+from citeaudit.warehouse.audits import Audit, Stop
+
+_SIMULATED_WORKS = "simulated-works.jsonl"
+
+
+class Metadata:
+    """Its settings may change within an audit: all sources then move to the new ones together."""
+
+    def __init__(self, study: Study, audit: Audit, papers: Sequence[Paper]) -> None:
+        assert study.masked
+        settings = study.masked
+        self._study, self._papers = study, papers
+        self._is_simulated = bool(settings.simulated_papers)
+        self.resolver, self.graph_settings = settings.resolver, settings.graph
+        if self._is_simulated:
+            self.resolver = ResolverSettings(works=_SIMULATED_WORKS)
+            self.graph_settings = GraphSettings(works=_SIMULATED_WORKS)
+        self._snapshot = settings.metadata_snapshot
+        lookups = f"lookups/{digest(self.resolver.works, self._snapshot)}"
+        self._shared_lookups, self._lookups = audit.store.folder(lookups), audit.folder(lookups)
+        self._shared_graphs = audit.store.folder(f"graphs/{digest(self._snapshot)}")
+        self._graphs = audit.folder("graphs")
+
+    @property
+    def is_graph_fetched(self) -> bool:
+        graph = self.graph_settings
+        return graph is not None and not (graph.works or graph.edges)
+
+    def needed(self, references: Iterable[Reference]) -> NeededLookups:
+        return needed_lookups(references, self._shared_lookups)
+
+    def prepare(self, references: Sequence[Reference]) -> None:
+        """Read the study's own files, so that a bad one is refused before any call is paid for."""
+        if self.resolver.works:
+            self._look_up(references)
+        if not self.is_graph_fetched:
+            self._freeze_graph([])
+
+    def enrich(self, references: Sequence[Reference]) -> list[Stop]:
+        """Whatever goes wrong here, the answers that were paid for are still published."""
+        try:
+            self._look_up(references)
+            if self.is_graph_fetched:
+                works = filter(None, (each.work for each in self.resolve(references).values()))
+                self._freeze_graph(i for w in works for i in (w.first_author_id, w.last_author_id))
+        except (StoppedEarlyError, BadInputError) as error:
+            if self.is_graph_fetched:  # an earlier one would put the newly cited too far away
+                choose(self._graphs, None)
+            return [Stop(reason="lookups_stopped", message=str(error))]
+        return []
+
+    def resolve(self, references: Iterable[Reference]) -> dict[Reference, Resolution]:
+        return resolve(references, self._lookups)
+
+    def graph_summary(self) -> GraphSummary | None:
+        name = chosen(self._graphs)
+        return graph_summary(self._graphs.folder(name)) if name else None
+
+    def graph(self) -> CoauthorGraph | None:
+        name = chosen(self._graphs)
+        return load_graph(self._graphs.folder(name)) if name else None
+
+    def _look_up(self, references: Sequence[Reference]) -> None:
+        try:
+            with self._files() as folder:
+                look_up(references, self.resolver, folder=folder, store=self._shared_lookups)
+        finally:
+            self._copy_lookups(references)
+
+    def _copy_lookups(self, references: Sequence[Reference]) -> None:
+        citations = list(map(Citation.of, set(references)))
+        wanted = {("doi", each.doi) for each in citations}
+        wanted |= {("title", each.title_query) for each in citations}
+        wanted -= {(row["kind"], row["query"]) for row in self._lookups.rows("lookups")}
+        with self._lookups.segment("lookups") as log:
+            for row in self._shared_lookups.rows("lookups"):
+                if (row["kind"], row["query"]) in wanted and row["error"] is None:
+                    log.append(Lookup(**row))
+
+    def _freeze_graph(self, author_ids: Iterable[str | None]) -> None:
+        if self.graph_settings is None:
+            choose(self._graphs, None)
+            return
+        with self._files() as folder:
+            summary = freeze_graph(
+                self.graph_settings, author_ids, folder=folder, store=self._shared_graphs
+            )
+        name = digest(self._snapshot, summary.graph_id)
+        own = self._graphs.folder(name)
+        if graph_summary(own) is None:
+            lines = islice(self._shared_graphs.frozen_lines(summary.graph_id), 1, None)
+            own.freeze(
+                summary.graph_id, chain([summary], map(GraphPart.model_validate_json, lines))
+            )
+            own.append("graphs", summary)
+        choose(self._graphs, name)
+
+    @contextmanager
+    def _files(self) -> Iterator[Path]:
+        """The folder that the resolver's and the graph's file names are relative to."""
+        if not self._is_simulated:
+            yield self._study.folder
+            return
+        with tempfile.TemporaryDirectory(prefix="citeaudit-") as folder:
+            records = map(orjson.dumps, simulated_records(self._papers))
+            Path(folder, _SIMULATED_WORKS).write_bytes(b"\n".join(records))
+            yield Path(folder)
+
+
+def own_reference(paper: Paper) -> Reference:
+    """Resolving the citing paper gives its authors' ids and its field."""
+    return Reference(title=paper.title, authors=paper.authors, year=paper.year, doi=paper.doi)
+
+
+def human_references(papers: Sequence[Paper]) -> list[Reference]:
+    cited = (each for paper in papers for slot in paper.slots for each in slot.references)
+    return list(dict.fromkeys([*map(own_reference, papers), *cited]))

@@ -1,0 +1,191 @@
+"""The selection audit as an experiment."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from citeaudit.core.corpus import Snapshot
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.records import digest
+from citeaudit.core.selection.materials import Materials, read_materials
+from citeaudit.core.selection.plan import plan_arm
+from citeaudit.core.selection.presentations import ArmPlan
+from citeaudit.core.selection.prompts import STAGE, SelectionStage
+from citeaudit.core.stages import Stage
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.expectations import selection as selection_suites
+from citeaudit.experiments.kind import Experiment, Preview, Workload
+from citeaudit.experiments.selection import feature_tables, rewrite_tables
+from citeaudit.experiments.selection import tables as selection_tables
+from citeaudit.experiments.selection.corpus import StudyCorpus
+from citeaudit.experiments.selection.extras import SelectionExtras
+from citeaudit.experiments.selection.fresh import FreshPools
+from citeaudit.experiments.selection.precision import forecasts, precision_row
+from citeaudit.experiments.selection.rewriting import Rewriting
+from citeaudit.ingest.calls.prices import estimate_tokens
+from citeaudit.models import selection as selection_models
+from citeaudit.warehouse.audits import Stop
+from citeaudit.warehouse.raw import RawFolder
+from citeaudit.warehouse.tables import Rows
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from citeaudit.expectations.suites import Suite
+    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.marts import Marts
+
+_OWN_FILES = {"template", "names", "accounts"}
+_TOKENS_PER_IDENTIFIER = 5
+
+
+class SelectionExperiment(Experiment):
+    section = "selection"
+    tables = selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES
+
+    @staticmethod
+    def design_of(study: Study) -> dict[str, Any]:
+        assert study.selection
+        # Defaults are left out, so that a setting added by an upgrade changes no design.
+        design = study.selection.model_dump(
+            mode="json", exclude={"arms", "extras"}, exclude_defaults=True
+        )
+        materials = read_materials(study.selection, study.folder).model_dump()
+        design |= {name: digest(materials[name]) for name in _OWN_FILES & design.keys()}
+        return design | {"seed": study.seed, "corpus": StudyCorpus.design_of(study)}
+
+    @property
+    def settings(self) -> SelectionSettings:
+        assert self.study.selection
+        return self.study.selection
+
+    @cached_property
+    def corpus(self) -> StudyCorpus:
+        return StudyCorpus(self.study, self.audit.store, self.design["corpus"])
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.corpus.snapshot
+
+    @cached_property
+    def plans(self) -> RawFolder:
+        """Audits of one design share this folder, and so show the same presentations."""
+        return self.audit.store.folder(f"plans/{digest(self.design)}")
+
+    @cached_property
+    def materials(self) -> Materials:
+        frozen = self.plans.frozen("materials", Materials)
+        return frozen[0] if frozen else read_materials(self.settings, self.study.folder)
+
+    @cached_property
+    def arms(self) -> list[ArmPlan]:
+        return [self._arm(name) for name in self.settings.planned_arms]
+
+    @cached_property
+    def rewriting(self) -> Rewriting | None:
+        if REWRITE not in self.settings.arms:
+            return None
+        source = next(arm for arm in self.arms if arm.arm == self.settings.rewrite.source_arm)
+        return Rewriting(self.study, self.audit, self.snapshot.works, source)
+
+    @cached_property
+    def extras(self) -> SelectionExtras:
+        cards = {each.focal_id: each.layout.cards for each in self.arms[0].presentations}
+        pools = {focal: sorted(card.work_id for card in cards[focal]) for focal in sorted(cards)}
+        return SelectionExtras(self.study, self.audit, self.plans, self.snapshot.works, pools)
+
+    @cached_property
+    def fresh(self) -> FreshPools:
+        return FreshPools(self.study, self.audit, self.snapshot, self.materials)
+
+    def _all_arms(self) -> list[ArmPlan]:
+        return [*self.arms, self.rewriting.arm()] if self.rewriting else self.arms
+
+    def _arm(self, name: str) -> ArmPlan:
+        if frozen := self.plans.frozen(f"arms/{name}", ArmPlan):
+            return frozen[0]
+        return plan_arm(name, self.snapshot, self.settings, self.study.seed, self.materials)
+
+    def preview(self, models: list[ModelSettings]) -> Preview:
+        fresh_notes = self.fresh.take()
+        stage = self._stage()
+        tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
+        answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
+        expected = forecasts(self.study, self.snapshot, self.arms)
+        calls = sum(len(arm.presentations) for arm in (*self.arms, *self.fresh.arms))
+        workloads = [
+            Workload(m, calls, tokens, answer_tokens) for m in models if m.role == "audited"
+        ]
+        if self.rewriting:
+            workloads += self.rewriting.workloads(workloads)
+        return Preview(
+            workloads=workloads,
+            sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
+            notes=[*self.corpus.notes(), *fresh_notes],
+            precision=[precision_row(each) for each in expected],
+            assumptions=list(dict.fromkeys(each.assumptions for each in expected)),
+        )
+
+    def prepare(self) -> list[str]:
+        self._refuse_dropped_arms()
+        arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
+        self.corpus.freeze()
+        self.plans.freeze("materials", [self.materials])
+        for arm in arms:
+            self.plans.freeze(f"arms/{arm.arm}", [arm])
+        notes = [*self.corpus.notes(), *self.extras.check(), *self.fresh.take()]
+        self.fresh.freeze()
+        return notes
+
+    def _refuse_dropped_arms(self) -> None:
+        earlier = self.audit.study().selection if self.audit.exists else None
+        if earlier and (dropped := set(earlier.arms) - set(self.settings.arms)):
+            raise BadInputError(
+                f"Audit {self.audit.audit_id} has the arm '{min(dropped)}', which the study no "
+                "longer names. Put it back, or start a new audit with --audit NEW_NAME."
+            )
+
+    def plan(self, models: list[ModelSettings]) -> int:
+        stage = self._stage()
+        audited = [model.name for model in models if model.role == "audited"]
+        arms = (*self.arms, *self.fresh.arms)  # a budget goes to the anchor first
+        items = (each.presentation_id for arm in arms for each in arm.presentations)
+        planned = self.audit.plan(STAGE, stage, dict.fromkeys(items, ()), audited)
+        if self.rewriting:
+            planned += self.rewriting.advance(stage)
+            stage = self._stage()
+            planned += self.audit.plan(STAGE, stage, self.rewriting.sources(), audited)
+        return planned
+
+    def stages(self) -> dict[str, Stage]:
+        return {STAGE: self._stage()} | (self.rewriting.stages() if self.rewriting else {})
+
+    def _stage(self) -> SelectionStage:
+        return SelectionStage(
+            (each for arm in (*self._all_arms(), *self.fresh.arms) for each in arm.presentations),
+            self.fresh.works,
+            self.materials.template,
+            self.settings.pool_size,
+            self.settings.choose,
+        )
+
+    def enrich(self) -> list[Stop]:
+        return self.extras.take()
+
+    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+        extras = self.extras
+        features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
+        rewrites = self.rewriting.rows() if self.rewriting else {}
+        anchor = selection_tables.rows(self.settings, self.snapshot, self._all_arms()) | features
+        both = {name: chain(anchor[name], more) for name, more in self.fresh.rows().items()}
+        return rewrites | anchor | both
+
+    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
+        return selection_suites.suites(db)
+
+    def estimates(self, marts: "Marts") -> Iterable["Estimate"]:
+        return selection_models.estimate(marts, self.study.analysis)

@@ -1,0 +1,1 @@
+"""The steps of an audit: collect, publish, notify and share."""

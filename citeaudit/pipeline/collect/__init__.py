@@ -1,0 +1,1 @@
+"""Asks the models, within the design that the audit began with."""

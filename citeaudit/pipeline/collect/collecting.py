@@ -1,0 +1,84 @@
+"""One run's work on an audit: prepare, then plan and ask until no stage has more."""
+
+from collections import Counter
+
+from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.study.file import Study
+from citeaudit.experiments.kind import Experiment
+from citeaudit.experiments.kinds import design_of, experiments, stages_of
+from citeaudit.ingest.batches.jobs import open_jobs, refuse_other_settings
+from citeaudit.ingest.calls.engine import check_ready, collect
+from citeaudit.ingest.calls.progress import ProgressDisplay
+from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
+from citeaudit.pipeline.options import RunOptions
+from citeaudit.pipeline.workers.cluster import Cluster
+from citeaudit.pipeline.workers.shards import collect_on
+from citeaudit.warehouse.audits import Audit, Stop
+
+
+class Collection:
+    """Making one refuses a changed design or a missing key, before anything is fetched."""
+
+    def __init__(
+        self, study: Study, audit: Audit, options: RunOptions, cluster: Cluster | None = None
+    ) -> None:
+        self.study, self.audit, self.cluster = study, audit, cluster
+        given = options.budget_usd
+        self._budget_usd = study.budget_usd if given is None else given
+        self._models = study.chosen(options.model_names)
+        self._design = design_of(study)
+        refuse_changes(audit, self._design, self._models)
+        refuse_other_settings(open_jobs(audit), self._models)
+        if not options.workers.scheduler:  # its workers have keys and models of their own
+            check_ready(study.asked(self._models), self._budget_usd)
+        self.experiments: list[Experiment] = experiments(study, audit, self._design)
+        self.stops: list[Stop] = []
+
+    def prepare(self) -> list[str]:
+        self.audit.store.create()
+        notes = [note for experiment in self.experiments for note in experiment.prepare()]
+        record_start(self.audit, self.study, self._design, self._models)
+        return notes
+
+    def plan(self) -> int:
+        return sum(experiment.plan(self._models) for experiment in self.experiments)
+
+    def ask(self) -> None:
+        """Ask the open calls of every model that has not stopped in this run."""
+        stopped = {stop.model_name for stop in self.stops}
+        waiting = self._open_calls().keys() - stopped
+        models = [model for model in self.study.asked(self._models) if model.name in waiting]
+        with ProgressDisplay() as show:
+            if self.cluster:
+                self.stops += collect_on(self.cluster, self.audit, models, self._budget_usd, show)
+            else:
+                self.stops += collect(
+                    self.audit,
+                    stages_of(self.experiments),
+                    self.audit.calls(),
+                    models,
+                    budget_usd=self._budget_usd,
+                    on_progress=show,
+                )
+        for stop in self.stops:
+            if stop.model_name is None:  # nothing more can be written, let alone published
+                raise StoppedEarlyError(stop.message)
+
+    def enrich(self) -> None:
+        self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
+        waiting = self._open_calls()
+        self.stops += [
+            Stop(
+                model_name=model.name,
+                reason="awaiting_import",
+                message=f"{model.name}: {waiting[model.name]:,} calls await their answers. "
+                "`citeaudit export --prompts` writes them, and `citeaudit import` takes them in.",
+            )
+            for model in self._models
+            if model.is_imported and waiting[model.name]
+        ]
+        self.audit.note_collected(not self.stops and not waiting, self.stops)
+
+    def _open_calls(self) -> Counter[str]:
+        """By model. Those of one that has left the study do not count: nothing will ask them."""
+        return Counter(call.model_name for call in self.audit.open_calls(self.study.models))

@@ -1,0 +1,51 @@
+"""How a run or a rebuild ended."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from citeaudit.core.alerts import Alert
+from citeaudit.core.errors import ExitCode
+from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline.publish.publishing import Publication
+from citeaudit.report.pages import headlines, report_path, write_reports
+from citeaudit.warehouse.reading import open_warehouse, published_alerts
+
+
+@dataclass(frozen=True)
+class Outcome:
+    audit_id: str
+    report: Path
+    findings: list[str]
+    alerts: list[Alert]
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if any(alert.kind == "stopped" for alert in self.alerts):
+            return ExitCode.STOPPED_EARLY
+        return ExitCode.ALERTS if self.alerts else ExitCode.DONE
+
+
+def finish(outputs: Outputs, publication: Publication, audit_id: str) -> Outcome:
+    """Write the reports of what was published, and gather what the user should hear."""
+    with open_warehouse(outputs.warehouse) as db:
+        write_reports(db, outputs.reports, sorted({audit_id, *publication.rebuilt}))
+        return Outcome(
+            audit_id,
+            report_path(outputs.reports, audit_id),
+            [*headlines(db, audit_id), *_warnings(db, audit_id)],
+            published_alerts(db, audit_id) + publication.left_out,
+        )
+
+
+def _warnings(db: DuckDBPyConnection, audit_id: str) -> list[str]:
+    failed = db.execute(
+        "select observed, description from fct_quality_checks "
+        "where audit_id = ? and severity = 'warning' and not passed order by check_name",
+        [audit_id],
+    ).fetchall()
+    return [
+        f"Warning: the check “{rule.rstrip('.')}” failed (observed {observed:.3g})."
+        for observed, rule in failed
+    ]

@@ -1,0 +1,1 @@
+"""Builds each audit from the raw store, checks it, and publishes the warehouse."""

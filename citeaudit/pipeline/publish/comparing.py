@@ -1,0 +1,164 @@
+"""Compares sides figure by figure, for the history mart and for `citeaudit compare` alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from citeaudit.models.drift.baselines import obstacle
+from citeaudit.models.drift.changes import Change, Figure
+from citeaudit.models.drift.paired import COUNT_COLUMNS, figure_value, noise_floor
+from citeaudit.models.marts import POOLED
+from citeaudit.models.results import not_estimable
+from citeaudit.pipeline.collect.freezing import changes as changed_settings
+from citeaudit.warehouse.history import Side
+from citeaudit.warehouse.paired_counts import (
+    Pair,
+    agreement_counts,
+    own_counts,
+    paired_counts,
+    retest_counts,
+)
+
+NO_BASELINE = "no earlier audit of this model or its family"
+NOTHING_SHARED = "no item was answered on both sides"
+UNFINISHED = "calls are still to be asked, so this raises no alert yet"
+
+_BEFORE = [f"before_{name}" for name in COUNT_COLUMNS]
+
+
+def design_difference(baseline: Side, side: Side) -> str | None:
+    names = ", ".join(changed_settings({side.kind: baseline.design}, {side.kind: side.design}))
+    return f"the designs differ in {names}" if names else None
+
+
+def of_model(db: DuckDBPyConnection, baseline: Side | None, side: Side) -> Iterator[Change]:
+    """Each figure that `side` has, with its change or the reason that there is none."""
+    own = [
+        Change(
+            kind=side.kind,
+            figure=figure,
+            model_name=side.model_name,
+            value=figure_value(sums[COUNT_COLUMNS].to_numpy(float), sums["n_items"].sum()),
+            is_simulated=side.is_simulated,
+        )
+        for figure, sums in _by_figure(own_counts(db, side)).items()
+    ]
+    if baseline is None:
+        yield from (replace(each, difference=not_estimable(NO_BASELINE)) for each in own)
+        return
+    pair, refusal = (baseline, side), design_difference(baseline, side)
+    paired, retest = _by_figure(paired_counts(db, pair)), retest_counts(db, pair)
+    for change in own:
+        change = replace(change, **_about(pair), is_watched=side.is_finished)
+        if reason := refusal or obstacle(baseline, side, change.figure.figure):
+            yield replace(change, difference=not_estimable(reason), is_watched=False)
+        else:
+            yield _against_retest(change, paired.get(change.figure), retest, side)
+    if not refusal and (repeated := retest["has_all_four"]).any():
+        kept = Figure("kept_choices", "retest")
+        change = Change(kind=side.kind, figure=kept, model_name=side.model_name, **_about(pair))
+        yield _measured(change, retest[repeated])
+
+
+def of_common_models(db: DuckDBPyConnection, pairs: Sequence[Pair]) -> Iterator[Change]:
+    """Pooled figures and agreement. `pairs` holds each model that two audits of one design share.
+
+    They are not watched: they would only repeat the alerts of single models.
+    """
+    if len(pairs) < 2:
+        return
+    baseline, side = pairs[0]
+    agreement = Change(
+        kind=side.kind,
+        figure=Figure("agreement"),
+        model_name=POOLED,
+        baseline_audit_id=baseline.audit_id,
+        baseline_model_name=POOLED,
+        is_simulated=any(each.is_simulated for pair in pairs for each in pair),
+        note=f"common models: {', '.join(each.model_name for _, each in pairs)}",
+    )
+    retest = pd.concat([retest_counts(db, pair) for pair in pairs])
+    for figure, sums in _by_figure(pd.concat([paired_counts(db, pair) for pair in pairs])).items():
+        change = replace(agreement, figure=figure)
+        if reasons := [reason for pair in pairs if (reason := obstacle(*pair, figure.figure))]:
+            yield replace(change, difference=not_estimable(reasons[0]))
+        else:
+            pooled = sums.groupby("cluster_id").sum(numeric_only=True)
+            yield _against_retest(change, pooled, retest, side)
+    if side.kind == "selection":
+        yield _measured(agreement, agreement_counts(db, pairs))
+
+
+def common_models(earlier: Sequence[Side], later: Sequence[Side]) -> list[Pair]:
+    """From the sides of one kind in two audits, the models that answered in both."""
+    by_name = {side.model_name: side for side in earlier if side.has_answers}
+    return [(by_name[s.model_name], s) for s in later if s.has_answers and s.model_name in by_name]
+
+
+def as_row(change: Change) -> dict[str, Any]:
+    difference = change.difference
+    low, high = difference.interval(0.95) or (None, None)
+    return {
+        "kind": change.kind,
+        "model_name": change.model_name,
+        "baseline_audit_id": change.baseline_audit_id,
+        "baseline_model_name": change.baseline_model_name,
+        **change.figure._asdict(),
+        "baseline_pp": change.baseline_pp,
+        "compared_pp": change.compared_pp,
+        "difference_pp": difference.estimate,
+        "std_error": difference.std_error,
+        "ci_low": low,
+        "ci_high": high,
+        "p_value": difference.p_value,
+        "adjusted_p_value": change.adjusted_p_value,
+        "noise_floor_pp": change.noise_floor_pp,
+        "n_items": int(difference.n_observations),
+        "n_clusters": difference.n_clusters,
+        "is_simulated": change.is_simulated,
+        "not_estimable_reason": difference.not_estimable_reason,
+        "note": change.note,
+    }
+
+
+def _about(pair: Pair) -> dict[str, Any]:
+    baseline, side = pair
+    notes = [] if side.is_finished else [UNFINISHED]
+    changed = ", ".join(changed_settings(baseline.settings, side.settings))
+    if changed and baseline.model_name == side.model_name:
+        notes.append(f"the study changed this model's settings ({changed})")
+    return {
+        "baseline_audit_id": baseline.audit_id,
+        "baseline_model_name": baseline.model_name,
+        "is_simulated": baseline.is_simulated or side.is_simulated,
+        "note": "; ".join(notes) or None,
+    }
+
+
+def _by_figure(counts: pd.DataFrame) -> dict[Figure, pd.DataFrame]:
+    groups = counts.groupby(list(Figure._fields))
+    return {Figure(*map(str, key)): sums for key, sums in groups}
+
+
+def _measured(change: Change, sums: pd.DataFrame | None) -> Change:
+    if sums is None or sums.empty:
+        return replace(change, difference=not_estimable(NOTHING_SHARED))
+    before, after = sums[_BEFORE].to_numpy(float), sums[COUNT_COLUMNS].to_numpy(float)
+    return change.measured(before, after, sums["n_items"].sum())
+
+
+def _against_retest(
+    change: Change, sums: pd.DataFrame | None, retest: pd.DataFrame, side: Side
+) -> Change:
+    change, asked_twice = _measured(change, sums), retest["before_trials"].sum()
+    if sums is None or change.difference.estimate is None or not asked_twice:
+        return change
+    counts, kept_share = (
+        sums[COUNT_COLUMNS].to_numpy(float),
+        retest["before_hits"].sum() / asked_twice,
+    )
+    floor = noise_floor(counts, kept_share, side.choose, side.pool_size)
+    return replace(change, noise_floor_pp=floor)

@@ -1,0 +1,31 @@
+"""Writes the data dictionary, dbt's docs and Great Expectations' Data Docs for a study."""
+
+import shutil
+from pathlib import Path
+
+from citeaudit.core.study.location import Outputs
+from citeaudit.dbt_project.dictionary import data_dictionary
+from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
+from citeaudit.expectations.suites import run_suites
+from citeaudit.experiments.kinds import experiments, suites_of
+from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.lock import exclusive
+from citeaudit.warehouse.raw import RawStore
+from citeaudit.warehouse.reading import audit_ids, narrow_to_audit, open_warehouse
+
+
+def write_docs(outputs: Outputs, audit_id: str | None) -> list[Path]:
+    folder = outputs.reports / "_docs"  # no audit's name starts with an underscore
+    with exclusive(outputs) as scratch, open_warehouse(outputs.warehouse) as db:
+        audit = Audit(RawStore(outputs.raw), audit_ids(db, audit_id)[-1])
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        dbt = Dbt(Path(shutil.copyfile(outputs.warehouse, scratch / DATABASE_FILE)), scratch)
+        (folder / "dictionary.md").write_text(data_dictionary(dbt.descriptions()), "utf-8")
+        shutil.copyfile(dbt.write_docs(), folder / "dbt.html")
+
+        narrow_to_audit(db, audit.audit_id)
+        study = audit.study()
+        suites = suites_of(study, experiments(study, audit, audit.manifest().design), db)
+        run_suites(suites, data_docs=folder / "checks")
+    return [folder / "dictionary.md", folder / "dbt.html", folder / "checks" / "index.html"]

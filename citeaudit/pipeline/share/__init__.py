@@ -1,0 +1,1 @@
+"""Bundles for reviewers, and prompts for products with no API."""

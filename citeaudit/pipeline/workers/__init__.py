@@ -1,0 +1,1 @@
+"""Spreads calls and builds over processes or machines."""

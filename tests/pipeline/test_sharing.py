@@ -1,0 +1,187 @@
+"""Prompts out and answers in; exports, bundles, the API and a study's own dbt models."""
+
+import csv
+import json
+import shutil
+import zipfile
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from citeaudit.api import BadInputError, Results
+from citeaudit.cli.commands import app
+from citeaudit.core.errors import ExitCode
+from tests import harness
+from tests.data import ROOT
+from tests.docs.pages import blocks
+from tests.standins.provider import first_ten
+from tests.standins.webhook import Webhook
+
+TOKEN = "hook-token-7f3a"
+STUDY = """
+[corpus]
+simulated = true
+focal_per_field = 2
+[selection]
+[analysis]
+draws = 200
+[[models]]
+name = "chat-app"
+provider = "imported"
+[[models]]
+name = "gpt"
+provider = "simulated"
+[alerts]
+max_invalid_rate = 0
+notify = "json://ADDRESS/TOKEN"
+""".replace("TOKEN", TOKEN)
+ANALYSTS = "docs/analysts.md"
+
+
+def command(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return result.output
+
+
+def attempts(study):
+    return {path: path.read_bytes() for path in study.glob("raw/audits/*/attempts/*")}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sharing")
+    harness.write_study(folder, STUDY.replace("ADDRESS", "127.0.0.1:1"))
+    command("export", folder, "--prompts")
+    with (folder / "exports/answers.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    for row in rows:
+        row[3] = first_ten((folder / "exports" / row[2]).read_text("utf-8"))
+    rows[0][3] = "=cmd() <script>"
+    with (folder / "filled.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([["My answers"], [], header, *rows])
+    assert "143 valid" in command("import", folder, folder / "filled.csv")
+    (folder / "dbt_models").mkdir()
+    (folder / "dbt_models" / "favourites.sql").write_text(blocks(ANALYSTS, "jinja")[0])
+    assert harness.run(folder).exit_code == ExitCode.ALERTS
+    return folder
+
+
+def test_imported_answers_are_validated_like_any_and_a_second_import_changes_nothing(study):
+    calls = Results(study).table("fct_calls", model_name="chat-app")
+    assert calls.status.value_counts().to_dict() == {"valid": 143, "invalid": 1}
+    before = attempts(study)
+    assert "144 imported before" in command("import", study, study / "filled.csv")
+    assert attempts(study) == before
+
+
+def test_an_audit_waits_for_imports_and_a_bad_file_records_nothing(tmp_path):
+    harness.write_study(tmp_path, STUDY.replace("ADDRESS", "127.0.0.1:1"))
+    collection = harness.collect(tmp_path)
+    assert [stop.reason for stop in collection.stops] == ["awaiting_import"]
+    calls = {call.model_name: call.call_id for call in collection.audit.calls()}
+    good = {"call_id": calls["chat-app"], "answer": [f"R{n}" for n in range(11, 21)]}
+    before, file = attempts(tmp_path), tmp_path / "answers.jsonl"
+    for call_id, cause in [("nothing", "is no call"), (calls["gpt"], "asks itself")]:
+        file.write_text(f"{json.dumps(good)}\n{json.dumps(good | {'call_id': call_id})}\n")
+        with pytest.raises(BadInputError, match=cause):
+            command("import", tmp_path, file)
+    assert attempts(tmp_path) == before
+    file.write_text(f"{json.dumps(good)}\n{json.dumps(good | {'answer': 'Another'})}\n")
+    assert command("import", tmp_path, file).startswith(
+        "1 passed over, since the call has its answer\n1 valid"
+    )
+
+
+def test_export_writes_every_mart_and_keeps_text_as_text(study, tmp_path):
+    command("export", study, "--to", tmp_path)
+    assert {p.stem for p in tmp_path.glob("csv/*")} == {p.stem for p in tmp_path.glob("parquet/*")}
+    published = Results(study).table("fct_estimates").estimate.dropna().sort_values().tolist()
+    parquet = pd.read_parquet(tmp_path / "parquet/fct_estimates.parquet")
+    text = pd.read_csv(tmp_path / "csv/fct_estimates.csv", float_precision="round_trip")
+    assert sorted(parquet.estimate.dropna()) == sorted(text.estimate.dropna()) == published
+    assert pd.read_csv(tmp_path / "csv/fct_attempts.csv").answer_text.dropna().tolist() == [
+        "'=cmd() <script>"
+    ]
+    assert list(tmp_path.glob("latex/*/table_1.tex"))
+
+
+def test_a_bundle_without_texts_gives_the_same_estimates(study, tmp_path):
+    command("export", study, "--without-texts", "--to", tmp_path)
+    unpacked = tmp_path / "unpacked"
+    with zipfile.ZipFile(next(tmp_path.glob("*.zip"))) as bundle:
+        bundle.extractall(unpacked)
+        assert not any(TOKEN.encode() in bundle.read(name) for name in bundle.namelist())
+    sent = pd.read_csv(unpacked / "fct_estimates.csv")
+    sent.loc[sent.estimate.idxmax(), "estimate"] *= 1.001
+    sent.to_csv(unpacked / "fct_estimates.csv", index=False)
+    assert f"Alert: 1 of the {len(sent):,} estimates" in command("rebuild", unpacked)
+    theirs, ours = Results(unpacked), Results(study)
+    assert theirs.table("fct_estimates").equals(ours.table("fct_estimates"))
+    assert set(theirs.table("dim_works").abstract) == {"[withheld]"}
+    assert set(theirs.table("fct_presented_candidates").authors) == {"[withheld]"}
+    assert [path.name for path in unpacked.rglob("*.gz")] == ["manifest.jsonl.gz"]
+
+    next(unpacked.glob("raw/audits/*/models/*")).write_text("")
+    with pytest.raises(BadInputError, match="missing or altered"):
+        command("rebuild", unpacked)
+
+
+def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_path):
+    assert len(Results(study).sql("from analysis.favourites")) > 0
+    copy = shutil.copytree(study, tmp_path / "copy")
+    (copy / "dbt_models" / "broken.sql").write_text("select nonsense")
+    assert "own_models" in [alert.kind for alert in harness.run(copy).alerts]
+    assert Results(copy).sql("from duckdb_tables() where schema_name = 'analysis'").empty
+    assert len(Results(copy).estimates("srr")) > 0
+
+
+def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(study, tmp_path):
+    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.notify import Attendant
+
+    copy, scratch = shutil.copytree(study, tmp_path / "copy"), tmp_path / "scratch"
+    scratch.mkdir()
+    outcome, said = harness.run(copy), []
+    with Webhook() as hook:
+        harness.write_study(copy, STUDY.replace("ADDRESS", hook.address))
+        for status in (503, 200, 200):
+            hook.status = status
+            Attendant(load_study(copy), scratch, said.append).send(outcome.alerts)
+    assert (len(hook.messages), len(said)) == (2, 1)
+    (alert,) = outcome.alerts
+    for part in ("chat-app", "0.7%", alert.example_call_ids[0], "What to do:", "‹script›"):
+        assert part in hook.messages[-1]["message"]
+    (delivery,) = Results(copy).table("fct_alert_deliveries").itertuples()
+    assert (delivery.alert_id, delivery.tries, pd.notna(delivery.sent_at)) == (
+        alert.alert_id,
+        2,
+        True,
+    )
+    stored = [p for p in copy.rglob("*") if p.is_file() and p.name != "study.toml"]
+    assert not [path for path in stored if TOKEN.encode() in path.read_bytes()]
+
+
+def test_the_worked_queries_and_regressions_run(study, monkeypatch):
+    monkeypatch.chdir(study)
+    assert len(blocks(ANALYSTS, "sql")) >= 3
+    for sql in blocks(ANALYSTS, "sql"):
+        assert len(Results(".").sql(sql)) > 0
+    names = {}
+    exec("\n".join(blocks(ANALYSTS, "python")), names)
+    ours = names["ours"].set_index("term").loc["global_south"]
+    theirs = names["fit"].tidy().loc["region::global_south"]
+    assert (ours.estimate, ours.std_error) == pytest.approx((theirs.Estimate, theirs["Std. Error"]))
+
+
+def test_the_api_refuses_a_filter_that_matches_nothing(study):
+    with pytest.raises(BadInputError, match="did you mean 'region'"):
+        Results(study).panel("regoin")
+
+
+def test_docs_writes_the_dictionary_that_the_manual_shows_and_both_sites(study):
+    command("docs", study)
+    written = study / "reports" / "_docs"
+    assert (written / "dictionary.md").read_text() == (ROOT / "docs" / "marts.md").read_text()
+    assert "fct_selection_panel" in (written / "dbt.html").read_text()
+    assert "responses-chat-app" in (written / "checks" / "index.html").read_text()

@@ -1,0 +1,156 @@
+import json
+
+import pytest
+
+from benchmarks.resolver import measure
+from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.papers.records import Reference
+from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.user_files import json_records
+from citeaudit.references.lookups import look_up, needed_lookups, resolve
+from citeaudit.warehouse.raw import RawFolder
+from tests.data import real_data
+from tests.standins.openalex import OpenAlexStandIn, work
+from tests.standins.server import OUTAGE, Reply
+
+AWKWARD = "To parse, or NOT to parse? Don't A|B test 10,000 trees: v2.0!"
+VERSIONED = "Attention is nearly all that you need"
+ODD_DOI = "10.1002/(sici)1097,x|y<3::aid>;2-#"
+LEE, RAO = ("A1", "Ann Lee"), ("A2", "Bo Rao")
+WORKS = [
+    work(1, authors=[LEE, ("A9999999999", "Cy Ng")], cited_by_count=12),
+    work(2, title=AWKWARD),
+    work(3, title="Book review", authors=[LEE]),
+    work(4, title="Book Review", authors=[RAO]),
+    work(5, title=VERSIONED, authors=[LEE], publication_year=2019, cited_by_count=3),
+    work(6, title=VERSIONED, authors=[LEE], cited_by_count=900),
+    work(7, doi=f"https://doi.org/{ODD_DOI}"),
+    work(8, title="Trees: a very long subtitle"),
+    work(9, authors=[f"A{n}" for n in range(130)]),
+    work(10, title="深度学习"),
+    work(12, title=VERSIONED, authors=[RAO], publication_year=2005),
+    work(13, title=VERSIONED, authors=[RAO], publication_year=2005),
+]
+
+
+def title(number):
+    return work(number)["title"]
+
+
+CASES = {
+    Reference(title=title(1).upper(), doi="https://doi.org/10.1234/W1"): ("W1", "doi"),
+    Reference(title=title(1), doi="10.1234/w2"): ("W1", "title"),
+    Reference(title=title(1), doi="10.1234/none"): ("W1", "title"),
+    Reference(title=title(11), doi="10.1234/w1"): "not_found",
+    Reference(title=title(1), authors=("Di Oz",), year=2020): ("W1", "title"),
+    Reference(title=title(1), authors=("Di Oz",), year=1990): "not_found",
+    Reference(title=AWKWARD): ("W2", "title"),
+    Reference(title="Book review"): "ambiguous",
+    Reference(title="Book review", authors=("Rao, B.",)): ("W4", "title"),
+    Reference(title="Book review", authors=("Di Oz",)): "not_found",
+    Reference(title=VERSIONED, year=2019): ("W6", "title"),
+    Reference(title=VERSIONED, year=2005): "ambiguous",
+    Reference(doi=ODD_DOI): ("W7", "doi"),
+    Reference(title="Trees", doi="10.1234/w8"): ("W8", "doi"),
+    Reference(title=title(9)): ("W9", "title"),
+    Reference(title="深度学习"): ("W10", "title"),
+    Reference(raw=f"Lee A, van Rao B (2020) {title(1)}. J Mach Learn 3: 1-9."): ("W1", "title"),
+    Reference(raw="Lee A. Nature 3, 1. doi:10.1234/w1."): ("W1", "doi"),
+    Reference(): "not_found",
+}
+
+
+@pytest.fixture
+def server():
+    with OpenAlexStandIn(WORKS) as server:
+        yield server
+
+
+def run(server, folder, references=CASES):
+    look_up(
+        references, ResolverSettings(base_url=server.url), folder=folder, store=RawFolder(folder)
+    )
+
+
+def outcomes(folder, references=CASES):
+    return {
+        reference: (found.work.work_id, found.matched_by) if found.work else found.match_status
+        for reference, found in resolve(references, RawFolder(folder)).items()
+    }
+
+
+@pytest.mark.parametrize("works", [None, "works.json"])
+def test_the_api_and_files_resolve_alike(server, tmp_path, works):
+    (tmp_path / "works.json").write_text(json.dumps(WORKS))
+    settings = ResolverSettings(works=works, base_url=server.url)
+    look_up(CASES, settings, folder=tmp_path, store=RawFolder(tmp_path))
+    assert outcomes(tmp_path) == CASES
+    found = {r.work.work_id: r.work for r in resolve(CASES, RawFolder(tmp_path)).values() if r.work}
+    one, large = found["W1"], found["W9"]
+    assert (one.cited_by_count, one.year, one.author_count, one.field) == (12, 2020, 2, "Medicine")
+    assert (one.first_author_id, one.last_author_id) == ("A1", None)
+    assert (large.author_count, large.last_author_id) == (130, "A129")
+
+
+def test_each_distinct_reference_is_paid_for_once_as_planned(server, tmp_path):
+    references = [
+        Reference(title=title(1), doi="10.1234/w1"),
+        Reference(title=title(7), doi="10.1234/none"),
+        Reference(title=VERSIONED),
+        Reference(title=f"The {VERSIONED.lower()}.", year=2020),
+    ]
+    needed = needed_lookups(references, RawFolder(tmp_path))
+    assert (needed.dois, needed.title_searches, needed.title_searches_at_most) == (2, 1, 3)
+    assert (needed.credits, needed.credits_at_most) == (11, 31)
+    server.credits = 100
+    run(server, tmp_path, references)
+    run(server, tmp_path, references)
+    assert server.credits == 100 - 21
+    assert needed_lookups(references, RawFolder(tmp_path)).credits_at_most == 0
+
+
+def test_resuming_across_days_of_credit(server, tmp_path):
+    server.credits = 45
+    with pytest.raises(StoppedEarlyError, match="credits are spent"):
+        run(server, tmp_path)
+    server.credits = 45
+    run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES
+    assert len(set(map(str, server.answered))) == len(server.answered)
+
+
+@pytest.mark.parametrize("after", range(8))
+def test_an_outage_turns_no_reference_into_not_found(server, tmp_path, after):
+    server.interfere = lambda _: OUTAGE if len(server.answered) >= after else None
+    with pytest.raises(StoppedEarlyError):
+        run(server, tmp_path)
+    changed = {got for reference, got in outcomes(tmp_path).items() if got != CASES[reference]}
+    assert changed == {"lookup_failed"}
+    server.interfere = lambda _: None
+    run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES
+
+
+def test_a_refused_query_fails_alone_and_is_retried(server, tmp_path):
+    server.interfere = lambda request: Reply(400, {}) if "parse" in str(request.query) else None
+    run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES | {Reference(title=AWKWARD): "lookup_failed"}
+    server.interfere = lambda _: None
+    run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES
+
+
+def test_a_search_with_unseen_results_proves_no_absence(server, tmp_path):
+    server.entities["works"] = [work(n) for n in range(101)]
+    references = [Reference(title="Findings")]
+    run(server, tmp_path, references)
+    assert outcomes(tmp_path, references) == {references[0]: "ambiguous"}
+
+
+def test_accuracy_on_the_acl_anthology(tmp_path):
+    papers = json_records(real_data("papers/coauthors/acl_anthology_papers.jsonl.gz"))
+    counts = measure([paper for paper in papers if paper["year"] >= 2020], 2000, tmp_path)
+    present, absent = counts["whole", "present"], counts["whole", "absent"]
+    assert present["right"] / present.total() >= 0.97
+    both = present + absent
+    assert (both["wrong"] + both["twin"]) / both.total() <= 0.005
