@@ -18,7 +18,7 @@ from scipy.stats import binomtest
 
 from benchmarks.calibration import NOISE, SELECTION, plan_bank
 from benchmarks.simulation import top
-from citeaudit.core.study.drift import DriftSettings
+from citeaudit.core.study.operation import DriftSettings
 from citeaudit.models.drift.changes import Change, Figure, corrected, is_drift
 from citeaudit.models.drift.paired import Counts, noise_floor, points
 

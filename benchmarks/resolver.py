@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from citeaudit.core.papers.records import Reference
-from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.core.titles import title_keys
 from citeaudit.core.user_files import json_records
 from citeaudit.references.lookups import look_up, resolve

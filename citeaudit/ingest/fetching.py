@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import httpx
 
-from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.errors import BadInputError, StoppedEarlyError
 
 RETRY_WAITS_S = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 MAX_WAIT_S = 120
@@ -26,37 +26,56 @@ class TooLargeError(TransientError):
     pass
 
 
-def with_retries(service: str, attempt: Callable[[], T]) -> T:
-    waits = iter(RETRY_WAITS_S)
-    while True:
+class Service:
+    """The connection to one of them. Use it in a `with` block."""
+
+    def __init__(
+        self, name: str, url: str, max_bytes: int, deadline_s: float = 120, **client: Any
+    ) -> None:
+        self._name, self._url = f"{name} at {url}", url
+        self._max_bytes, self._deadline_s = max_bytes, deadline_s
         try:
-            return attempt()
-        except TransientError as fault:
-            if fault.wait_s > MAX_WAIT_S:
-                raise StoppedEarlyError(
-                    f"{service} asks for a wait of {fault.wait_s / 3600:.1f} hours. {RESUME}"
-                ) from None
-            if (wait_s := next(waits, None)) is None:
-                raise StoppedEarlyError(f"{service} is not answering ({fault}). {RESUME}") from None
-            time.sleep(max(wait_s, fault.wait_s))
+            self._http = httpx.Client(base_url=url, **{"timeout": 60} | client)
+        except httpx.InvalidURL as error:
+            raise BadInputError(
+                f"'{url}', given for {name}, is not an address: {error}."
+            ) from error
 
+    def __enter__(self) -> Self:
+        return self
 
-def download(
-    http: httpx.Client, method: str, url: str, max_bytes: int, deadline_s: float, **request: Any
-) -> tuple[httpx.Response, bytes]:
-    """Keep-alive bytes defeat a read timeout, so the deadline covers the whole reply."""
-    body, deadline = bytearray(), time.monotonic() + deadline_s
-    try:
-        with http.stream(method, url, **request) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > max_bytes:
-                    raise TooLargeError("its reply is too large")
-                if time.monotonic() > deadline:
-                    raise TransientError("its reply does not end")
-    except httpx.RequestError as error:
-        raise TransientError(type(error).__name__) from None
-    return response, bytes(body)
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def with_retries(self, attempt: Callable[[], T]) -> T:
+        waits = iter(RETRY_WAITS_S)
+        while True:
+            try:
+                return attempt()
+            except TransientError as fault:
+                if fault.wait_s > MAX_WAIT_S:
+                    why = f"asks for a wait of {fault.wait_s / 3600:.1f} hours"
+                elif (wait_s := next(waits, None)) is None:
+                    why = f"is not answering ({fault})"
+                else:
+                    time.sleep(max(wait_s, fault.wait_s))
+                    continue
+                raise StoppedEarlyError(f"{self._name} {why}. {RESUME}") from None
+
+    def download(self, method: str, url: str, **request: Any) -> tuple[httpx.Response, bytes]:
+        """Keep-alive bytes defeat a read timeout, so the deadline covers the whole reply."""
+        body, deadline = bytearray(), time.monotonic() + self._deadline_s
+        try:
+            with self._http.stream(method, url, **request) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > self._max_bytes:
+                        raise TooLargeError("its reply is too large")
+                    if time.monotonic() > deadline:
+                        raise TransientError("its reply does not end")
+        except httpx.RequestError as error:
+            raise TransientError(type(error).__name__) from None
+        return response, bytes(body)
 
 
 def busy(response: httpx.Response) -> TransientError:

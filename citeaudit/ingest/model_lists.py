@@ -4,8 +4,8 @@ import asyncio
 from contextlib import aclosing
 from typing import Any
 
-from citeaudit.core.providers.failures import TRANSIENT
-from citeaudit.core.providers.wire import at, text_at, time_at
+from citeaudit.core.loose_json import at, text_at, time_at
+from citeaudit.core.providers.failures import PASSING
 from citeaudit.core.records import now
 from citeaudit.core.releases import ListedModel, ModelList
 from citeaudit.core.study.models import ProviderSettings
@@ -29,8 +29,7 @@ async def _fetch(settings: ProviderSettings) -> tuple[ListedModel, ...]:
                 return await _read(endpoint, settings)
             except RequestError as error:
                 wait_s = error.failure.retry_after_s or settings.retry_delay_s * 2**retry
-                may_pass = error.failure.reason in {*TRANSIENT, "rate_limited"}
-                if not may_pass or wait_s > _LONGEST_WAIT_S:
+                if error.failure.reason not in PASSING or wait_s > _LONGEST_WAIT_S:
                     raise
                 await asyncio.sleep(wait_s)
         return await _read(endpoint, settings)

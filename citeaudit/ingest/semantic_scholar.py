@@ -1,22 +1,21 @@
 """How often, and how centrally, a paper cites each of its references, from Semantic Scholar."""
 
 import time
-from typing import Any, Self
+from functools import partial
+from typing import Any
 from urllib.parse import quote
 
-import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from citeaudit.core.corpus import Work
-from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.extras import Mention, PoolProminence
 from citeaudit.core.records import now
 from citeaudit.core.titles import normalise_doi
-from citeaudit.ingest.fetching import TransientError, busy, download, with_retries
+from citeaudit.ingest.fetching import Service, TransientError, busy
 from citeaudit.ingest.keys import key_in
 
 KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
-DEADLINE_S = 120
 MAX_RESPONSE_BYTES = 32 << 20
 PAGE_SIZE = 1000
 MAX_REFERENCES = 9000  # the service pages no further than 9,999
@@ -53,22 +52,13 @@ class RefusedPaperError(Exception):
     """The service will not answer for this DOI. That says nothing of what it holds."""
 
 
-class SemanticScholar:
+class SemanticScholar(Service):
     def __init__(self, base_url: str, requests_per_second: float) -> None:
-        self._base_url, self._interval_s = base_url, 1 / requests_per_second
+        self._interval_s = 1 / requests_per_second
         self._next_turn = 0.0
         headers = {"x-api-key": key} if (key := key_in(KEY_VARIABLE)) else {}
-        try:
-            # Redirects are not followed: httpx would carry this header to another host.
-            self._http = httpx.Client(base_url=base_url, headers=headers, timeout=60)
-        except httpx.InvalidURL as error:
-            raise BadInputError(f"semantic_scholar_url is not an address: {error}.") from error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._http.close()
+        # Redirects are not followed: httpx would carry this header to another host.
+        super().__init__("Semantic Scholar", base_url, MAX_RESPONSE_BYTES, headers=headers)
 
     def prominence(self, focal: Work) -> PoolProminence:
         blank = PoolProminence(focal_id=focal.work_id, fetched_on=now().date(), status="no_doi")
@@ -76,7 +66,7 @@ class SemanticScholar:
             return blank
         mentions: list[Mention] = []
         offset = 0
-        while page := self._page(focal.doi, offset):
+        while page := self.with_retries(partial(self._page, focal.doi, offset)):
             mentions += [edge.mention() for edge in page.data or ()]
             if page.next is None or not offset < page.next < MAX_REFERENCES:
                 status = "found" if mentions else "withheld"
@@ -87,19 +77,12 @@ class SemanticScholar:
         return blank.model_copy(update={"status": "not_found"})
 
     def _page(self, doi: str, offset: int) -> _Page | None:
-        """None if the service has no such paper."""
-        service = f"Semantic Scholar at {self._base_url}"
-        return with_retries(service, lambda: self._read(*self._download(doi, offset)))
-
-    def _download(self, doi: str, offset: int) -> tuple[httpx.Response, bytes]:
+        """None if it has no such paper. No message quotes the body, which might echo the key."""
         time.sleep(max(0, self._next_turn - time.monotonic()))
         self._next_turn = time.monotonic() + self._interval_s
         path = f"paper/DOI:{quote(doi)}/references"
         query = {"fields": _FIELDS, "offset": offset, "limit": PAGE_SIZE}
-        return download(self._http, "GET", path, MAX_RESPONSE_BYTES, DEADLINE_S, params=query)
-
-    def _read(self, response: httpx.Response, body: bytes) -> _Page | None:
-        """No message quotes the body, which might echo the key."""
+        response, body = self.download("GET", path, params=query)
         status = response.status_code
         if response.is_success:
             try:
@@ -117,6 +100,6 @@ class SemanticScholar:
         if status in (408, 429) or status >= 500:
             raise busy(response)
         raise StoppedEarlyError(
-            f"{self._base_url} is not the Semantic Scholar API (HTTP {status}). "
+            f"{self._url} is not the Semantic Scholar API (HTTP {status}). "
             "Check semantic_scholar_url."
         )

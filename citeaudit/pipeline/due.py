@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from citeaudit.core.study.schedule import ScheduleSettings
+from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.raw import RawStore
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.schedule import MOST_WORKERS, SCHEDULER_PATTERN
+from citeaudit.core.study.operation import MOST_WORKERS, SCHEDULER_PATTERN
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from citeaudit.core.matching import Citation, Lookups, match
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import Lookup, Resolution
-from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.ingest.openalex.client import OpenAlex
 from citeaudit.ingest.openalex.connection import Connection
 from citeaudit.references.sources import DOIS_PER_REQUEST, ApiSearch, search_files

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from citeaudit.core.study.report import ReportSettings
+from citeaudit.core.study.operation import ReportSettings
 
 __all__ = ["ANY", "MAIN", "POOLED", "PublishedAudit", "Row", "changed", "grouped"]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from citeaudit.core.study.drift import DriftSettings
+from citeaudit.core.study.operation import DriftSettings
 from citeaudit.models.drift.paired import Counts, paired_difference, points
 from citeaudit.models.results import Result
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citeaudit.core.coauthors import GraphBuilder
-from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.metadata import GraphSettings
 from citeaudit.ingest.coauthors.graph import freeze_graph, load_graph
 from citeaudit.models.distance import NO_PATH, hop_distances, work_distances
 from citeaudit.warehouse.raw import RawFolder

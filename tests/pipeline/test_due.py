@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.schedule import ScheduleSettings
+from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import validated
 from citeaudit.pipeline.due import due_audits
 from citeaudit.warehouse.audits import Audit, Manifest, Stop

@@ -11,8 +11,8 @@ import pytest
 
 from citeaudit.cli.comparing import compare, show_comparison
 from citeaudit.core.errors import BadInputError, ExitCode
-from citeaudit.core.study.drift import DriftSettings
 from citeaudit.core.study.location import Outputs
+from citeaudit.core.study.operation import DriftSettings
 from citeaudit.pipeline.publish import publishing
 from citeaudit.pipeline.publish.history import History
 from citeaudit.warehouse.audits import Audit

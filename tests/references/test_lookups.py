@@ -5,7 +5,7 @@ import pytest
 from benchmarks.resolver import measure
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.papers.records import Reference
-from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.core.user_files import json_records
 from citeaudit.references.lookups import look_up, needed_lookups, resolve
 from citeaudit.warehouse.raw import RawFolder

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from citeaudit.core.papers.records import PaperFormat, Reference
+from citeaudit.core.papers.records import PaperFormat, Reference, SkipReason
 
 # Links ride inside strings, between private-use characters that `printable` keeps out of sources.
 LINK = re.compile("\ue000([^\ue000-\ue002]*)\ue001([^\ue000-\ue002]*)\ue002")
@@ -20,9 +20,11 @@ _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 class UnreadablePaperError(Exception):
     """This paper is skipped, and the others go on."""
 
+    reason: SkipReason = "unreadable"
+
 
 class PaperTooLargeError(UnreadablePaperError):
-    pass
+    reason = "too_large"
 
 
 @dataclass(frozen=True)

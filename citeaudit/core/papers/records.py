@@ -26,6 +26,9 @@ SectionKind = Literal[
     "other",
 ]
 ContextWidth = Literal["sentence", "paragraph", "abstract"]
+SkipReason = Literal[
+    "unreadable", "too_large", "duplicate", "no_slots", "needs_grobid", "not_found"
+]
 
 
 class Reference(Record):
@@ -71,5 +74,5 @@ class Paper(Record):
 
 class SkippedPaper(Record):
     source: str
-    reason: Literal["unreadable", "too_large", "duplicate", "no_slots", "needs_grobid", "not_found"]
+    reason: SkipReason
     detail: str = ""

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from citeaudit.core.providers.wire import Failure, at, count_at, list_at, text_at
+from citeaudit.core.loose_json import at, count_at, list_at, text_at
+from citeaudit.core.providers.wire import Failure
 
 TRANSIENT = frozenset(
     {
@@ -15,6 +16,7 @@ TRANSIENT = frozenset(
         "timeout",
     }
 )
+PASSING = TRANSIENT | {"rate_limited"}  # waiting may mend these
 # Caused by this one prompt, so that asking again is pointless.
 PERMANENT = frozenset({"context_overflow", "content_blocked"})
 # These would meet every call to the model.

@@ -3,18 +3,8 @@
 from typing import Any
 from urllib.parse import quote
 
-from citeaudit.core.providers.wire import (
-    Ending,
-    Reply,
-    Request,
-    Usage,
-    at,
-    count_at,
-    given,
-    list_at,
-    text_at,
-    total,
-)
+from citeaudit.core.loose_json import at, count_at, list_at, text_at
+from citeaudit.core.providers.wire import Ending, Reply, Request, Usage, given, total
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 

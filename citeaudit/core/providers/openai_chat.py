@@ -2,17 +2,8 @@
 
 from typing import Any
 
-from citeaudit.core.providers.wire import (
-    Ending,
-    Reply,
-    Request,
-    Usage,
-    at,
-    count_at,
-    given,
-    list_at,
-    text_at,
-)
+from citeaudit.core.loose_json import at, count_at, list_at, text_at
+from citeaudit.core.providers.wire import Ending, Reply, Request, Usage, given
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 

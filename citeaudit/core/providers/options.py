@@ -7,27 +7,16 @@ from typing import Any
 
 # Fields that we set, or that would change what is asked or the shape of the reply.
 _OURS = {
-    "model": "set `model`",
-    "temperature": "set `temperature`",
-    "maxtokens": "set `max_tokens`",
-    "maxcompletiontokens": "set `max_tokens`",
-    "maxoutputtokens": "set `max_tokens`",
-    "npredict": "set `max_tokens`",
-    "responseformat": "set `structured`",
-    "responsemimetype": "set `structured`",
-    "responseschema": "set `structured`",
-    "responsejsonschema": "set `structured`",
-    "format": "set `structured`",
-    "requireparameters": "no setting may be dropped",
-    "messages": "the prompt comes from the study's template",
-    "contents": "the prompt comes from the study's template",
-    "input": "the prompt comes from the study's template",
-    "tools": "the experiment decides on tools",
-    "maxtoolcalls": "the experiment decides on tools",
-    "n": "a call has one answer",
-    "candidatecount": "a call has one answer",
-    "stream": "replies are read whole",
-    "background": "replies are read whole",
+    ("model",): "set `model`",
+    ("temperature",): "set `temperature`",
+    ("maxtokens", "maxcompletiontokens", "maxoutputtokens", "npredict"): "set `max_tokens`",
+    ("format", "responseformat", "responsemimetype"): "set `structured`",
+    ("responseschema", "responsejsonschema"): "set `structured`",
+    ("requireparameters",): "no setting may be dropped",
+    ("messages", "contents", "input"): "the prompt comes from the study's template",
+    ("tools", "maxtoolcalls"): "the experiment decides on tools",
+    ("n", "candidatecount"): "a call has one answer",
+    ("stream", "background"): "replies are read whole",
 }
 _SHARED_TABLES = ("generationconfig", "outputconfig", "text", "provider")
 _SECRET_NAME = re.compile(r"(apikey|secret|password|authorization|(access|auth|api)token)$")
@@ -53,8 +42,9 @@ def check_options(options: dict[str, Any]) -> None:
                 f"{written} looks like a key, and options are recorded; "
                 "put the key in an environment variable and name that in `api_key_env`"
             )
-        if name in _OURS and all(table in _SHARED_TABLES for table in tables):
-            raise ValueError(f"{written} is not allowed: {_OURS[name]}")
+        for ours, why in _OURS.items():
+            if name in ours and all(table in _SHARED_TABLES for table in tables):
+                raise ValueError(f"{written} is not allowed: {why}")
         if not tables and name in _SHARED_TABLES and not isinstance(value, dict):
             raise ValueError(f"{written} must be a table")
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.loose_json import parsed
 from citeaudit.core.providers import anthropic, gemini, openai_chat, openai_responses
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.options import merged
 from citeaudit.core.providers.presets import PRESETS
-from citeaudit.core.providers.wire import Failure, Reply, Request, parsed
+from citeaudit.core.providers.wire import Failure, Reply, Request
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings, ProviderSettings
 
@@ -56,8 +57,6 @@ def request_headers(model: ProviderSettings, key: str | None) -> dict[str, str]:
 
 def decode(protocol: str, status: int | None, body: str) -> Reply | Failure:
     """Any body at all gives one or the other."""
-    if protocol == "offline":
-        return Reply(body)
     data, status = parsed(body), status or 200
     _, read = _WIRES[protocol]
     return (read(data) if status < 300 else None) or failure(status, body, data)

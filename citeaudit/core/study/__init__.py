@@ -1,1 +1,1 @@
-"""The study file: one module for each of its sections."""
+"""The study file: its sections, and how it is read."""

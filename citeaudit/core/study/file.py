@@ -8,16 +8,18 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.alerts import AlertSettings
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
-from citeaudit.core.study.drift import DriftSettings
 from citeaudit.core.study.hypotheses import check_hypotheses
 from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.core.study.report import ReportSettings
-from citeaudit.core.study.schedule import ScheduleSettings
+from citeaudit.core.study.operation import (
+    AlertSettings,
+    DriftSettings,
+    ReportSettings,
+    ScheduleSettings,
+)
 from citeaudit.core.study.section import Section, unknown, validated
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.core.study.syntax import read_toml

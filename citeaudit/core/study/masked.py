@@ -8,10 +8,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from citeaudit.core.papers.records import ContextWidth
 from citeaudit.core.providers.protocols import check_web_search
-from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.metadata import GraphSettings, ResolverSettings
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.papers import PaperSettings
-from citeaudit.core.study.resolver import ResolverSettings
 from citeaudit.core.study.section import Section, unknown
 from citeaudit.core.study.values import Listed, Term, UserPath
 

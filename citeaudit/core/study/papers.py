@@ -1,8 +1,8 @@
 """Where the papers of the `[masked]` section come from, and how they are cut into slots."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from citeaudit.core.study.section import Section
 from citeaudit.core.study.values import BaseUrl, UserPath
@@ -22,9 +22,3 @@ class PaperSettings(Section):
         if not isinstance(works, list | tuple):
             return works
         return tuple(dict.fromkeys(str(work).rpartition("/")[2].strip().upper() for work in works))
-
-    @model_validator(mode="after")
-    def _has_a_source(self) -> Self:
-        if not self.papers and not self.openalex_works:
-            raise ValueError("set 'papers' to a folder of papers, or list 'openalex_works'")
-        return self

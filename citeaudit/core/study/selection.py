@@ -5,13 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from citeaudit.core.selection.arms import BUILT_IN_ARMS
-from citeaudit.core.study.extras import ExtrasSettings
 from citeaudit.core.study.section import Section, unknown
-from citeaudit.core.study.values import AnyCase, Listed, Term, UserPath
+from citeaudit.core.study.values import AnyCase, BaseUrl, Listed, Term, UserPath
 
 Wordings = Annotated[Listed[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
 
 REWRITE = "rewrite"
+SEMANTIC_SCHOLAR_URL = "https://api.semanticscholar.org/graph/v1"
+API = "api"
 
 
 class CueArm(Section):
@@ -36,6 +37,27 @@ class RewriteSettings(Section):
     min_selection_rate: float = Field(0.9, ge=0, le=1)  # of targets rewritten away
     max_selection_rate: float = Field(0.1, ge=0, le=1)  # of targets rewritten towards
     min_meaning: float = Field(0.8, ge=0, le=1)
+
+
+class ExtrasSettings(Section):
+    """Lookups beside the corpus, on which no prompt depends."""
+
+    embeddings: bool | str = False  # true, or a Hugging Face repository or a folder
+    prominence: bool = False
+    semantic_scholar_url: BaseUrl = SEMANTIC_SCHOLAR_URL
+    requests_per_second: float = Field(1.0, ge=0.01, le=1000)
+    second_snapshot: UserPath | None = None  # "api", or OpenAlex records
+    second_snapshot_label: str = ""  # a new label takes it again
+
+    @field_validator("embeddings")
+    @classmethod
+    def _quoted_switch(cls, value: bool | str) -> bool | str:
+        return {"true": True, "false": False, "": False}.get(str(value).lower(), value)
+
+    @field_validator("second_snapshot")
+    @classmethod
+    def _api_in_any_case(cls, value: str | None) -> str | None:
+        return API if value and value.lower() == API else value
 
 
 class SelectionSettings(Section):

@@ -20,8 +20,7 @@ from citeaudit.core.papers.records import Paper, Reference
 from citeaudit.core.records import digest
 from citeaudit.core.resolution import Lookup, Resolution
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.graph import GraphSettings
-from citeaudit.core.study.resolver import ResolverSettings
+from citeaudit.core.study.metadata import GraphSettings, ResolverSettings
 from citeaudit.experiments.masked.labels import choose, chosen
 from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
 from citeaudit.references.lookups import NeededLookups, look_up, needed_lookups, resolve

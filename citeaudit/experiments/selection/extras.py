@@ -21,8 +21,8 @@ from citeaudit.core.selection.synthetic_extras import (
     simulated_prominence,
     simulated_second_snapshot,
 )
-from citeaudit.core.study.extras import API, ExtrasSettings
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import API, ExtrasSettings
 from citeaudit.ingest import embeddings
 from citeaudit.ingest.corpus import fetch_works
 from citeaudit.ingest.keys import key_in

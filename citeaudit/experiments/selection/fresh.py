@@ -12,7 +12,7 @@ from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.selection import feature_tables
 from citeaudit.experiments.selection import tables as selection_tables
-from citeaudit.ingest.fresh import take_fresh
+from citeaudit.ingest.corpus import take_fresh
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.tables import Rows
 

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import orjson
 
-from citeaudit.core.providers.wire import Request, at, count_at, parsed, text_at, time_at
+from citeaudit.core.loose_json import at, count_at, parsed, text_at, time_at
+from citeaudit.core.providers.wire import Request
 from citeaudit.ingest.batches.api import (
     BatchApi,
     Ended,

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import orjson
 
-from citeaudit.core.providers.wire import Failure, Request, parsed, text_at
+from citeaudit.core.loose_json import parsed, text_at
+from citeaudit.core.providers.wire import Failure, Request
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import Endpoint, unreadable

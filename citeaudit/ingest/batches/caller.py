@@ -8,16 +8,23 @@ from datetime import timedelta
 from citeaudit.core.providers.failures import FATAL
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.records import now
+from citeaudit.ingest.batches.anthropic import AnthropicBatches
 from citeaudit.ingest.batches.api import BatchApi, Ended, InDoubtError
 from citeaudit.ingest.batches.books import Books, Draft
+from citeaudit.ingest.batches.gemini import GeminiBatches
 from citeaudit.ingest.batches.jobs import OpenJob
-from citeaudit.ingest.batches.providers import APIS
+from citeaudit.ingest.batches.openai import OpenAiBatches
 from citeaudit.ingest.calls import stops
 from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.caller import Caller
 from citeaudit.ingest.calls.endpoint import Endpoint, RequestError
 from citeaudit.ingest.calls.worklist import Worklist
 
+APIS: dict[str, type[BatchApi]] = {
+    "openai": OpenAiBatches,
+    "anthropic": AnthropicBatches,
+    "gemini": GeminiBatches,
+}
 TRIAL_CALLS = 100  # a paid model's first job, which shows whether its answers are of use
 _LONGEST_POLL_S = 60
 _LISTING_DELAY_S = 60  # allowed between a job's arrival and its showing in the provider's list

@@ -5,8 +5,9 @@ from urllib.parse import quote
 
 import orjson
 
+from citeaudit.core.loose_json import at, count_at, list_at, parsed, text_at
 from citeaudit.core.providers.failures import failure
-from citeaudit.core.providers.wire import Failure, Request, at, count_at, list_at, parsed, text_at
+from citeaudit.core.providers.wire import Failure, Request
 from citeaudit.ingest.batches.api import BatchApi, Ended, Result, as_text, id_of
 from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import unreadable

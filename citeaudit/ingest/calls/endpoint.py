@@ -13,9 +13,10 @@ import aiohttp
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
+from citeaudit.core.loose_json import parsed
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.protocols import decode, request_headers
-from citeaudit.core.providers.wire import Failure, Reply, Request, parsed
+from citeaudit.core.providers.wire import Failure, Reply, Request
 from citeaudit.core.study.models import ProviderSettings
 from citeaudit.ingest.keys import SHORTEST_REAL_KEY, api_key, without_key
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import urlencode
 
-from citeaudit.core.providers.wire import at, list_at, parsed, text_at
+from citeaudit.core.loose_json import at, list_at, parsed, text_at
 from citeaudit.ingest.calls.endpoint import Endpoint, unreadable
 
 MAX_PAGES = 1000

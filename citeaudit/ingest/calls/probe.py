@@ -7,12 +7,13 @@ from contextlib import aclosing
 import orjson
 
 from citeaudit.core.errors import BadInputError, CiteauditError
-from citeaudit.core.providers.failures import FATAL, TRANSIENT
+from citeaudit.core.loose_json import parsed
+from citeaudit.core.providers.failures import FATAL, PASSING, TRANSIENT
 from citeaudit.core.providers.protocols import build_request
-from citeaudit.core.providers.wire import Failure, Reply, parsed
+from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.batches.providers import APIS
+from citeaudit.ingest.batches.caller import APIS
 from citeaudit.ingest.calls.endpoint import Endpoint, RequestError
 from citeaudit.ingest.calls.stops import advice_for
 
@@ -64,8 +65,7 @@ async def _ask(model: ModelSettings) -> Reply | Failure:
             try:
                 await anext(APIS[model.provider](model, endpoint).listed(), None)
             except RequestError as error:
-                is_passing = error.failure.reason in {*TRANSIENT, "rate_limited"}
-                kind = CiteauditError if is_passing else BadInputError
+                kind = CiteauditError if error.failure.reason in PASSING else BadInputError
                 raise kind(f"It answers, but its batch API does not ({error}).") from None
         return result
 

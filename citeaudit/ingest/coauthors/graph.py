@@ -9,7 +9,7 @@ import orjson
 from citeaudit.core.coauthors import CoauthorGraph, GraphBuilder, GraphSummary
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.records import Record, digest, now
-from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.metadata import GraphSettings
 from citeaudit.ingest.coauthors.sources import teams_from_api, teams_from_edges, teams_from_records
 from citeaudit.ingest.openalex.records import author_id
 from citeaudit.warehouse.raw import RawFolder

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import Record, digest
-from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.metadata import GraphSettings
 from citeaudit.core.user_tables import iter_table
 from citeaudit.ingest.openalex import records
 from citeaudit.ingest.openalex.client import PAGE_SIZE, batches, next_cursor

@@ -15,7 +15,7 @@ from citeaudit.core.study.papers import PaperSettings
 from citeaudit.ingest.papers.jats import read_jats
 from citeaudit.ingest.papers.latex import is_main_file, read_latex
 from citeaudit.ingest.papers.markup import MAX_BYTES, parse_xml
-from citeaudit.ingest.papers.remote import FullTextNotFoundError, tei_from_openalex, tei_from_pdf
+from citeaudit.ingest.papers.remote import tei_from_openalex, tei_from_pdf
 from citeaudit.ingest.papers.s2orc import read_s2orc
 from citeaudit.ingest.papers.tei import read_tei
 from citeaudit.warehouse.raw import RawFolder
@@ -25,7 +25,7 @@ Reader = Callable[[], Document | None]  # None for a file that is not a paper
 
 
 class _NeedsGrobidError(UnreadablePaperError):
-    pass
+    reason = "needs_grobid"
 
 
 def read_papers(
@@ -60,14 +60,8 @@ def _attempt(source: str, reader: Reader, merge: bool) -> Paper | SkippedPaper |
         paper = build_paper(document, source, merge_sentences=merge)
     except CiteauditError:
         raise
-    except PaperTooLargeError as error:
-        return skip(reason="too_large", detail=str(error))
-    except FullTextNotFoundError as error:
-        return skip(reason="not_found", detail=str(error))
-    except _NeedsGrobidError as error:
-        return skip(reason="needs_grobid", detail=str(error))
     except UnreadablePaperError as error:
-        return skip(reason="unreadable", detail=str(error))
+        return skip(reason=error.reason, detail=str(error))
     except Exception as error:  # a damaged file can make a parser fail in any way
         cause = f"{type(error).__name__}: {error}"[:200]
         return skip(reason="unreadable", detail=f"it is damaged or in an unknown layout ({cause})")

@@ -8,13 +8,12 @@ import hashlib
 from datetime import datetime
 from typing import Any
 
-import httpx
 from pydantic import ConfigDict
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.papers.document import PaperTooLargeError, UnreadablePaperError
 from citeaudit.core.records import Record, now
-from citeaudit.ingest.fetching import TooLargeError, busy, download, with_retries
+from citeaudit.ingest.fetching import Service, TooLargeError, busy
 from citeaudit.ingest.keys import key_in
 from citeaudit.ingest.openalex.connection import KEY_VARIABLE
 from citeaudit.ingest.papers.markup import MAX_BYTES, unpacked
@@ -32,8 +31,8 @@ class FullText(Record):
     tei: bytes
 
 
-class FullTextNotFoundError(UnreadablePaperError):
-    pass
+class _NoFullTextError(UnreadablePaperError):
+    reason = "not_found"
 
 
 def tei_from_pdf(pdf: bytes, grobid_url: str, store: RawFolder) -> bytes:
@@ -41,8 +40,9 @@ def tei_from_pdf(pdf: bytes, grobid_url: str, store: RawFolder) -> bytes:
     if not store.is_frozen(name):
         status, tei = _request(
             "GROBID",
+            grobid_url,
             "POST",
-            f"{grobid_url.rstrip('/')}/api/processFulltextDocument",
+            "api/processFulltextDocument",
             _TRANSIENT,
             files={"input": ("paper.pdf", pdf, "application/pdf")},
             data={"includeRawCitations": "1", "consolidateHeader": "0"},
@@ -61,13 +61,14 @@ def tei_from_openalex(work_id: str, content_url: str, store: RawFolder) -> bytes
             raise BadInputError(f"'openalex_works' needs an OpenAlex key. Set {KEY_VARIABLE}.")
         status, tei = _request(
             "OpenAlex",
+            content_url,
             "GET",
-            f"{content_url.rstrip('/')}/works/{work_id}.grobid-xml",
+            f"works/{work_id}.grobid-xml",
             _TRANSIENT | {500},
             headers={"Authorization": f"Bearer {key}"},
         )
         if status in (404, 410):
-            raise FullTextNotFoundError("OpenAlex has no full text of this work")
+            raise _NoFullTextError("OpenAlex has no full text of this work")
         if status != 200:
             raise StoppedEarlyError(
                 f"OpenAlex refused {work_id} (HTTP {status}). Check {KEY_VARIABLE}."
@@ -89,18 +90,18 @@ def _keep(store: RawFolder, name: str, origin: str, tei: bytes) -> None:
 
 
 def _request(
-    service: str, method: str, url: str, transient: set[int], **options: Any
+    name: str, url: str, method: str, path: str, transient: set[int], **options: Any
 ) -> tuple[int, bytes]:
     def attempt() -> tuple[int, bytes]:
         try:
-            response, body = download(http, method, url, MAX_BYTES, DEADLINE_S, **options)
-        except httpx.InvalidURL as error:
-            raise BadInputError(f"The address of {service} is not valid: {error}") from error
+            response, body = service.download(method, path, **options)
         except TooLargeError:
             raise PaperTooLargeError(f"the full text is over {MAX_BYTES // 10**6} MB") from None
         if response.status_code in transient:
             raise busy(response)
         return response.status_code, body
 
-    with httpx.Client(timeout=DEADLINE_S, follow_redirects=True) as http:
-        return with_retries(service, attempt)
+    with Service(
+        name, url, MAX_BYTES, DEADLINE_S, timeout=DEADLINE_S, follow_redirects=True
+    ) as service:
+        return service.with_retries(attempt)

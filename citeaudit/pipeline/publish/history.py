@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.figure_names import figure_name
-from citeaudit.core.study.drift import DriftSettings
+from citeaudit.core.study.operation import DriftSettings
 from citeaudit.models.drift.baselines import baseline_of
 from citeaudit.models.drift.changes import Change, corrected, is_drift
 from citeaudit.pipeline.publish import comparing

@@ -14,7 +14,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.wire import Usage
 from citeaudit.core.records import now
 from citeaudit.ingest.batches import caller
-from citeaudit.ingest.batches.providers import APIS
+from citeaudit.ingest.batches.caller import APIS
 from citeaudit.ingest.calls.prices import cost_usd, price_of
 from tests.standins.provider import DROP, Canned, error, in_turn
 from tests.standins.provider_batches import EXPIRED, MISSING, BatchJob

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
-from citeaudit.core.study.graph import GraphSettings
+from citeaudit.core.study.metadata import GraphSettings
 from citeaudit.ingest.coauthors.graph import freeze_graph, load_graph
 from citeaudit.warehouse.raw import RawFolder
 from tests.standins.openalex import OpenAlexStandIn, work

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_rel
 
 from benchmarks import drift
-from citeaudit.core.study.drift import DriftSettings
+from citeaudit.core.study.operation import DriftSettings
 from citeaudit.models.drift.changes import Change, Figure, corrected, is_drift
 from citeaudit.models.drift.paired import figure_value, paired_difference
 from citeaudit.models.results import Result

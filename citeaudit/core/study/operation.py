@@ -1,4 +1,4 @@
-"""The `[schedule]` section."""
+"""The sections on running a study over time: `[schedule]`, `[drift]`, `[alerts]` and `[report]`."""
 
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from citeaudit.core.records import now
 from citeaudit.core.study.section import Section, unknown
+from citeaudit.core.study.values import Listed
 
 MOST_WORKERS = 256
 SCHEDULER_PATTERN = r"^((tcp|tls)://)?([A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}$"
@@ -43,3 +44,23 @@ class ScheduleSettings(Section):
         if name != "UTC" and name not in (zones := available_timezones()):
             raise ValueError(unknown("time zone", name, zones))
         return name
+
+
+class DriftSettings(Section):
+    # The share of years in which unchanged models may raise any drift alert.
+    false_alarm_rate: float = Field(0.025, gt=0, le=0.5)
+    audits_per_year: int = Field(12, ge=1, le=366)
+    min_change_pp: float = Field(1.0, ge=0, le=100)
+    fresh_per_field: int = Field(0, ge=0, le=2000)
+    fresh_days: int = Field(90, ge=1, le=3650)
+
+
+class AlertSettings(Section):
+    max_invalid_rate: float = Field(0.05, ge=0, le=1)
+    # Apprise URLs hold tokens, so they are left out of all that is stored or printed.
+    notify: Listed[str] = Field((), exclude=True, repr=False, max_length=50)
+
+
+class ReportSettings(Section):
+    published_figures: bool = False  # the published studies' figures, beside this audit's
+    examples: int = Field(3, ge=0, le=20)  # of each kind

@@ -1,4 +1,4 @@
-"""The `[masked.graph]` section."""
+"""Where cited works and their authors are looked up: `[masked.resolver]` and `[masked.graph]`."""
 
 from typing import Self
 
@@ -7,6 +7,11 @@ from pydantic import Field, model_validator
 from citeaudit.core.study.corpus import OPENALEX_URL
 from citeaudit.core.study.section import Section
 from citeaudit.core.study.values import BaseUrl, UserPath
+
+
+class ResolverSettings(Section):
+    works: UserPath | None = None  # OpenAlex files; without them, the API
+    base_url: BaseUrl = OPENALEX_URL
 
 
 class GraphSettings(Section):
