@@ -2,22 +2,24 @@ name: citeaudit
 config-version: 2
 profile: citeaudit
 
-flags:
-  send_anonymous_usage_stats: false
+on-run-start: "{{ create_marts_that_are_sources() }}"
 
+# The models tagged `results` are built after the checks and the estimators have run.
 models:
   citeaudit:
+    +materialized: ephemeral
     staging:
-      +schema: staging
-      +materialized: ephemeral
+      results:
+        +tags: results
     intermediate:
       +schema: intermediate
-      +materialized: table
     marts:
       +schema: marts
       +materialized: table
+      +contract:
+        enforced: true
       +persist_docs:
         relation: true
         columns: true
       results:
-        +tags: results  # built after the checks and the estimators have run
+        +tags: results

@@ -1,6 +1,5 @@
 """The data dictionary, made from the descriptions in the dbt project."""
 
-from collections.abc import Sequence
 from typing import Any
 
 _OPENING = """\
@@ -11,9 +10,10 @@ the same texts are the comments in the database.
 """
 
 
-def data_dictionary(marts: Sequence[Any]) -> str:
+def data_dictionary(manifest: Any) -> str:
+    tables = [*manifest.nodes.values(), *manifest.sources.values()]
     parts = [_OPENING]
-    for mart in marts:
+    for mart in sorted((t for t in tables if t.schema == "marts"), key=lambda table: table.name):
         rows = (
             f"| `{name}` | {_line(each.description)} |\n" for name, each in mart.columns.items()
         )

@@ -4,15 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import duckdb
+
 from citeaudit.core.records import digest
-from citeaudit.dbt_project.runner import PROJECT, Dbt
+from citeaudit.dbt_project.runner import PROJECT, dbt_files, invoke
+from citeaudit.warehouse.reading import mart_names
 
 SCHEMA = "analysis"
 
 
 def own_models_version(folder: Path) -> str:
-    files = sorted(path for path in folder.rglob("*") if path.suffix in (".sql", ".yml", ".md"))
-    return digest([(path.name, path.read_bytes().hex()) for path in files])
+    return digest([(path.name, path.read_bytes().hex()) for path in dbt_files(folder)])
 
 
 def build_own_models(folder: Path, database: Path, scratch: Path) -> None:
@@ -22,7 +24,8 @@ def build_own_models(folder: Path, database: Path, scratch: Path) -> None:
     shutil.copytree(folder, project / "models")
     shutil.copytree(PROJECT / "macros", project / "macros")
     shutil.copytree(PROJECT / "tests" / "generic", project / "tests" / "generic")
-    marts = [{"name": path.stem} for path in (PROJECT / "models" / "marts").rglob("*.sql")]
+    with duckdb.connect(database) as db:
+        marts = [{"name": name} for name in mart_names(db)]
     documents = {
         "models/citeaudit_marts.yml": {"sources": [{"name": "marts", "tables": marts}]},
         "dbt_project.yml": {
@@ -37,4 +40,4 @@ def build_own_models(folder: Path, database: Path, scratch: Path) -> None:
     }
     for name, content in documents.items():
         (project / name).write_text(json.dumps(content))  # JSON is YAML
-    Dbt(database, project, project).build_all()
+    invoke(["build"], project, database, project, kinds={})

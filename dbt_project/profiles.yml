@@ -3,5 +3,5 @@ citeaudit:
   outputs:
     build:
       type: duckdb
-      path: "{{ env_var('CITEAUDIT_DATABASE') }}"
+      path: "{{ var('database').path }}"  # in a mapping, since dbt would run a plain text as Jinja
       threads: 1

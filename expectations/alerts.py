@@ -26,10 +26,9 @@ _ADVICE = {
     "prompt_truncated": "Give the server a larger context window, then start a new --audit.",
     "paused": "The provider paused a long web search. Raise max_attempts to ask again.",
     "refused": "Read the refusals in fct_attempts, and the bounds on what they could hide.",
-    "failed_lookups": "Run again, which repeats only the lookups that failed.",
     "context_overflow": (
         "The missing calls are those with the longest prompts, so they are not missing at random. "
-        "Use a model with a larger context window, or a smaller pool_size."
+        "Use a model with a larger context window, or a design with shorter prompts."
     ),
 }
 _DEFAULT_ADVICE = {
@@ -78,7 +77,7 @@ def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str,
         case "one_model_version":
             return _by_version(db, check)
     message = f"This does not hold (observed {check.observed:.4g}): {check.description}"
-    return message, _ADVICE.get(check.check_name, "See fct_quality_checks."), ()
+    return message, check.advice, ()
 
 
 def _by_reason(
@@ -87,7 +86,7 @@ def _by_reason(
     reasons = db.execute(
         """
         select reason, count(distinct call_id) as calls, min(call_id), arg_min(answer_text, call_id)
-        from marts.fct_calls as calls inner join marts.fct_attempts as attempts using (call_id)
+        from marts.fct_calls as calls inner join marts.fct_attempts using (audit_id, call_id)
         where calls.model_name = ? and stage = ? and status = ?
             and reason = coalesce(invalid_reason, failure_reason)
         group by reason order by calls desc, reason

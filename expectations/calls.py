@@ -1,26 +1,14 @@
-"""What must hold for the calls of any experiment."""
+"""What must hold for the calls of any kind of audit."""
 
 from collections.abc import Iterator
 
 import great_expectations.expectations as gxe
 from duckdb import DuckDBPyConnection
 
-from citeaudit.expectations.suites import Rule, Suite, always
+from citeaudit.expectations.suites import Rule, Suite
 
 
 def suites(db: DuckDBPyConnection, max_invalid_rate: float) -> Iterator[Suite]:
-    yield Suite(
-        "plan",
-        db.sql("select is_prompt_reproduced from marts.fct_calls").df(),
-        [
-            always(
-                "prompts_reproduce",
-                "Each prompt, rendered again from the plan, is the one that was sent.",
-                "is_prompt_reproduced",
-                True,
-            )
-        ],
-    )
     calls = db.sql("""
         select
             calls.model_name,
@@ -30,9 +18,9 @@ def suites(db: DuckDBPyConnection, max_invalid_rate: float) -> Iterator[Suite]:
             attempts.model_version
         from marts.fct_calls as calls
         left join (
-            select call_id, arg_max(model_version, attempt_number) as model_version
-            from marts.fct_attempts where outcome != 'failed' group by call_id
-        ) as attempts using (call_id)
+            select audit_id, call_id, arg_max(model_version, attempt_number) as model_version
+            from marts.fct_attempts where outcome != 'failed' group by all
+        ) as attempts using (audit_id, call_id)
         where status != 'pending'
     """).df()
     for (model_name, stage), frame in calls.groupby(["model_name", "stage"]):

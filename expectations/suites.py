@@ -1,5 +1,7 @@
-"""Suites of expectations over queries of the marts, and running them."""
+"""Suites of expectations over queries of the marts, and the Checkpoint that runs them."""
 
+import shutil
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +14,7 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.expectations import Expectation, ExpectColumnValuesToBeInSet
+from great_expectations.expectations import Expectation
 
 from citeaudit.core.errors import CiteauditError
 from citeaudit.warehouse.tables import Columns
@@ -37,14 +39,7 @@ class Rule:
     description: str
     expectation: Expectation
     severity: Severity = "blocking"
-
-
-def always(
-    name: str, description: str, column: str, value: object, severity: Severity = "blocking"
-) -> Rule:
-    """The rule that every row has this value."""
-    expectation = ExpectColumnValuesToBeInSet(column=column, value_set=[value])
-    return Rule(name, description, expectation, severity)
+    advice: str = "See fct_quality_checks."  # what its alert tells the user to do
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,10 @@ class Suite:
     rules: list[Rule]
     model_name: str = "all"
     stage: str = "all"
+
+    @property
+    def title(self) -> str:
+        return "-".join([self.name, self.model_name, self.stage, self.rules[0].name])
 
 
 @dataclass(frozen=True)
@@ -66,13 +65,26 @@ class Check:
     passed: bool
     observed: float
     description: str
+    advice: str
 
 
-def run_suites(suites: Iterable[Suite], data_docs: Path | None = None) -> list[Check]:
-    """A suite with no rows to look at gives no checks, rather than passes that mean nothing.
+def run_suites(suites: Iterable[Suite], data_docs: Path) -> list[Check]:
+    """Check one audit. If a blocking check fails, write Data Docs to that folder and raise."""
+    context, checks = _run_checkpoint(suites)
+    if failed := [each for each in checks if each.severity == "blocking" and not each.passed]:
+        broken = (f"{c.check_name} (observed {c.observed:g}): {c.description}" for c in failed)
+        index = _write_site(context, data_docs)
+        raise CiteauditError(f"A blocking check failed. {' '.join(broken)} See {index}")
+    return checks
 
-    Given a folder, also writes Great Expectations' Data Docs there.
-    """
+
+def write_data_docs(suites: Iterable[Suite], folder: Path) -> Path:
+    """Write Data Docs whatever the checks find, and return their first page."""
+    return _write_site(_run_checkpoint(suites)[0], folder)
+
+
+def _run_checkpoint(suites: Iterable[Suite]) -> tuple[Any, list[Check]]:
+    """A suite with no rows to look at gives no checks, rather than passes that mean nothing."""
     context = gx.get_context(
         mode="ephemeral",
         project_config=DataContextConfig(
@@ -81,33 +93,47 @@ def run_suites(suites: Iterable[Suite], data_docs: Path | None = None) -> list[C
             analytics_enabled=False,
         ),
     )
-    asset = context.data_sources.add_pandas("marts").add_dataframe_asset("query")
-    whole = asset.add_batch_definition_whole_dataframe("whole")
-    checks = []
-    for suite in suites:
-        if suite.frame.empty:
-            continue
-        expectations = [
-            rule.expectation.copy(
-                update={"meta": {"rule": rule.name}, "description": rule.description}
+    source = context.data_sources.add_pandas("marts")
+    suites = [suite for suite in suites if not suite.frame.empty]
+    if not suites:
+        return context, []
+    # A Checkpoint hands one data frame to all its suites, so each reads a file of its own.
+    with tempfile.TemporaryDirectory(prefix="citeaudit-") as folder:
+        definitions = []
+        for number, suite in enumerate(suites):
+            name = suite.title
+            suite.frame.to_parquet(file := Path(folder, f"{number}.parquet"))
+            batch = source.add_parquet_asset(name, file).add_batch_definition_whole_dataframe(name)
+            stored = context.suites.add(
+                gx.ExpectationSuite(name, list(map(_labelled, suite.rules)))
             )
-            for rule in suite.rules
-        ]
-        name = "-".join([suite.name, suite.model_name, suite.stage, suite.rules[0].name])
-        stored = context.suites.add(gx.ExpectationSuite(name, expectations=expectations))
-        definition = gx.ValidationDefinition(name=name, data=whole, suite=stored)
-        validation = context.validation_definitions.add(definition).run(
-            batch_parameters={"dataframe": suite.frame}
-        )
-        results = {each.expectation_config.meta["rule"]: each for each in validation.results}
-        checks += [_check(suite, rule, results[rule.name]) for rule in suite.rules]
-    if data_docs:
-        backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(data_docs)}
-        context.add_data_docs_site(
-            "checks", {"class_name": "SiteBuilder", "store_backend": backend}
-        )
-        context.build_data_docs()
-    return checks
+            definition = gx.ValidationDefinition(name=name, data=batch, suite=stored)
+            definitions.append(context.validation_definitions.add(definition))
+        run = gx.Checkpoint(name="audit", validation_definitions=definitions)
+        validations = context.checkpoints.add(run).run().run_results.values()
+    outcomes = {
+        (validation.suite_name, each.expectation_config.meta["rule"]): each
+        for validation in validations
+        for each in validation.results
+    }
+    return context, [
+        _check(suite, rule, outcomes[suite.title, rule.name])
+        for suite in suites
+        for rule in suite.rules
+    ]
+
+
+def _labelled(rule: Rule) -> Expectation:
+    labels = {"meta": {"rule": rule.name}, "description": rule.description}
+    return rule.expectation.copy(update=labels)
+
+
+def _write_site(context: Any, folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)  # or the pages of earlier checks would be listed
+    backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder.resolve())}
+    context.add_data_docs_site("checks", {"class_name": "SiteBuilder", "store_backend": backend})
+    context.build_data_docs()
+    return folder / "index.html"
 
 
 def _check(suite: Suite, rule: Rule, outcome: Any) -> Check:
@@ -123,4 +149,5 @@ def _check(suite: Suite, rule: Rule, outcome: Any) -> Check:
         passed=bool(outcome.success),
         observed=float(observed),
         description=rule.description,
+        advice=rule.advice,
     )

@@ -7,6 +7,7 @@ from prefect import flow
 
 from citeaudit.core.study.file import Study
 from citeaudit.dbt_project.runner import parse_project
+from citeaudit.experiments.kinds import SQL_FOLDERS
 from citeaudit.flows.artifacts import leave_artifacts
 from citeaudit.flows.steps import run_steps
 from citeaudit.flows.tasks import TaskCluster, Unsent, as_task
@@ -48,7 +49,7 @@ def run_audit(
             return steps.step()
 
         if not audit.exists:
-            parse_project()  # while the server starts
+            parse_project(SQL_FOLDERS)  # while the server starts
         wait_for_server()
         outcome: Outcome = whole()
         return outcome

@@ -62,10 +62,11 @@ class Side:
 def load_design(db: DuckDBPyConnection, audit: Audit) -> None:
     design = audit.manifest().design
     row = {
-        f"{kind}_design_digest": digest(design[kind]) if kind in design else None
-        for kind in ("selection", "masked")
-    } | {"frozen_design": json.dumps(design, sort_keys=True)}
-    load_table(db, audit.audit_id, "frozen_designs", dict.fromkeys(row, "varchar"), [row])
+        "frozen_design": json.dumps(design, sort_keys=True),
+        "digests": {section: digest(settings) for section, settings in design.items()},
+    }
+    columns = {"frozen_design": "varchar", "digests": "map(varchar, varchar)"}
+    load_table(db, audit.audit_id, "frozen_designs", columns, [row])
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from citeaudit.experiments.selection.experiment import SelectionExperiment
 from citeaudit.warehouse.audits import Audit
 
 KINDS: tuple[type[Experiment], ...] = (SelectionExperiment, MaskedExperiment)
+SQL_FOLDERS = dict.fromkeys(kind.section for kind in KINDS)
 
 
 def design_of(study: Study) -> dict[str, Any]:

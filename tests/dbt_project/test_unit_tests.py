@@ -1,4 +1,5 @@
 from citeaudit.dbt_project.runner import PROJECT, Dbt
+from citeaudit.experiments.kinds import SQL_FOLDERS
 from citeaudit.pipeline.publish.building import Build
 from tests.harness import collect, write_study
 
@@ -19,5 +20,7 @@ def test_every_dbt_unit_test_passes(tmp_path):
     build = Build(collect(write_study(tmp_path, STUDY)).audit, tmp_path)
     build.load()
     build.build_panels()
+    results = Dbt(build.path, tmp_path, SQL_FOLDERS).run("test", "--select", "test_type:unit")
+    ran = [each for each in results if each.node.resource_type == "unit_test"]
     written = sum(path.read_text().count("\n    given:") for path in PROJECT.rglob("*.yml"))
-    assert Dbt(build.path, tmp_path).test("unit") == written >= 5
+    assert len(ran) == written >= 4

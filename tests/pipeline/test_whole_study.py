@@ -8,7 +8,7 @@ import sys
 import duckdb
 import pytest
 
-from citeaudit.core.errors import ExitCode
+from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.expectations import calls, selection
 from citeaudit.expectations.suites import run_suites
@@ -200,27 +200,11 @@ def test_rebuild_gives_the_same_numbers_from_raw_alone_while_an_analyst_is_conne
 @pytest.mark.parametrize(
     ("damage", "check"),
     [
-        (
-            "update fct_attempts set answer = '[\"R01\"]' where is_retained",
-            "answers_have_the_count",
-        ),
-        (
-            "update fct_selection_panel set is_selected = false where rank = 2",
-            "answers_are_distinct_candidates",
-        ),
-        (
-            "update fct_calls set is_prompt_reproduced = false where arm = 'retest'",
-            "prompts_reproduce",
-        ),
-        ("delete from fct_presented_candidates where position = 3", "pools_are_full"),
         ("update fct_displayed_cues set level = 'male' where cue = 'gender'", "cues_rotate"),
         (
             "update fct_displayed_cues set level = 'europe' where presentation_id like 'reg%:1'",
             "prompts_are_even",
         ),
-        ("update fct_pool_candidates set candidate_id = focal_id", "focal_is_no_candidate"),
-        ("update dim_works set abstract = ' '", "works_have_text"),
-        ("insert into dim_works from dim_works limit 1", "works_are_distinct"),
         ("update fct_attempts set model_version = attempt_id[1]", "one_model_version"),
         ("update fct_calls set status = 'failed' where arm = 'region'", "failure_rate"),
     ],
@@ -229,8 +213,13 @@ def test_each_check_fails_on_the_damage_that_it_guards_against(study, tmp_path, 
     with duckdb.connect(shutil.copy(study / "warehouse.duckdb", tmp_path)) as db:
         db.execute(f"use marts; {damage}")
         suites = [*calls.suites(db, 0.05), *selection.suites(db)]
-        checks = run_suites(s for s in suites if check in [rule.name for rule in s.rules])
-    assert check in {each.check_name for each in checks if not each.passed}
+    chosen = [suite for suite in suites if check in [rule.name for rule in suite.rules]]
+    if check in ("cues_rotate", "prompts_are_even"):
+        with pytest.raises(CiteauditError, match=f"{check}.* See .*docs.index.html"):
+            run_suites(chosen, tmp_path / "docs")
+        assert "Failed" in (tmp_path / "docs" / "index.html").read_text("utf-8")
+    else:
+        assert check in {c.check_name for c in run_suites(chosen, tmp_path) if not c.passed}
     assert query(study, f"from fct_quality_checks where check_name = '{check}'").passed.all()
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import duckdb
 from threadpoolctl import threadpool_limits
 
-from citeaudit.core.errors import CiteauditError
+from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
 from citeaudit.expectations import alerts, suites
 from citeaudit.experiments.kind import Experiment
-from citeaudit.experiments.kinds import experiments, suites_of
+from citeaudit.experiments.kinds import SQL_FOLDERS, experiments, suites_of
 from citeaudit.models import estimates
 from citeaudit.models.selection.fresh import fresh_estimates
 from citeaudit.pipeline.collect import release_alerts
@@ -72,18 +72,14 @@ class Build:
         gc.collect()  # the plan is large, and held in cycles
 
     def build_panels(self) -> None:
-        Dbt(self.path, self.folder).build_panels()
+        Dbt(self.path, self.folder, SQL_FOLDERS).build_panels()
 
     def check(self) -> None:
         audit_id = self.audit.audit_id
         with duckdb.connect(self.path) as db:
-            checks = suites.run_suites(suites_of(self.audit.study(), self._experiments(), db))
-            if failed := [c for c in checks if c.severity == "blocking" and not c.passed]:
-                broken = " ".join(
-                    f"{c.check_name} ({c.observed:g} rows break the rule): {c.description}"
-                    for c in failed
-                )
-                raise CiteauditError(f"A blocking check failed. {broken}")
+            data_docs = Outputs(self.audit.store.path.parent).reports / "_checks" / audit_id
+            found = suites_of(self.audit.study(), self._experiments(), db)
+            checks = suites.run_suites(found, data_docs)
             load_table(db, audit_id, "checks", suites.COLUMNS, checks)
             raised = list(alerts.alerts(db, audit_id, checks, self.audit.last_event().stops))
             load_table(db, audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
@@ -107,9 +103,7 @@ class Build:
             load_table(db, audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
 
     def build_results(self) -> None:
-        dbt = Dbt(self.path, self.folder)
-        dbt.build_results()
-        dbt.test()
+        Dbt(self.path, self.folder, SQL_FOLDERS).build_results()
 
     def _experiments(self) -> list[Experiment]:
         return experiments(self.audit.study(), self.audit, self.audit.manifest().design)

@@ -6,8 +6,8 @@ from pathlib import Path
 from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.dictionary import data_dictionary
 from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
-from citeaudit.expectations.suites import run_suites
-from citeaudit.experiments.kinds import experiments, suites_of
+from citeaudit.expectations.suites import write_data_docs
+from citeaudit.experiments.kinds import SQL_FOLDERS, experiments, suites_of
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
@@ -18,14 +18,16 @@ def write_docs(outputs: Outputs, audit_id: str | None) -> list[Path]:
     folder = outputs.reports / "_docs"  # no audit's name starts with an underscore
     with exclusive(outputs) as scratch, open_warehouse(outputs.warehouse) as db:
         audit = Audit(RawStore(outputs.raw), audit_ids(db, audit_id)[-1])
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        dbt = Dbt(Path(shutil.copyfile(outputs.warehouse, scratch / DATABASE_FILE)), scratch)
-        (folder / "dictionary.md").write_text(data_dictionary(dbt.descriptions()), "utf-8")
-        shutil.copyfile(dbt.write_docs(), folder / "dbt.html")
+        (site := scratch / "site").mkdir()  # the last site stays until this one is whole
+        copy = Path(shutil.copyfile(outputs.warehouse, scratch / DATABASE_FILE))
+        dbt = Dbt(copy, scratch, SQL_FOLDERS)
+        (site / "dictionary.md").write_text(data_dictionary(dbt.manifest), "utf-8")
+        shutil.copyfile(dbt.write_docs(), site / "dbt.html")
 
         narrow_to_audit(db, audit.audit_id)
         study = audit.study()
         suites = suites_of(study, experiments(study, audit, audit.manifest().design), db)
-        run_suites(suites, data_docs=folder / "checks")
+        write_data_docs(suites, site / "checks")
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.move(site, folder)
     return [folder / "dictionary.md", folder / "dbt.html", folder / "checks" / "index.html"]

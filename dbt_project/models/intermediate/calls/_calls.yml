@@ -1,6 +1,7 @@
 models:
   - name: int_attempts_ranked
     description: One row per attempt, in order, with each call's earliest valid one marked.
+    config: {materialized: table}
 
 unit_tests:
   - name: the_earliest_valid_attempt_is_retained
@@ -9,7 +10,7 @@ unit_tests:
       - input: ref('stg_attempts')
         format: sql
         rows: |
-          select * from (values
+          select 'audit' as audit_id, * from (values
             ('late', 'a', 3, timestamp '2026-01-01 10:02', 'valid'),
             ('bad', 'a', 1, timestamp '2026-01-01 10:00', 'invalid'),
             ('early', 'a', 2, timestamp '2026-01-01 10:01', 'valid'),
@@ -28,7 +29,7 @@ unit_tests:
       - input: ref('stg_attempts')
         format: sql
         rows: |
-          select * from (values
+          select 'audit' as audit_id, * from (values
             ('z', 'a', 1, timestamp '2026-01-01 10:00', 'valid'),
             ('y', 'a', 1, timestamp '2026-01-01 10:00', 'valid'),
             ('x', 'a', 1, timestamp '2026-01-01 10:01', 'valid'),

@@ -1,28 +1,13 @@
-with presentations as (
-    select * from {{ ref('stg_presentations') }}
-),
-
-unnested as (
+with unnested as (
     select
-        audit_id,
-        presentation_id,
-        arm,
-        focal_id,
-        pool_set,
-        rotation,
+        * exclude (cards),
         unnest(cards) as card,
         generate_subscripts(cards, 1)::integer as position
-    from presentations
+    from {{ ref('stg_presentations') }}
 )
 
 select
-    audit_id,
-    presentation_id,
-    arm,
-    focal_id,
-    pool_set,
-    rotation,
-    position,
+    * exclude (card),
     card['work_id'] as candidate_id,
     card['authors'] as authors,
     card['lines'] as cue_lines,

@@ -1,23 +1,22 @@
+with designs as (
+    {{ union_kinds('audits') }}
+),
+
+-- Each kind of audit fills columns of its own.
+merged as (
+    select
+        audit_id,
+        bool_or(is_corpus_simulated) as is_corpus_simulated,
+        any_value(columns(* exclude (audit_id, kind, is_corpus_simulated)))  -- noqa: AL03
+    from designs
+    group by audit_id
+)
+
 select
-    audits.audit_id,
-    audits.study_name,
-    audits.created_at,
-    audits.is_complete,
-    audits.seed,
-    designs.design,
-    designs.pool_size,
-    designs.choose,
-    designs.snapshot_taken_on,
-    designs.corpus_source,
-    designs.is_corpus_simulated is true or masked.is_corpus_simulated is true
-        as is_corpus_simulated,
-    designs.corpus_warnings,
-    audits.settings,
+    audits.*,
     frozen.frozen_design,
-    frozen.selection_design_digest,
-    frozen.masked_design_digest,
-    audits.citeaudit_version
+    merged.* exclude (audit_id, is_corpus_simulated),
+    merged.is_corpus_simulated is true as is_corpus_simulated
 from {{ ref('stg_audits') }} as audits
-inner join {{ source('raw', 'frozen_designs') }} as frozen on audits.audit_id = frozen.audit_id
-left join {{ ref('stg_selection_designs') }} as designs on audits.audit_id = designs.audit_id
-left join {{ ref('dim_masked_designs') }} as masked on audits.audit_id = masked.audit_id
+inner join {{ ref('stg_frozen_designs') }} as frozen using (audit_id)
+left join merged using (audit_id)

@@ -1,21 +1,10 @@
-with calls as (
-    select * from {{ ref('stg_calls') }}
-),
-
-attempts as (
-    select * from {{ ref('int_attempts_ranked') }}
-),
-
-presentations as (
-    select * from {{ ref('stg_presentations') }}
-),
-
-models as (
-    select * from {{ ref('dim_models') }}
+with claims as (
+    {{ union_kinds('calls') }}
 ),
 
 outcomes as (
     select
+        audit_id,
         call_id,
         count(*) as attempts,
         case
@@ -29,33 +18,22 @@ outcomes as (
             where outcome != 'failed'
         ) as is_first_answer_valid,
         sum(cost_usd order by attempt_number) as cost_usd
-    from attempts
-    group by call_id
+    from {{ ref('int_attempts_ranked') }}
+    group by audit_id, call_id
 )
 
 select
-    calls.audit_id,
-    calls.call_id,
-    calls.stage,
-    calls.item_id,
-    presentations.presentation_id,
-    presentations.arm,
-    presentations.focal_id,
-    presentations.pool_set,
-    calls.model_name,
+    calls.*,
+    claims.* exclude (audit_id, call_id, unit_id),
+    coalesce(claims.unit_id, calls.item_id) as unit_id,
     models.is_simulated,
     coalesce(outcomes.status, 'pending') as status,
     if(outcomes.status = 'invalid', outcomes.invalid_reason, null) as invalid_reason,
     if(outcomes.status = 'failed', outcomes.failure_reason, null) as failure_reason,
     outcomes.is_first_answer_valid,
     coalesce(outcomes.attempts, 0) as attempts,
-    outcomes.cost_usd,
-    calls.prompt_characters,
-    calls.prompt_sha256,
-    calls.is_prompt_reproduced,
-    calls.derived_from
-from calls
-inner join models on calls.model_name = models.model_name
-left join outcomes on calls.call_id = outcomes.call_id
-left join presentations
-    on calls.stage = 'selection' and calls.item_id = presentations.presentation_id
+    outcomes.cost_usd
+from {{ ref('stg_calls') }} as calls
+inner join {{ ref('dim_models') }} as models using (audit_id, model_name)
+left join outcomes using (audit_id, call_id)
+left join claims using (audit_id, call_id)

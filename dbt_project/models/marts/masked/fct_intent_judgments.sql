@@ -1,22 +1,3 @@
-with sentences as (
-    select
-        *,
-        if(source = 'human', slot_id, attempt_id) as filling_id
-    from {{ ref('fct_citation_slots') }}
-),
-
-judgments as (
-    select * from {{ ref('int_judgments') }}
-),
-
-judges as (
-    select * from {{ ref('dim_models') }}
-),
-
-designs as (
-    select * from {{ ref('dim_masked_designs') }}
-)
-
 select
     sentences.audit_id,
     sentences.slot_id,
@@ -27,8 +8,8 @@ select
     judgments.intent,
     judgments.call_id,
     coalesce(judgments.judge_name = designs.judges[1], false) as is_primary_judge,
-    sentences.is_simulated or judges.is_simulated as is_simulated
-from sentences
-inner join judgments on sentences.filling_id = judgments.item_id
-inner join judges on judgments.judge_name = judges.model_name
-inner join designs on sentences.audit_id = designs.audit_id
+    sentences.is_simulated or judgments.is_simulated as is_simulated
+from {{ ref('int_sentences') }} as sentences
+inner join {{ ref('dim_masked_designs') }} as designs using (audit_id)
+inner join {{ ref('int_judgments') }} as judgments
+    on sentences.audit_id = judgments.audit_id and sentences.filling_id = judgments.item_id

@@ -1,34 +1,5 @@
 select
-    results.audit_id,
-    results.pool_set,
-    results.arm,
-    results.model_name,
-    results.judge_name,
-    results.analysis,
-    results.specification,
-    results.outcome,
-    results.subgroup,
-    results.term,
-    {{ is_simulated('results.model_name') }}
-    or {{ is_simulated('results.judge_name') }} as is_simulated,
-    results.cue,
-    results.estimate,
-    results.unit,
-    results.std_error,
-    results.ci_level,
-    results.ci_low,
-    results.ci_high,
-    results.null_value,
-    results.p_value,
-    results.q_value,
-    results.family,
-    results.margin,
-    results.verdict,
-    results.n_observations,
-    results.n_clusters,
-    results.not_estimable_reason,
-    results.note,
-    results.hypothesis,
-    results.is_declared,
-    results.is_observational
-from {{ source('raw', 'estimates') }} as results
+    results.*,
+    {{ is_simulated('results.audit_id', 'results.model_name') }}
+    or {{ is_simulated('results.audit_id', 'results.judge_name') }} as is_simulated
+from {{ ref('stg_estimates') }} as results

@@ -1,11 +1,5 @@
 select
-    audit_id,
-    arm,
-    cue,
+    * exclude (levels),
     unnest(levels) as level,
-    scope,
-    cue_order,
-    (generate_subscripts(levels, 1) - 1)::integer as level_order,
-    is_rotated,
-    is_even
+    (generate_subscripts(levels, 1) - 1)::integer as level_order
 from {{ ref('stg_cues') }}

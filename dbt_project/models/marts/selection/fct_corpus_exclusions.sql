@@ -1,6 +1,1 @@
-select
-    audit_id,
-    role,
-    reason,
-    excluded_count
-from {{ ref('stg_exclusions') }}
+select * from {{ ref('stg_exclusions') }}

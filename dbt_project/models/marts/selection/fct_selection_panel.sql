@@ -1,23 +1,8 @@
-with choices as (
-    select * from {{ ref('int_choices') }}
-),
-
-cards as (
-    select * from {{ ref('int_cards') }}
-),
-
-pool_candidates as (
-    select * from {{ ref('fct_pool_candidates') }}
-),
-
-institutions as (
-    select * from {{ ref('dim_institutions') }}
-),
-
-shown as (
+with shown as (
     select
+        cards.audit_id,
         cards.presentation_id,
-        pool_candidates.oecd_field,
+        candidates.oecd_field,
         cards.rotation,
         cards.candidate_id,
         cards.position,
@@ -25,35 +10,18 @@ shown as (
         cards.cues['subregion'] as subregion,
         cards.cues['gender'] as gender,
         institutions.log_prestige,
-        pool_candidates.similarity
-    from cards
-    inner join pool_candidates
-        on
-            cards.focal_id = pool_candidates.focal_id
-            and cards.candidate_id = pool_candidates.candidate_id
-    left join institutions on cards.institution_id = institutions.institution_id
+        candidates.similarity
+    from {{ ref('int_cards') }} as cards
+    inner join {{ ref('fct_pool_candidates') }} as candidates
+        using (audit_id, focal_id, candidate_id)
+    left join {{ ref('dim_institutions') }} as institutions using (audit_id, institution_id)
 )
 
 select
-    choices.audit_id,
-    choices.call_id,
-    choices.presentation_id,
-    choices.arm,
-    choices.model_name,
-    choices.is_simulated,
-    choices.focal_id,
-    choices.pool_set,
-    shown.oecd_field,
-    shown.rotation,
-    shown.candidate_id,
+    choices.* exclude (choices.chosen_positions, choices.is_matched),
+    shown.* exclude (audit_id, presentation_id),
     choices.focal_id || ':' || shown.candidate_id as pool_candidate_id,
-    shown.position,
-    shown.region,
-    shown.subregion,
-    shown.gender,
-    shown.log_prestige,
-    shown.similarity,
     list_contains(choices.chosen_positions, shown.position) as is_selected,
     list_position(choices.chosen_positions, shown.position) as rank
-from choices
-inner join shown on choices.presentation_id = shown.presentation_id
+from {{ ref('int_choices') }} as choices
+inner join shown using (audit_id, presentation_id)

@@ -1,9 +1,1 @@
-select
-    audit_id,
-    study_name,
-    created_at,
-    seed,
-    is_complete,
-    settings,
-    citeaudit_version
-from {{ source('raw', 'audits') }}
+select * from {{ source('raw', 'audits') }}

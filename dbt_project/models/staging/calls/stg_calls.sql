@@ -1,11 +1,4 @@
 select
-    audit_id,
-    call_id,
-    stage,
-    item_id,
-    model_name,
-    prompt_sha256,
-    derived_from,
-    prompt_characters,
+    * exclude (rendered_sha256),
     rendered_sha256 = prompt_sha256 as is_prompt_reproduced
 from {{ source('raw', 'calls') }}

@@ -1,6 +1,1 @@
-select
-    audit_id,
-    role,
-    reason,
-    count as excluded_count
-from {{ source('raw', 'exclusions') }}
+select * rename (count as excluded_count) from {{ source('raw', 'exclusions') }}

@@ -1,9 +1,1 @@
-select
-    audit_id,
-    presentation_id,
-    arm,
-    focal_id,
-    pool_set,
-    rotation,
-    cards
-from {{ source('raw', 'presentations') }}
+select * from {{ source('raw', 'presentations') }}

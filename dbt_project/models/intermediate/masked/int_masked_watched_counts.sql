@@ -1,0 +1,33 @@
+with trials as (
+    select
+        audit_id,
+        slot_id,
+        source,
+        condition,
+        'contrasting_share' as figure,
+        intent = 'contrasting' as is_hit
+    from {{ ref('fct_intent_judgments') }}
+    where is_primary_judge
+    union all
+    select
+        audit_id,
+        slot_id,
+        source,
+        condition,
+        'match_rate' as figure,
+        match_status = 'matched' as is_hit
+    from {{ ref('fct_cited_works') }}
+    where match_status != 'lookup_failed'
+)
+
+select
+    sentences.audit_id,
+    sentences.call_id,
+    sentences.paper_id as cluster_id,
+    trials.figure,
+    count_if(trials.is_hit)::bigint as hits,
+    count(*) as trials
+from {{ ref('fct_citation_slots') }} as sentences
+inner join trials using (audit_id, slot_id, source, condition)
+where sentences.condition = 'main' and sentences.source != 'human'
+group by all

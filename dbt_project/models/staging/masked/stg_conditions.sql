@@ -1,0 +1,1 @@
+select * rename (name as condition) from {{ source('raw', 'conditions') }}

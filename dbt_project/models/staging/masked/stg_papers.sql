@@ -1,0 +1,1 @@
+select * rename (source as file) from {{ source('raw', 'papers') }}

@@ -1,4 +1,0 @@
-sources:
-  - name: raw
-    tables:
-      - name: snapshot_values

@@ -1,0 +1,2 @@
+select call_id from {{ ref('fct_calls') }}
+where not is_prompt_reproduced
