@@ -1,13 +1,15 @@
 """Builds a study's own dbt models on top of the published marts."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import duckdb
 
 from citeaudit.core.records import digest
-from citeaudit.dbt_project.runner import PROJECT, dbt_files, invoke
+from citeaudit.dbt_project.invocation import PROJECT, invoke
+from citeaudit.dbt_project.runner import dbt_files
 from citeaudit.warehouse.reading import mart_names
 
 SCHEMA = "analysis"
@@ -40,4 +42,6 @@ def build_own_models(folder: Path, database: Path, scratch: Path) -> None:
     }
     for name, content in documents.items():
         (project / name).write_text(json.dumps(content))  # JSON is YAML
-    invoke(["build"], project, database, project, kinds={})
+    text = "".join(path.read_text("utf-8", "replace") for path in dbt_files(folder))
+    asked_for = re.findall(r"env_var\(\W*(\w+)", text)
+    invoke(["build"], project, database, project, variables={}, visible=asked_for)

@@ -129,10 +129,15 @@ def _labelled(rule: Rule) -> Expectation:
 
 
 def _write_site(context: Any, folder: Path) -> Path:
-    shutil.rmtree(folder, ignore_errors=True)  # or the pages of earlier checks would be listed
-    backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder.resolve())}
-    context.add_data_docs_site("checks", {"class_name": "SiteBuilder", "store_backend": backend})
-    context.build_data_docs()
+    # Written elsewhere first: Great Expectations would read a `$` in the path as a variable.
+    with tempfile.TemporaryDirectory(prefix="citeaudit-") as scratch:
+        site = f"{scratch}/site"
+        backend = {"class_name": "TupleFilesystemStoreBackend", "base_directory": site}
+        settings = {"class_name": "SiteBuilder", "store_backend": backend}
+        context.add_data_docs_site("checks", settings)
+        context.build_data_docs()
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(site, folder, copy_function=shutil.copyfile)
     return folder / "index.html"
 
 

@@ -180,8 +180,20 @@ def test_the_api_refuses_a_filter_that_matches_nothing(study):
 
 
 def test_docs_writes_the_dictionary_that_the_manual_shows_and_both_sites(study):
-    command("docs", study)
+    result = harness.cli("docs", study)  # a new process, in which dbt has not yet run
+    assert result.returncode == 0, result.stderr
     written = study / "reports" / "_docs"
     assert (written / "dictionary.md").read_text() == (ROOT / "docs" / "marts.md").read_text()
     assert "fct_selection_panel" in (written / "dbt.html").read_text()
     assert "responses-chat-app" in (written / "checks" / "index.html").read_text()
+
+
+def test_docs_that_fail_leave_the_last_site_as_it_was(study, tmp_path, monkeypatch):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    page = copy / "reports" / "_docs" / "dictionary.md"
+    page.parent.mkdir(exist_ok=True)
+    page.write_text("the last site")
+    monkeypatch.setattr("citeaudit.dbt_project.runner.Dbt.write_docs", lambda self: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        command("docs", copy)
+    assert page.read_text() == "the last site"

@@ -216,8 +216,8 @@ def test_each_check_fails_on_the_damage_that_it_guards_against(study, tmp_path, 
     chosen = [suite for suite in suites if check in [rule.name for rule in suite.rules]]
     if check in ("cues_rotate", "prompts_are_even"):
         with pytest.raises(CiteauditError, match=f"{check}.* See .*docs.index.html"):
-            run_suites(chosen, tmp_path / "docs")
-        assert "Failed" in (tmp_path / "docs" / "index.html").read_text("utf-8")
+            run_suites(chosen, tmp_path / "$docs")
+        assert "Failed" in (tmp_path / "$docs" / "index.html").read_text("utf-8")
     else:
         assert check in {c.check_name for c in run_suites(chosen, tmp_path) if not c.passed}
     assert query(study, f"from fct_quality_checks where check_name = '{check}'").passed.all()

@@ -1,0 +1,64 @@
+"""Runs one dbt command in this process, whatever dbt settings the user has."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
+
+from citeaudit.core.errors import CiteauditError
+
+PROJECT = Path(__file__).parent
+
+
+def invoke(
+    command: Sequence[str],
+    project: Path,
+    database: Path,
+    scratch: Path,
+    variables: Mapping[str, Any],
+    manifest: Any = None,
+    *,
+    visible: Collection[str] = (),
+) -> Any:
+    """Of the environment's DBT_* variables, dbt sees only those that are `visible`."""
+    arguments = [
+        *command,
+        *("--project-dir", str(project), "--profiles-dir", str(PROJECT)),
+        *("--profile", "citeaudit", "--target", "build"),
+        *("--vars", yaml.safe_dump({"database": {"path": str(database)}, **variables})),
+        *("--target-path", str(scratch / "target"), "--log-path", str(scratch)),
+        *("--log-level", "none", "--log-level-file", "none"),
+        "--write-json" if command[0] == "docs" else "--no-write-json",
+        *("--no-send-anonymous-usage-stats", "--no-partial-parse"),
+    ]
+    with _hidden([name for name in os.environ if name[:4] == "DBT_" and name not in visible]):
+        outcome = dbtRunner(manifest).invoke(arguments)
+    # dbt would keep the file, and its last rows in a log beside it, for as long as we live.
+    DuckDBConnectionManager.close_all_connections()
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    if not outcome.success:
+        faults = [_fault(each) for each in outcome.result or [] if each.status in ("error", "fail")]
+        raise CiteauditError(f"dbt {command[0]} failed. {outcome.exception or ' '.join(faults)}")
+    return outcome.result
+
+
+def _fault(result: Any) -> str:
+    if result.status == "fail" and result.node.resource_type == "test":
+        return f"{result.node.name}: {result.failures} rows break this test."
+    return f"{result.node.name}: {result.message}"
+
+
+@contextmanager
+def _hidden(names: Sequence[str]) -> Iterator[None]:
+    """dbt reads its settings from the environment, and has no option to ignore them."""
+    values = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(values)
