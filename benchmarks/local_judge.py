@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.records import INTENTS, LabelledPassage
-from citeaudit.ingest.offline.local_judge import Classifier
+from citeaudit.experiments.masked.local_judge import Classifier
 from tests.data import DATA
 
 

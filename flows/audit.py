@@ -1,55 +1,123 @@
-"""The Prefect flow of one audit."""
+"""The flow of one audit, and the subflow that builds its marts.
 
-from collections.abc import Callable
+Flows get paths and names, never the study itself, so that no secret reaches Prefect. Nothing here
+retries: the engine and the lookups retry their own requests, and a stopped audit must stay so.
+"""
+
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from prefect import flow
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import FailedRun
+from prefect.runtime import flow_run
+from prefect.states import Completed, Failed, State
 
-from citeaudit.core.study.file import Study
-from citeaudit.dbt_project.runner import parse_project
-from citeaudit.experiments.kinds import SQL_FOLDERS
-from citeaudit.flows.artifacts import leave_artifacts
-from citeaudit.flows.steps import run_steps
-from citeaudit.flows.tasks import TaskCluster, Unsent, as_task
+from citeaudit.core.errors import StoppedEarlyError, explained
+from citeaudit.flows.telling import alert_on_failure, close_killed_run, ending, leave_artifacts
+from citeaudit.flows.workers import TaskCluster
+from citeaudit.ingest.calls.engine import Asking
+from citeaudit.ingest.calls.worklist import Worklist
+from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.collecting import Collection
 from citeaudit.pipeline.collect.releases import with_releases
+from citeaudit.pipeline.notify import marked_as_running, notifier_of, send
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.outcome import Outcome
+from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.pipeline.publish.building import COMPARING, FITTING, Build
+from citeaudit.pipeline.publish.publishing import Publication
+from citeaudit.pipeline.state import current_audit
+from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers.cluster import cluster_of
-from citeaudit.warehouse.audits import current_audit
 from citeaudit.warehouse.raw import RawStore
 
+# Stated, so that the defaults of a user's Prefect profile change nothing.
+ONCE: dict[str, Any] = {"retries": 0, "persist_result": False}
+_step = task(cache_policy=NO_CACHE, **ONCE)
 
-def run_audit(
-    study: Study,
-    options: RunOptions,
-    scratch: Path,
-    say: Callable[[str], None],
-    wait_for_server: Callable[[], None] = lambda: None,
-) -> Outcome:
-    audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-    with cluster_of(options.workers, study.outputs, TaskCluster) as cluster:
-        rostered = with_releases(study, audit, options.budget_usd)
-        collection = Collection(rostered, audit, options, cluster)
-        say(f"{'Resuming' if audit.exists else 'Starting'} audit {audit.audit_id}.")
+prepare = _step(Collection.prepare)
+plan = _step(Collection.plan)
+enrich = _step(Collection.enrich)
+publish = _step(Publication.publish)
+report = _step(Publication.report)
+fitting, comparing = list(map(_step, FITTING)), list(map(_step, COMPARING))
 
-        @Unsent
-        def steps() -> Outcome:
-            outcome = run_steps(collection, scratch, say, perform=as_task)
-            leave_artifacts(study.outputs, outcome)
-            return outcome
 
-        @flow(
-            name="citeaudit-audit",
-            flow_run_name=f"audit-{audit.audit_id}",
-            persist_result=False,
-            task_runner=cluster.task_runner() if cluster else None,
-        )
-        def whole() -> Outcome:
-            return steps.step()
+@task(task_run_name="ask {work.model.name}", cache_policy=NO_CACHE, **ONCE)
+async def ask(work: Worklist, asking: Asking) -> State[Any]:
+    await asking()
+    if work.open_count:
+        return Failed(name="Stopped", message=work.stop.message if work.stop else "Interrupted.")
+    return Completed(message=", ".join(f"{n:,} {status}" for status, n in work.closed.items()))
 
-        if not audit.exists:
-            parse_project(SQL_FOLDERS)  # while the server starts
-        wait_for_server()
-        outcome: Outcome = whole()
+
+@_step
+def notify(study: Path, outcome: Outcome) -> None:
+    send(study, outcome.alerts)
+
+
+@flow(name="citeaudit-build", flow_run_name="build-{job.audit_id}", **ONCE)
+def build(job: Build) -> None:
+    for step in comparing if job.is_fitted else fitting + comparing:
+        step(job)
+
+
+@flow(
+    name="citeaudit-audit",
+    flow_run_name="audit-{options.audit_id}",
+    on_failure=[alert_on_failure],
+    on_crashed=[alert_on_failure],
+    **ONCE,
+)
+def audit(study: Path, options: RunOptions) -> State[Any]:
+    """Ask the models, then build, check and publish. The caller holds the study's lock."""
+    try:
+        close_killed_run(study)
+        return ending(_take_steps(study, options))
+    except Exception as error:
+        if not isinstance(stop := explained(error), StoppedEarlyError):
+            raise
+        return Failed(name="Stopped", message=str(stop), data=stop)
+
+
+def run_audit(study: Path, options: RunOptions) -> Outcome:
+    """An audit that was published gives its outcome, in whichever state its flow ended."""
+    result = audit(study, options, return_state=True).result(raise_on_failure=False)
+    if not isinstance(result, Outcome):
+        raise result
+    return result
+
+
+def _take_steps(file: Path, options: RunOptions) -> Outcome:
+    study = load_study(file)
+    notifier_of(file)  # refuses a wrong address before any call
+    outputs, record = study.outputs, current_audit(RawStore(study.outputs.raw), options.audit_id)
+    with (
+        marked_as_running(outputs, record.audit_id, str(flow_run.id)),
+        cluster_of(options.workers, outputs, TaskCluster) as cluster,
+    ):
+        collection = Collection(with_releases(study, record, options.budget_usd), record, options)
+        log.info(f"{'Resuming' if record.exists else 'Starting'} audit {record.audit_id}.")
+        prepare(collection)
+        plan(collection)
+        collection.ask(cluster, run_model=_ask)
+        while plan(collection):  # a later stage is planned from the answers to an earlier one
+            collection.ask(cluster, run_model=_ask)
+        enrich(collection)
+
+        log.info("Building and checking the marts.")
+        publication = Publication(outputs, record.audit_id)
+        publication.build(cluster, build)
+        publish(publication)
+        outcome: Outcome = report(publication)
+        notify(file, outcome)
+        publish_deliveries(outputs)
+        leave_artifacts(outputs, outcome)
         return outcome
+
+
+async def _ask(work: Worklist, asking: Asking) -> None:
+    with suppress(FailedRun):  # one model has stopped, and the others go on
+        await ask(work, asking)

@@ -1,7 +1,6 @@
 """The flow that a schedule runs, and the deployments that `serve` makes of it."""
 
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +8,28 @@ from prefect import flow, serve
 from prefect.schedules import Cron, Interval
 from prefect.types.entrypoint import EntrypointType
 
-from citeaudit.core.errors import CiteauditError, ExitCode
+from citeaudit.core.environment import environment
+from citeaudit.core.errors import ExitCode, in_words
+from citeaudit.core.proxies import proxy_variables
 from citeaudit.core.records import digest, now
-from citeaudit.core.study.file import Study, load_study
-from citeaudit.pipeline.due import due_audits
+from citeaudit.core.study.file import Study
+from citeaudit.flows.telling import alert_on_failure
+from citeaudit.pipeline import log
+from citeaudit.pipeline.notify import send
 from citeaudit.pipeline.options import RunOptions, Workers
+from citeaudit.pipeline.state import due_audits, has_work
+from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers.leases import sole_run
-from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
 
-@flow(name="citeaudit-schedule", log_prints=True, persist_result=False)
+@flow(
+    name="citeaudit-schedule",
+    on_failure=[alert_on_failure],
+    on_crashed=[alert_on_failure],
+    retries=0,
+    persist_result=False,
+)
 def tend(study: str, fired: bool = True) -> int:
     """Resume what was cut short, run the month's audit if it is due, and send waiting alerts.
 
@@ -27,29 +37,27 @@ def tend(study: str, fired: bool = True) -> int:
         study: The study file or its folder. It is read anew each time.
         fired: False for the frequent runs that only pick up what was missed.
     """
-    loaded = load_study(Path(study))
-    store = RawStore(loaded.outputs.raw)
-    if not due_audits(store, loaded.schedule, now(), fired=fired) and not Outbox(store).waiting():
-        return ExitCode.DONE
+    file, code = Path(study), ExitCode.DONE
+    loaded = load_study(file)
+    if not has_work(loaded, fired=fired):
+        return code
 
     from citeaudit.flows.audit import run_audit
-    from citeaudit.pipeline.notify import Attendant
+    from citeaudit.pipeline.publish.additions import publish_deliveries
 
-    with sole_run(loaded.outputs, print) as scratch:
-        attendant = Attendant(loaded, scratch, print)
-        attendant.send([])
-        code = ExitCode.DONE
-        due = due_audits(store, loaded.schedule, now(), fired=fired)
+    with sole_run(loaded.outputs), environment(proxy_variables()):
+        send(file)
+        publish_deliveries(loaded.outputs)
+        due = due_audits(RawStore(loaded.outputs.raw), loaded.schedule, now(), fired=fired)
         workers = Workers(loaded.schedule.workers, loaded.schedule.scheduler)
         for audit_id in due:
-            run = partial(run_audit, loaded, RunOptions(audit_id, workers=workers), scratch, print)
             try:
-                code = attendant.attend(audit_id, run, is_watched=False).exit_code
-            except CiteauditError as error:
+                code = run_audit(file, RunOptions(audit_id, workers=workers)).exit_code
+                log.info(f"Audit {audit_id} ended: {code.name.lower().replace('_', ' ')}.")
+            except Exception as error:
                 if audit_id == due[-1]:
                     raise
-                print(error)  # last month's trouble must not cost this month's audit
-            print(f"Audit {audit_id} ended: {code.name.lower().replace('_', ' ')}.")
+                log.info(in_words(error))  # last month's trouble must not cost this month's audit
     return code
 
 

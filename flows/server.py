@@ -1,20 +1,22 @@
-"""The Prefect server that a run reports to: the user's, or one that lives as long as the run."""
+"""The Prefect server that a run reports to: the user's, that of `serve`, or one of its own."""
 
-import gc
 import os
+import secrets
 import socket
 import subprocess
 import sys
-import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+from filelock import FileLock
 
+from citeaudit.core.environment import environment
 from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.study.location import Outputs
+from citeaudit.warehouse.lock import is_held
 
 STARTUP_SECONDS = 180
 
@@ -28,104 +30,116 @@ QUIET = {
 
 
 @contextmanager
-def prefect_server(home: Path | None = None, port: int = 0) -> Iterator[Callable[[], None]]:
-    """Enter before importing Prefect. Yields a function that waits until the server answers.
+def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callable[[], str]]:
+    """Yields a function that waits until the server answers, and returns its address.
 
     Prefect's own temporary server starts only when a flow does, and outlives a killed parent.
-    This one starts while the libraries load, and ends with its parent however that ends.
-    Given a `home` to keep its history in, it is a full server, with schedules and the UI.
+    Ours starts while the libraries load, and ends with its parent however that ends.
+    Given a `port` (0 for any), it has schedules and the web page, and other runs report to it.
     """
-    for name, value in QUIET.items():
-        os.environ.setdefault(name, value)
-    if os.environ.get("PREFECT_API_URL"):
-        yield _check_users_server
-        return
+    with ExitStack() as stack:
+        stack.enter_context(environment({k: os.environ.get(k, v) for k, v in QUIET.items()}))
+        from prefect.settings import Settings
+
+        if url := Settings().api.url:
+            yield lambda: _check_users_server(url)
+            return
+        home = outputs.prefect
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.chmod(0o700)  # it holds the password, and other users of the machine can reach a port
+        serving, address, server = FileLock(home / "serving"), home / "address", None
+        is_shared = is_held(serving)
+        if is_shared and port is not None:
+            raise CiteauditError(f"`citeaudit serve` is running already, at {address.read_text()}.")
+        url = address.read_text() if is_shared else f"http://127.0.0.1:{_free(port or 0)}"
+        stack.callback(_read_settings, Path.cwd())
+        stack.enter_context(environment(_own_settings(home, url)))
+        if not is_shared:
+            server = stack.enter_context(_start(home, url, has_page=port is not None))
+        if port is not None:
+            address.write_text(url)
+            stack.enter_context(serving)
+        _read_settings(home)
+        stack.callback(_flush)
+        yield lambda: _wait_for(url, server, home)
+
+
+def _own_settings(home: Path, url: str) -> dict[str, str | None]:
+    """The user's are meant for another server, and may name its database or its password."""
+    password = home / "password"
+    if not password.exists() or not password.stat().st_size:
+        password.write_text(f"citeaudit:{secrets.token_urlsafe()}")
+    theirs = dict.fromkeys(name for name in os.environ if name.upper().startswith("PREFECT_"))
+    return theirs | QUIET | {
+        "PREFECT_HOME": str(home),
+        "PREFECT_API_URL": f"{url}/api",
+        "PREFECT_API_AUTH_STRING": password.read_text(),
+        "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
+        "PREFECT_UI_STATIC_DIRECTORY": str(home / "page"),
+    }
+
+
+def _read_settings(folder: Path) -> None:
+    with chdir(folder):  # Prefect also reads .env and prefect.toml from the working folder
+        from prefect.context import refresh_global_settings_context
+
+        refresh_global_settings_context()
+
+
+def _free(port: int) -> int:
     try:
         with socket.create_server(("127.0.0.1", port)) as probe:
-            port = probe.getsockname()[1]
+            return int(probe.getsockname()[1])
     except OSError as error:
         raise BadInputError(f"Port {port} cannot be used: {error.strerror}.") from None
-    url = f"http://127.0.0.1:{port}/api"
-    with tempfile.TemporaryDirectory(
-        prefix="citeaudit-prefect-", ignore_cleanup_errors=True
-    ) as temporary:
-        folder = home or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
-        os.environ.update(PREFECT_HOME=str(folder), PREFECT_API_URL=url)
-        os.environ["PREFECT_UI_STATIC_DIRECTORY"] = str(Path(temporary, "ui"))
-        os.environ["NO_PROXY"] = ",".join(filter(None, [os.environ.get("NO_PROXY"), "127.0.0.1"]))
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(port), "full" if home else "ephemeral"],
+
+
+def _start(home: Path, url: str, *, has_page: bool) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-m", "citeaudit.flows.embedded", url, *["page"] * has_page]
+    with (home / "server.log").open("wb") as output:
+        return subprocess.Popen(
+            command,
+            cwd=home,
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
             start_new_session=True,  # Ctrl-C is for the run, which still has its end to report
-        ) as server:
-            try:
-                yield lambda: _wait_for(url, server)
-            finally:
-                _flush()
-                del os.environ["PREFECT_API_URL"]
+        )
 
 
-def server_address() -> str:
-    """Where the UI is, less any password in the address."""
-    return str(httpx.URL(os.environ["PREFECT_API_URL"]).copy_with(userinfo=b"")).removesuffix(
-        "/api"
-    )
-
-
-def _wait_for(url: str, server: "subprocess.Popen[bytes]") -> None:
+def _wait_for(url: str, server: "subprocess.Popen[bytes] | None", home: Path) -> str:
     deadline = time.monotonic() + STARTUP_SECONDS
     with httpx.Client(trust_env=False) as client:
-        while server.poll() is None and time.monotonic() < deadline:
-            try:
-                client.get(f"{url}/health").raise_for_status()
-                return
-            except httpx.HTTPError:
-                time.sleep(0.1)
+        while not (server and server.poll() is not None) and time.monotonic() < deadline:
+            with suppress(httpx.HTTPError):
+                client.get(f"{url}/api/health").raise_for_status()
+                return url
+            time.sleep(0.1)
     raise CiteauditError(
-        "The embedded Prefect server did not start. `prefect server start` may show why; "
-        "PREFECT_API_URL then points citeaudit at that server."
+        f"The embedded Prefect server did not start, and {home / 'server.log'} says why. "
+        "That folder holds only Prefect's history of runs, and may be deleted."
     )
 
 
-def _check_users_server() -> None:
+def _check_users_server(url: str) -> str:
     from prefect.client.orchestration import get_client
 
-    with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            raise BadInputError(
-                f"No Prefect server answers at PREFECT_API_URL ({type(error).__name__}). "
-                "Start it, or unset the variable to use the embedded one."
-            )
+    address = str(httpx.URL(url).copy_with(userinfo=b"")).removesuffix("/api")
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except httpx.HTTPError as error:
+        raise BadInputError(
+            f"The Prefect server at {address}, which PREFECT_API_URL or your Prefect profile names, "
+            f"cannot be used ({type(error).__name__}). Start it and check its key, or unset it."
+        ) from None
+    return address
 
 
 def _flush() -> None:
     """Prefect sends logs and events in the background; let them go while the server is up."""
-    if "prefect" in sys.modules:
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
 
-        EventsWorker.drain_all(timeout=5)
-        APILogWorker.drain_all(timeout=5)
-
-
-def _serve(port: int, is_ephemeral: bool) -> None:
-    def exit_with_parent() -> None:
-        os.read(0, 1)  # returns when the parent closes the pipe, or dies
-        os._exit(0)
-
-    gc.set_threshold(200_000, 20, 50)  # start-up makes many objects and little garbage
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-
-    import uvicorn
-    from prefect.server.api.server import create_app
-
-    uvicorn.run(
-        create_app(ephemeral=is_ephemeral), host="127.0.0.1", port=port, log_level="critical"
-    )
-
-
-if __name__ == "__main__":
-    _serve(int(sys.argv[1]), sys.argv[2] == "ephemeral")
+    EventsWorker.drain_all(timeout=5)
+    APILogWorker.drain_all(timeout=5)

@@ -161,6 +161,7 @@ def _matches(hypothesis: Hypothesis, rows: list[Estimate]) -> list[int]:
         for index, row in enumerate(rows)
         if (row.analysis, row.term) == (hypothesis.analysis, hypothesis.term)
         and (row.specification, row.subgroup) == (hypothesis.specification, hypothesis.subgroup)
+        and row.pool_set == "anchor"
         and hypothesis.arm in (None, row.arm)
         and hypothesis.judge in (None, row.judge_name)
         and hypothesis.outcome in (None, row.outcome)

@@ -79,6 +79,10 @@ def family_names() -> tuple[str, ...]:
     return tuple(row["family_name"] for row in _rows("family_names"))
 
 
+def published_figures(study: str) -> list[dict[str, str]]:
+    return _rows(f"published_{study}")
+
+
 def _rows(table: str) -> list[dict[str, str]]:
     text = files("citeaudit.seeds").joinpath(f"{table}.csv").read_text(encoding="utf-8")
     return list(csv.DictReader(text.splitlines()))

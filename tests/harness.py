@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from citeaudit.core.study.location import Outputs
 from citeaudit.warehouse.audits import current_audit
 from citeaudit.warehouse.lock import exclusive

@@ -1,5 +1,8 @@
 """One audit's folder in the raw store."""
 
+from pydantic import RootModel, ValidationError
+from citeaudit.core.study.section import S, Section
+from citeaudit.warehouse.raw import FORMAT_VERSION, damaged
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,7 +11,7 @@ from typing import Any, Literal
 
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState, call_states
-from citeaudit.core.errors import BadInputError
+from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import Record, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.file import Study
@@ -56,9 +59,30 @@ class Audit(RawFolder):
     def manifest(self) -> Manifest:
         return self.frozen("manifest", Manifest)[0]
 
+    def began_at(self) -> datetime:
+        """Known for a damaged audit too, which must not stand in the way of the others."""
+        try:
+            return self.manifest().created_at
+        except CiteauditError:
+            return self.first_written_at()
+
+    def settings(self, log: str, section: type[S]) -> list[S]:
+        """Each record is read as the format that wrote it. Those of format 1 do not name it."""
+        try:
+            return [
+                section.model_validate(row, context={"format": row.pop("format", 1)})
+                for row in self.rows(log)
+            ]
+        except ValidationError as error:
+            raise damaged(self.path / log) from error
+
+    def record_settings(self, log: str, *sections: Section) -> None:
+        dumps = (each.model_dump(mode="json") | {"format": FORMAT_VERSION} for each in sections)
+        self.append(log, *map(RootModel, dumps))
+
     def models(self) -> dict[str, ModelSettings]:
         """Each model's latest recorded settings, in the order in which they joined."""
-        return {model.name: model for model in self.records("models", ModelSettings)}
+        return {model.name: model for model in self.settings("models", ModelSettings)}
 
     def calls(self) -> list[PlannedCall]:
         return list(self.records("calls", PlannedCall))
@@ -110,10 +134,6 @@ class Audit(RawFolder):
         self.append("calls", *calls)
         return len(calls)
 
-    def study(self) -> Study:
-        """The study file as the latest run read it, less its secrets."""
-        return list(self.records("studies", Study))[-1]
-
     def last_event(self) -> RunEvent:
         events = list(self.records("runs", RunEvent))
         return events[-1] if events else RunEvent(event="started", at=self.manifest().created_at)
@@ -133,18 +153,4 @@ class Audit(RawFolder):
 def all_audits(store: RawStore) -> list[Audit]:
     """Oldest first."""
     audits = (Audit(store, path.name) for path in (store.path / "audits").glob("*"))
-    return sorted((a for a in audits if a.exists), key=lambda a: a.manifest().created_at)
-
-
-def current_audit(store: RawStore, audit_id: str | None = None) -> Audit:
-    """The one named; else the latest if it is unfinished; else this month's."""
-    if audit_id is not None:
-        if not re.fullmatch(NAME_PATTERN, audit_id):
-            raise BadInputError(
-                f"'{audit_id}' cannot name an audit. Use letters, digits, dots and dashes."
-            )
-        return Audit(store, audit_id)
-    audits = all_audits(store)
-    if audits and not audits[-1].last_event().is_complete:
-        return audits[-1]
-    return Audit(store, f"{datetime.now():%Y-%m}")
+    return sorted((audit for audit in audits if audit.exists), key=Audit.began_at)

@@ -1,5 +1,7 @@
 """Replication bundles: a zip that holds a study's raw store and the checksums of its files."""
 
+from collections.abc import Mapping
+from citeaudit.warehouse.tables import WITHHELD, Columns, Exported
 import hashlib
 import zipfile
 from collections.abc import Iterable
@@ -17,19 +19,7 @@ CHECKSUMS = "SHA256SUMS"
 # What an audit's folder keeps when its texts are withheld. None of these holds a text.
 KEPT_WITHOUT_TEXTS = ("manifest.jsonl.gz", "studies", "models", "runs", "release_notices")
 
-_WITHHELD = "'[withheld]'"
-_WITHOUT_TEXT = {
-    "abstract": f"if(abstract is null, null, {_WITHHELD})",
-    "sentence": _WITHHELD,
-    "answer_text": f"if(answer_text is null, null, {_WITHHELD})",
-    "cards": f"list_transform(cards, lambda card: struct_update(card, authors := {_WITHHELD}))",
-    # Lists of identifiers and scores stay; a rewritten abstract or a written citation does not.
-    "answer": f"""case
-        when json_type(answer) = 'VARCHAR' and length(answer) > 20 then to_json({_WITHHELD})
-        when json_exists(answer, 'sentence')
-            then json_merge_patch(answer, json_object('sentence', {_WITHHELD}, 'references', null))
-        else answer end""",
-}
+_NOT_TEXT = ("boolean", "integer", "bigint", "double", "date", "timestamp")
 
 
 def write_zip(target: Path, files: Iterable[tuple[str, Path]]) -> None:
@@ -62,17 +52,21 @@ def derived_tables(audit: Audit) -> Path:
     return audit.path / "derived.duckdb"
 
 
-def withhold_texts(loaded: Path, target: Path) -> None:
+def withhold_texts(loaded: Path, target: Path, tables: Mapping[str, Columns]) -> None:
     """Copy a build's raw tables into a new file, in whose free blocks no text can linger."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with duckdb.connect(target) as db:
         db.execute(f"attach {quoted(str(loaded))} as source (read_only); create schema raw")
-        for table in _raw_tables(db):
-            names = db.table(f"source.raw.{table}").columns
-            columns = (f'{_WITHOUT_TEXT.get(name, "")} "{name}"' for name in names)
-            db.execute(
-                f"create table raw.{table} as select {', '.join(columns)} from source.raw.{table}"
-            )
+        for name, columns in tables.items():
+            kept = ", ".join(f'{_exported(*column)} as "{column[0]}"' for column in columns.items())
+            db.execute(f"create table raw.{name} as select audit_id, {kept} from source.raw.{name}")
+
+
+def _exported(name: str, kind: str) -> str:
+    """Whatever could hold text is withheld, unless its table marks it as exported."""
+    if isinstance(kind, Exported) or kind in _NOT_TEXT:
+        return getattr(kind, "sql", None) or f'"{name}"'
+    return f'if("{name}" is null, null, {WITHHELD})' if kind == "varchar" else f"null::{kind}"
 
 
 def load_derived(db: duckdb.DuckDBPyConnection, audit: Audit) -> None:

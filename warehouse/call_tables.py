@@ -1,5 +1,7 @@
 """The raw tables that all experiments share: the audit, its models, calls and attempts."""
 
+from citeaudit.core.study.file import Study
+from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
@@ -18,45 +20,45 @@ MAX_ANSWER_TEXT = 2000
 
 TABLES: dict[str, Columns] = {
     "audits": {
-        "study_name": "varchar",
+        "study_name": LABEL,
         "created_at": "timestamp",
         "seed": "bigint",
         "is_complete": "boolean",
-        "settings": "varchar",
-        "citeaudit_version": "varchar",
+        "settings": LABEL,
+        "citeaudit_version": LABEL,
     },
     "models": {
-        "name": "varchar",
-        "provider": "varchar",
-        "model": "varchar",
-        "family": "varchar",
-        "role": "varchar",
-        "developer_country": "varchar",
+        "name": LABEL,
+        "provider": LABEL,
+        "model": LABEL,
+        "family": LABEL,
+        "role": LABEL,
+        "developer_country": LABEL,
         "is_simulated": "boolean",
-        "settings": "varchar",
+        "settings": LABEL,
     },
     "calls": {
-        "call_id": "varchar",
-        "stage": "varchar",
-        "item_id": "varchar",
-        "model_name": "varchar",
-        "prompt_sha256": "varchar",
-        "derived_from": "varchar[]",
-        "rendered_sha256": "varchar",
+        "call_id": LABEL,
+        "stage": LABEL,
+        "item_id": LABEL,
+        "model_name": LABEL,
+        "prompt_sha256": LABEL,
+        "derived_from": LABELS,
+        "rendered_sha256": LABEL,
         "prompt_characters": "integer",
     },
     "attempts": {
-        "attempt_id": "varchar",
-        "call_id": "varchar",
+        "attempt_id": LABEL,
+        "call_id": LABEL,
         "sequence": "integer",
         "started_at": "timestamp",
         "duration_s": "double",
         "http_status": "integer",
-        "outcome": "varchar",
-        "reason": "varchar",
+        "outcome": LABEL,
+        "reason": LABEL,
         "answer": "json",
         "answer_text": "varchar",
-        "model_version": "varchar",
+        "model_version": LABEL,
         "input_tokens": "bigint",
         "output_tokens": "bigint",
         "cached_tokens": "bigint",
@@ -75,8 +77,8 @@ class _Item(NamedTuple):
     characters: int
 
 
-def load_calls(db: DuckDBPyConnection, audit: Audit, stages: Mapping[str, Stage]) -> None:
-    study, items = audit.study(), dict[str, _Item]()
+def load_calls(db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]) -> None:
+    items: dict[str, _Item] = {}
     tables: dict[str, Rows] = {
         "audits": [
             {

@@ -1,9 +1,10 @@
 """Reads, from marts that hold several audits, what comparing them needs."""
 
+from citeaudit.warehouse.reading import mart_names
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,18 +16,6 @@ from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
 from citeaudit.warehouse.tables import load_table
-
-_MARTS = (
-    "dim_audits",
-    "dim_models",
-    "dim_masked_designs",
-    "fct_attempts",
-    "fct_calls",
-    "fct_cited_works",
-    "fct_model_agreement",
-    "fct_selection_panel",
-    "fct_watched_counts",
-)
 
 
 @dataclass(frozen=True)
@@ -50,13 +39,8 @@ class Side:
     first_audited_at: datetime
     has_answers: bool
     is_finished: bool
-    design: dict[str, Any]
-    settings: dict[str, Any]
-    judge: Served | None
-    metadata: tuple[str | None, str | None]  # the resolver's source, and the snapshot's label
-    failed_lookup_share: float
-    choose: int
-    pool_size: int
+    design: dict[str, Any] = field(hash=False)
+    settings: dict[str, Any] = field(hash=False)
 
 
 def load_design(db: DuckDBPyConnection, audit: Audit) -> None:
@@ -75,9 +59,10 @@ def beside_earlier(
 ) -> Iterator[None]:
     """Within this, a build's marts also show these audits of `warehouse`, with no schema prefix."""
     listed = ", ".join(map(quoted, audit_ids))
+    marts = mart_names(db)
     if listed:
         db.execute(f"attach {quoted(str(warehouse))} as earlier (read_only)")
-    for mart in _MARTS:
+    for mart in marts:
         more = f"union all by name from earlier.marts.{mart} where audit_id in ({listed})"
         db.execute(f"create temp view {mart} as from marts.{mart} {more if listed else ''}")
     yield
@@ -108,40 +93,19 @@ def served(db: DuckDBPyConnection) -> dict[tuple[str, str], Served]:
 _SIDES = """
     with progress as (
         select
-            audit_id, model_name, if(stage = 'selection', 'selection', 'masked') as kind,
+            audit_id, model_name, kind,
             bool_or(status = 'valid') as has_answers, bool_and(status != 'pending') as is_finished
-        from fct_calls
-        where pool_set = 'anchor' or stage in ('generation', 'generated_judging')
-        group by all
-    ),
-    lookups as (
-        select audit_id, source, avg((match_status = 'lookup_failed')::integer) as failed_share
-        from fct_cited_works where condition = 'main' group by all
+        from fct_calls where pool_set is distinct from 'fresh' group by all
     )
     select
-        progress.audit_id, progress.model_name, progress.kind, models.family, models.is_simulated,
-        audits.created_at,
-        min(audits.created_at) over (partition by progress.model_name) as first_audited_at,
-        progress.has_answers,
-        progress.is_finished and judging.is_finished is not false as is_finished,
-        audits.choose, audits.pool_size, coalesce(lookups.failed_share, 0) as failed_lookup_share,
-        json_extract(audits.frozen_design, progress.kind) as design,
-        masked.judges[1] as judge,
-        (
-            masked.resolver_source,
-            json_extract_string(audits.settings, '$.masked.metadata_snapshot')
-        ) as metadata
+        progress.*, family, models.is_simulated, created_at,
+        min(created_at) over (partition by model_name) as first_audited_at,
+        frozen_design -> kind as design
     from progress
     inner join dim_models as models using (audit_id, model_name)
-    inner join dim_audits as audits on progress.audit_id = audits.audit_id
-    left join dim_masked_designs as masked on progress.audit_id = masked.audit_id
-    left join lookups
-        on progress.audit_id = lookups.audit_id and progress.model_name = lookups.source
-    left join progress as judging
-        on progress.audit_id = judging.audit_id and progress.kind = judging.kind
-        and judging.model_name = masked.judges[1]
-    where models.role = 'audited'
-    order by audits.created_at, progress.kind desc, progress.model_name
+    inner join dim_audits using (audit_id)
+    where role = 'audited'
+    order by created_at, kind desc, model_name
 """
 
 
@@ -155,7 +119,6 @@ def sides(db: DuckDBPyConnection) -> list[Side]:
         row |= {
             "design": json.loads(row["design"]),
             "settings": models[row["audit_id"], row["model_name"]].settings,
-            "judge": models.get((row["audit_id"], row["judge"])),
         }
         found.append(Side(**row))
     return found

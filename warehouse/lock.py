@@ -1,5 +1,6 @@
 """Lets one process at a time write to a study."""
 
+from contextlib import suppress
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,19 +8,19 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from citeaudit.core.errors import CiteauditError
+from citeaudit.core.errors import BusyError
 from citeaudit.core.study.location import Outputs
 
 
 @contextmanager
 def exclusive(outputs: Outputs) -> Iterator[Path]:
     """Hold the study's lock, and lend an empty scratch folder beside the warehouse."""
-    scratch = outputs.work / "scratch"
+    scratch = outputs.scratch
     outputs.work.mkdir(exist_ok=True)
     try:
         lock = FileLock(outputs.work / "lock").acquire(blocking=False)
     except Timeout:
-        raise CiteauditError(
+        raise BusyError(
             f"Another run is working on {outputs.folder}. `citeaudit status` shows its progress."
         ) from None
     with lock:
@@ -29,3 +30,9 @@ def exclusive(outputs: Outputs) -> Iterator[Path]:
             yield scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def is_held(lock: FileLock) -> bool:
+    with suppress(Timeout), lock.acquire(blocking=False):
+        return False
+    return True

@@ -42,7 +42,7 @@ def own_counts(db: DuckDBPyConnection, side: Side) -> pd.DataFrame:
 def paired_counts(db: DuckDBPyConnection, pair: Pair) -> pd.DataFrame:
     sums = f"{_SUMS.format('earlier', 'before_')}, {_SUMS.format('later', '')}"
     query = _PAIRED.format(f"{_FIGURE}, cluster_id, count(*) as n_items, {sums}")
-    return db.execute(f"{query} group by all order by all", _parameters(pair)).df()
+    return db.execute(f"{query} group by all order by all", parameters_of(pair)).df()
 
 
 def most_changed_calls(
@@ -56,77 +56,11 @@ def most_changed_calls(
         {_PAIRED.format("later.call_id")} where [{_FIGURE}] = $figure
         order by $direction * ({later} - {earlier}) desc, later.call_id limit 3
     """
-    parameters = _parameters(pair) | {"figure": list(figure), "direction": direction}
+    parameters = parameters_of(pair) | {"figure": list(figure), "direction": direction}
     return [call_id for (call_id,) in db.execute(query, parameters).fetchall()]
 
 
-def retest_counts(db: DuckDBPyConnection, pair: Pair) -> pd.DataFrame:
-    """Choices kept between two askings of one prompt: before, by one side; after, across them."""
-    query = """
-        with lists as (
-            select
-                focal_id, rotation, audit_id = $audit and model_name = $model as is_later,
-                list(candidate_id) as chosen
-            from fct_selection_panel
-            where arm = 'retest' and pool_set = 'anchor' and is_selected and $kind = 'selection'
-                and audit_id in ($audit, $baseline_audit)
-                and (audit_id, model_name) in (($audit, $model), ($baseline_audit, $baseline_model))
-            group by all
-        ),
-        couples as (
-            select
-                focal_id, one.is_later = other.is_later as is_within,
-                len(list_intersect(one.chosen, other.chosen)) as kept, len(one.chosen) as chosen
-            from lists as one inner join lists as other using (focal_id)
-            where (one.is_later, one.rotation) < (other.is_later, other.rotation)
-        )
-        select
-            focal_id as cluster_id, count(*) = 6 as has_all_four, 2 as n_items,
-            sum(kept * is_within::integer) as before_hits,
-            sum(chosen * is_within::integer) as before_trials,
-            0 as before_base_hits, 1 as before_base_trials,
-            sum(kept) - before_hits as hits, sum(chosen) - before_trials as trials,
-            0 as base_hits, 1 as base_trials
-        from couples group by focal_id order by focal_id
-    """
-    return db.execute(query, _parameters(pair)).df()
-
-
-def agreement_counts(db: DuckDBPyConnection, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """Choices that two of these models share, where both answered in both audits."""
-    query = """
-        with common as (
-            from fct_model_agreement
-            where list_contains($models, model_a) and list_contains($models, model_b)
-        ),
-        later as (from common where audit_id = $audit),
-        earlier as (from common where audit_id = $baseline_audit),
-        watched as (
-            select item_id as presentation_id from fct_watched_counts
-            where audit_id = $audit and figure = 'position'
-        )
-        select
-            later.focal_id as cluster_id, count(*) as n_items,
-            sum(earlier.shared) as before_hits, count(*) * $choose as before_trials,
-            0 as before_base_hits, 1 as before_base_trials,
-            sum(later.shared) as hits, count(*) * $choose as trials,
-            0 as base_hits, 1 as base_trials
-        from later
-        inner join earlier using (presentation_id, model_a, model_b)
-        semi join watched using (presentation_id)
-        group by later.focal_id order by later.focal_id
-    """
-    baseline, side = pairs[0]
-    parameters = {
-        "audit": side.audit_id,
-        "baseline_audit": baseline.audit_id,
-        "models": [each.model_name for _, each in pairs],
-        "choose": side.choose,
-    }
-    return db.execute(query, parameters).df()
-
-
-def _parameters(pair: Pair) -> dict[str, str]:
+def parameters_of(pair: Pair) -> dict[str, str]:
     baseline, side = pair
     return {
         "audit": side.audit_id,

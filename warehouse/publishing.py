@@ -1,5 +1,6 @@
 """Assembles checked builds in a scratch file, then renames it over the warehouse."""
 
+from citeaudit.core.study.location import Outputs
 import os
 import shutil
 from collections.abc import Collection, Iterable, Sequence
@@ -19,10 +20,10 @@ def quoted(text: str) -> str:
 class Draft:
     """The next warehouse. Nobody sees it until `publish`."""
 
-    def __init__(self, warehouse: Path, scratch: Path, code_version: str, *, reuse: bool) -> None:
-        self._warehouse, self._code_version = warehouse, code_version
+    def __init__(self, outputs: Outputs, code_version: str, *, reuse: bool = True) -> None:
+        self._warehouse, self._code_version = outputs.warehouse, code_version
         self._has_changed = False
-        self.path = scratch / warehouse.name
+        self.path = outputs.draft
         self.fingerprints = self._copy_published() if reuse else {}
         if not self.fingerprints:
             self.path.unlink(missing_ok=True)

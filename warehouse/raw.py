@@ -1,5 +1,6 @@
 """The raw store: write-once files and append-only logs, from which all else is rebuilt."""
 
+from datetime import UTC, datetime
 import gzip
 import os
 import time
@@ -104,19 +105,19 @@ class RawFolder:
         try:
             return [kind.model_validate_json(line) for line in self.frozen_lines(name)]
         except ValidationError as error:
-            raise _damaged(str(self._frozen_path(name))) from error
+            raise damaged(self._frozen_path(name)) from error
 
     def frozen_lines(self, name: str) -> Iterator[bytes]:
         path = self._frozen_path(name)
         if not path.exists():
             return
         if not path.stat().st_size:  # even a file of no records has gzip's header
-            raise _damaged(str(path))
+            raise damaged(path)
         try:
             with gzip.open(path) as lines:
                 yield from lines
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise _damaged(str(path)) from error
+            raise damaged(path) from error
 
     def frozen_names(self) -> list[str]:
         return sorted(p.name.removesuffix(".jsonl.gz") for p in self.path.glob("*.jsonl.gz"))
@@ -134,7 +135,7 @@ class RawFolder:
             try:
                 yield kind.model_validate_json(line)
             except ValidationError as error:
-                raise _damaged(where) from error
+                raise damaged(where) from error
 
     def rows(self, log: str) -> Iterator[dict[str, Any]]:
         """The same as plain dictionaries, which is several times quicker."""
@@ -142,7 +143,12 @@ class RawFolder:
             try:
                 yield orjson.loads(line)
             except orjson.JSONDecodeError as error:
-                raise _damaged(where) from error
+                raise damaged(where) from error
+
+    def first_written_at(self) -> datetime:
+        """A segment's name begins with the time of its making, which no copy can change."""
+        times = (int(path.name[:20]) for path in self.path.glob(f"*/{'[0-9]' * 20}-*.jsonl"))
+        return datetime.fromtimestamp(min(times, default=0) / 1e9, UTC)
 
     def fingerprint(self, *ignored_logs: str) -> str:
         """Changes whenever anything is added: files here only ever appear or grow."""
@@ -184,5 +190,5 @@ def _line(record: BaseModel) -> bytes:
     return record.model_dump_json().encode() + b"\n"
 
 
-def _damaged(where: str) -> CiteauditError:
+def damaged(where: Path | str) -> CiteauditError:
     return CiteauditError(f"{where} is damaged. Restore the file from a backup.")

@@ -8,6 +8,20 @@ from typing import Any
 import duckdb
 import orjson
 
+WITHHELD = "'[withheld]'"
+
+
+class Exported(str):
+    """The type of a column that a bundle without texts keeps. `sql` can blank a part of it."""
+
+    sql: str | None = None
+
+    def keeping(self, sql: str) -> "Exported":
+        self.sql = sql
+        return self
+
+
+LABEL, LABELS = Exported("varchar"), Exported("varchar[]")  # names and ids, and nobody's prose
 Columns = Mapping[str, str]  # name to DuckDB type
 Rows = Iterable[Any]  # dictionaries or dataclasses; keys that are no column are passed over
 
@@ -36,5 +50,5 @@ def load_table(
                 $path, columns = $columns, format = 'newline_delimited', hive_partitioning = false
             )
             """,
-            {"audit_id": audit_id, "path": str(path), "columns": dict(columns)},
+            {"audit_id": audit_id, "path": str(path), "columns": {c: str(t) for c, t in columns.items()}},
         )

@@ -1,5 +1,7 @@
 """The `citeaudit` command."""
 
+from citeaudit.core.environment import environment
+from citeaudit.core.proxies import proxy_variables
 import errno
 import gc
 import io
@@ -8,10 +10,11 @@ import os
 import sys
 
 from citeaudit.cli.commands import app
-from citeaudit.cli.terminal import complain, say
-from citeaudit.core.errors import CiteauditError, StoppedEarlyError
+from citeaudit.cli.terminal import Saying, complain, say
+from citeaudit.core.errors import explained
 
 _INTERRUPTED = 130
+_SAYING = Saying()
 
 
 def main() -> None:
@@ -19,30 +22,18 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 50)
     # Without a handler here, a library installs one that prints every other library's log.
     logging.getLogger().addHandler(logging.NullHandler())
+    logging.getLogger("citeaudit").addHandler(_SAYING)
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may know only ASCII
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="citeaudit")
+        with environment(proxy_variables()):
+            app(prog_name="citeaudit")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
             say("Interrupted. What was recorded is kept, and the same command resumes.")
         raise
     except Exception as error:
-        if not (known := _explained(error)):
+        if not (known := explained(error)):
             raise
         complain(str(known))
         sys.exit(known.exit_code)
-
-
-def _explained(error: Exception) -> CiteauditError | None:
-    """None for a fault of ours, whose traceback is worth having."""
-    # DuckDB and dbt pass on the system's words, but not its error number.
-    is_full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
-    if is_full and not isinstance(error, StoppedEarlyError):
-        return StoppedEarlyError(
-            "The disk is full. Nothing recorded is lost: make room, then run again."
-        )
-    if isinstance(error, OSError):
-        where = f": {os.fsdecode(error.filename)}" if error.filename else ""
-        return CiteauditError(f"{error.strerror or error}{where}")
-    return error if isinstance(error, CiteauditError) else None

@@ -39,11 +39,6 @@ class Format(StrEnum):
     JSON = "json"
 
 
-class Kind(StrEnum):
-    SELECTION = "selection"
-    MASKED = "masked"
-
-
 @app.callback()
 def _options(
     version: Annotated[
@@ -82,7 +77,7 @@ def init(
 def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> None:
     """Show calls, cost, detectable effects and a sample prompt. Calls no model."""
     from citeaudit.cli.planning import show_plan
-    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.studies import load_study
 
     show_plan(load_study(study), audit, _names(models))
 
@@ -91,7 +86,7 @@ def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> 
 def doctor(study: StudyPath) -> None:
     """Check keys, endpoints, model names and settings, with one small call each."""
     from citeaudit.cli.doctor import show_checks
-    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.studies import load_study
 
     raise typer.Exit(show_checks(load_study(study)))
 
@@ -108,12 +103,11 @@ def run(
     scheduler: SchedulerAddress = None,
 ) -> None:
     """Run an audit, or resume it: collect, check, estimate, publish, report."""
-    from citeaudit.core.study.file import load_study
-    from citeaudit.flows import commands
+    from citeaudit.cli import running
     from citeaudit.pipeline.options import RunOptions, Workers
 
     options = RunOptions(audit, _names(models), budget, Workers(workers, scheduler))
-    _end(commands.run(load_study(study), options, say))
+    _end(running.run(study_file(study), options))
 
 
 @app.command()
@@ -125,11 +119,11 @@ def serve(
     once: Annotated[bool, typer.Option("--once", help="Do what is due now, then exit.")] = False,
 ) -> None:
     """Audit on the study's schedule, resuming and alerting without a person."""
-    from citeaudit.flows import commands
+    from citeaudit.cli import running
 
     if once:
-        raise typer.Exit(commands.serve_once(study_file(study)))
-    commands.serve(study_file(study), port, say)
+        raise typer.Exit(running.serve_once(study_file(study)))
+    running.serve(study_file(study), port)
 
 
 @app.command()
@@ -147,10 +141,10 @@ def status(
 @app.command()
 def rebuild(study: StudyPath, workers: WorkerCount = 1, scheduler: SchedulerAddress = None) -> None:
     """Make the warehouse and reports again from raw/, offline."""
-    from citeaudit.flows import commands
+    from citeaudit.cli import running
     from citeaudit.pipeline.options import Workers
 
-    _end(commands.rebuild(outputs_of(study), Workers(workers, scheduler), say))
+    _end(running.rebuild(outputs_of(study), Workers(workers, scheduler)))
 
 
 @app.command()
@@ -161,9 +155,10 @@ def report(study: StudyPath, audit: PublishedAudit = None) -> None:
     outputs = outputs_of(study)
     with open_warehouse(outputs.warehouse) as db:
         chosen = audit_ids(db, audit)
+        from citeaudit.pipeline.outcome import report_of
         from citeaudit.report.pages import report_path, write_reports
 
-        write_reports(db, outputs.reports, chosen)
+        write_reports((report_of(db, each) for each in chosen), db, outputs.reports)
     for audit_id in chosen:
         say(f"Report: {report_path(outputs.reports, audit_id)}")
 
@@ -198,7 +193,7 @@ def compare(
     study: StudyPath,
     a: Annotated[str, typer.Argument(metavar="A", help="The baseline: AUDIT or AUDIT:MODEL.")],
     b: Annotated[str, typer.Argument(metavar="B", help="What is set against it, likewise.")],
-    only: Annotated[Kind | None, typer.Option(case_sensitive=False, help="One kind.")] = None,
+    only: Annotated[str | None, typer.Option(metavar="KIND", help="One kind of audit.")] = None,
     output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
 ) -> None:
     """Show paired differences between two audits, or two models."""

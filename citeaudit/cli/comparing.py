@@ -10,7 +10,8 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.cli.terminal import say, show_table
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.figure_names import figure_name
+from citeaudit.experiments.kinds import KINDS
+from citeaudit.models.drift.changes import Figure
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.core.study.section import unknown
 from citeaudit.models.drift.baselines import baseline_of
@@ -24,25 +25,28 @@ _HEADERS = ["Model", "Figure", "A", "B", "B less A", "95% interval", "Adjusted p
 
 def show_comparison(warehouse: Path, a: str, b: str, only: str | None, output: str) -> None:
     with open_warehouse(warehouse) as db:
-        rows = compare(db, a, b, only)
+        rows = compare(db, a, b, only and only.lower())
+        if output == "table":
+            _table(db, rows, a, b)
     if output == "json":
         sys.stdout.buffer.write(orjson.dumps(rows, option=orjson.OPT_APPEND_NEWLINE))
     elif output == "csv":
         write_csv(sys.stdout, [list(rows[0]), *(list(row.values()) for row in rows)])
-    else:
-        _table(rows, a, b)
 
 
 def compare(db: DuckDBPyConnection, a: str, b: str, only: str | None) -> list[dict[str, Any]]:
     """Each of `a` and `b` is an audit or `audit:model`. A model named once serves for both."""
+    kinds = [kind.name for kind in KINDS]
+    if only and only not in kinds:
+        raise BadInputError(f"--only: {unknown('kind of audit', only, kinds)}")
     (audit_a, _, model_a), (audit_b, _, model_b) = (each.strip().partition(":") for each in (a, b))
-    every = sides(db)
+    every = comparing.sides(db)
     earlier = _named(db, every, audit_a, model_a or model_b)
     later = _named(db, every, audit_b, model_b or model_a)
     if earlier == later:
         raise BadInputError(f"'{a}' and '{b}' are the same. Name two audits, or AUDIT:MODEL twice.")
     changes: list[Change] = []
-    for kind in [only] if only else ["selection", "masked"]:
+    for kind in [only] if only else kinds:
         before, after = ([side for side in each if side.kind == kind] for each in (earlier, later))
         if not (before and after):
             continue
@@ -80,13 +84,13 @@ def _of_audits(db: DuckDBPyConnection, before: list[Side], after: list[Side]) ->
     yield from comparing.of_common_models(db, comparing.common_models(before, after))
 
 
-def _table(rows: list[dict[str, Any]], a: str, b: str) -> None:
+def _table(db: DuckDBPyConnection, rows: list[dict[str, Any]], a: str, b: str) -> None:
     marks = " Simulated data." if any(row["is_simulated"] for row in rows) else ""
     say(f"A is {a} and B is {b}. In percentage points, on the items that both answered.{marks}")
     moved = {row["model_name"] for row in rows if row["difference_pp"] or row["std_error"]}
     width = len(_HEADERS) - all(row["noise_floor_pp"] is None for row in rows)
     ordered = sorted(rows, key=lambda row: row["model_name"] not in moved)
-    show_table(_HEADERS[:width], (_cells(row)[:width] for row in ordered))
+    show_table(_HEADERS[:width], (_cells(db, row)[:width] for row in ordered))
     say("Adjusted p allows for the figures in this table; an alert, for all those of its audit.")
     for note in dict.fromkeys(
         f"{row['model_name']}: {row['note']}." for row in rows if row["note"]
@@ -94,13 +98,13 @@ def _table(rows: list[dict[str, Any]], a: str, b: str) -> None:
         say(note)
 
 
-def _cells(row: dict[str, Any]) -> list[str]:
+def _cells(db: DuckDBPyConnection, row: dict[str, Any]) -> list[str]:
     def number(column: str, pattern: str = "z.2f") -> str:
         return "" if row[column] is None else format(row[column], pattern)
 
     return [
         " → ".join(dict.fromkeys([row["baseline_model_name"], row["model_name"]])),
-        figure_name(row["figure"], row["arm"], row["term"]),
+        comparing.figure_name(db, row["kind"], Figure(row["figure"], row["arm"], row["term"])),
         number("baseline_pp"),
         number("compared_pp"),
         number("difference_pp", "+z.2f"),

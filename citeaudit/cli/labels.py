@@ -1,5 +1,6 @@
 """`citeaudit sample`."""
 
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 from pathlib import Path
 
 from citeaudit.cli.terminal import say
@@ -36,6 +37,6 @@ def _plan(raw: Path, audit_id: str | None) -> MaskedPlan:
     for audit in reversed(all_audits(RawStore(raw))):
         design = audit.manifest().design.get("masked")
         if design and audit_id in (None, audit.audit_id):
-            return MaskedPlan(audit.study(), audit, design)
+            return MaskedPlan(stored_study(audit), audit, design)
     named = f" named '{audit_id}'" if audit_id else ""
     raise BadInputError(f"There is no masked-citation audit{named}. `citeaudit run` starts one.")

@@ -3,11 +3,11 @@
 from citeaudit.cli.terminal import say, show_alerts, show_table
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
-from citeaudit.experiments.kinds import design_of, experiments
+from citeaudit.experiments.kinds import design_of, experiments, kinds_of
 from citeaudit.ingest.calls.prices import price_of
 from citeaudit.pipeline.collect.freezing import refuse_changes
 from citeaudit.pipeline.collect.releases import Roster
-from citeaudit.warehouse.audits import current_audit
+from citeaudit.pipeline.state import current_audit
 from citeaudit.warehouse.progress import model_progress
 from citeaudit.warehouse.raw import RawStore
 
@@ -19,12 +19,12 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
         study = roster.study
         show_alerts(roster.alerts)
     models, design = study.chosen(model_names), design_of(study)
-    refuse_changes(audit, design, models)
-    for experiment in experiments(study, audit, design):
+    refuse_changes(audit, study, design)
+    for kind, experiment in zip(kinds_of(study), experiments(study, audit, design), strict=True):
         preview = experiment.preview(models)
-        say(f"A sample {experiment.section} prompt", "bold")
+        say(f"A sample {kind.name} prompt", "bold")
         say(preview.sample_prompt)
-        say(f"Audit {audit.audit_id}: the {experiment.section} plan", "bold")
+        say(f"Audit {audit.audit_id}: the {kind.name} plan", "bold")
         for note in preview.notes:
             say(note)
         say()

@@ -57,12 +57,12 @@ def export(
 @app.command("import")
 def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Take in answers that were made elsewhere, as CSV or JSON Lines."""
-    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.share.handover import import_answers
     from citeaudit.pipeline.workers.leases import sole_run
 
     loaded = load_study(study)
-    with sole_run(loaded.outputs, say):
+    with sole_run(loaded.outputs):
         imported = import_answers(loaded, file)
     for outcome, count in sorted(imported.outcomes.items()):
         say(f"{count:,} {outcome}")
@@ -84,8 +84,6 @@ def docs(
 def _export_tables(
     outputs: Outputs, folder: Path, formats: list[Format], audit: str | None
 ) -> None:
-    from citeaudit.report.audit import PublishedAudit as Published
-    from citeaudit.report.selection.paper_tables import write_paper_tables
     from citeaudit.warehouse.exporting import write_mart
     from citeaudit.warehouse.reading import audit_ids, mart_names, open_warehouse
 
@@ -94,8 +92,11 @@ def _export_tables(
         for kind in formats:
             (folder / kind).mkdir(parents=True, exist_ok=True)
             if kind == Format.LATEX:
+                from citeaudit.pipeline.outcome import report_of
+                from citeaudit.report.pages import write_paper_tables
+
                 for audit_id in chosen:
-                    write_paper_tables(Published(db, audit_id), folder / kind / audit_id)
+                    write_paper_tables(report_of(db, audit_id), folder / kind / audit_id)
             else:
                 for mart in mart_names(db):
                     write_mart(db, mart, folder / kind, kind, audit)
@@ -103,13 +104,13 @@ def _export_tables(
 
 
 def _export_prompts(study: Path, folder: Path, audit_id: str | None) -> None:
-    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.share.handover import write_prompts
     from citeaudit.pipeline.workers.leases import sole_run
-    from citeaudit.warehouse.audits import current_audit
+    from citeaudit.pipeline.state import current_audit
     from citeaudit.warehouse.raw import RawStore
 
     loaded = load_study(study)
-    with sole_run(loaded.outputs, say):
+    with sole_run(loaded.outputs):
         count = write_prompts(loaded, current_audit(RawStore(loaded.outputs.raw), audit_id), folder)
     say(f"Wrote {count:,} open calls to {folder}. Fill in answers.csv, then `citeaudit import` it.")

@@ -1,5 +1,7 @@
 """`citeaudit status`."""
 
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,6 +15,15 @@ from citeaudit.warehouse.progress import ModelProgress, model_progress
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse, published_alerts
 
+_IN_WORDS = {
+    State.COLLECTING: "not complete: a run is asking the models, or ended while it was.",
+    State.UNPUBLISHED: "not complete: it is not published yet. `citeaudit rebuild` does that.",
+    State.STOPPED: "not complete: it stopped with calls open.",
+    State.HELD: "not complete: its open calls wait for a person.",
+    State.DAMAGED: "damaged.",
+    State.COMPLETE: "complete.",
+}
+
 
 def show_status(outputs: Outputs, audit_id: str | None, as_json: bool) -> None:
     audits = [a for a in all_audits(RawStore(outputs.raw)) if audit_id in (None, a.audit_id)]
@@ -21,17 +32,18 @@ def show_status(outputs: Outputs, audit_id: str | None, as_json: bool) -> None:
     audit = audits[-1] if audits else None
     models = model_progress(audit) if audit else []
     alerts = _alerts(outputs, audit, models) if audit else []
-    is_complete = audit is not None and audit.last_event().is_complete
+    state = state_of(audit) if audit else None
     if as_json:
         status = {
             "audit_id": audit.audit_id if audit else None,
-            "is_complete": is_complete,
+            "is_complete": state == State.COMPLETE,
+            "state": state,
             "models": [asdict(model) for model in models],
             "alerts": [alert.model_dump() for alert in alerts],
         }
         print(json.dumps(status, indent=2))
-    elif audit:
-        say(f"Audit {audit.audit_id} is {'complete' if is_complete else 'not complete'}.", "bold")
+    elif audit and state:
+        say(f"Audit {audit.audit_id} is {_IN_WORDS[state]}", "bold")
         headers = ["model", "planned", "valid", "invalid", "failed", "pending", "spent", "reasons"]
         show_table(headers, map(_row, models))
         show_alerts(alerts)
@@ -50,11 +62,11 @@ def _row(model: ModelProgress) -> list[object]:
 
 def _alerts(outputs: Outputs, audit: Audit, models: list[ModelProgress]) -> list[Alert]:
     """The published alerts once the calls have ended; until then, the invalid rates so far."""
-    if audit.last_event().event != "started":
+    if state_of(audit) != State.COLLECTING:
         with suppress(CiteauditError), open_warehouse(outputs.warehouse) as db:
             if published := published_alerts(db, audit.audit_id):
                 return published
-    limit = audit.study().alerts.max_invalid_rate
+    limit = stored_study(audit).alerts.max_invalid_rate
     return [
         Alert(
             audit_id=audit.audit_id,

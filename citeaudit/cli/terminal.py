@@ -1,5 +1,6 @@
 """Writes to the terminal. What models and publishers wrote is never markup or an escape code."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNLIMITED_WIDTH = 100_000
+
+
+class Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 def say(text: str = "", style: str = "") -> None:

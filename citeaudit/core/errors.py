@@ -1,5 +1,7 @@
 """The errors that reach users as one message, and the exit codes."""
 
+import errno
+import os
 from enum import IntEnum
 
 
@@ -27,3 +29,25 @@ class StoppedEarlyError(CiteauditError):
     """A quota, an outage or a full disk ended the work. Running again resumes it."""
 
     exit_code = ExitCode.STOPPED_EARLY
+
+
+class BusyError(CiteauditError):
+    """Another run holds the study."""
+
+
+def explained(error: BaseException) -> CiteauditError | None:
+    """None for a fault of ours, whose traceback is worth having."""
+    # DuckDB and dbt pass on the system's words, but not its error number.
+    is_full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    if is_full and not isinstance(error, StoppedEarlyError):
+        return StoppedEarlyError(
+            "The disk is full. Nothing recorded is lost: make room, then run again."
+        )
+    if isinstance(error, OSError):
+        where = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        return CiteauditError(f"{error.strerror or error}{where}")
+    return error if isinstance(error, CiteauditError) else None
+
+
+def in_words(error: BaseException) -> str:
+    return str(explained(error) or f"{type(error).__name__}: {error}".strip(": "))

@@ -1,5 +1,6 @@
 """What an experiment gives the engine: planned calls, their prompts and a reader for answers."""
 
+from collections.abc import Callable
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from citeaudit.core.records import Record, digest
 
 @dataclass(frozen=True)
 class Prompt:
-    task: str  # "selection", "rewrite", …: tells an offline model what kind of request this is
+    task: str  # tells an offline model what kind of request this is
     text: str
     schema: dict[str, Any]  # sent only to models with `structured = true`
     web_search: bool = False
@@ -41,6 +42,9 @@ class Stage(Protocol):
     def prompt(self, item_id: str) -> Prompt: ...
 
     def read(self, item_id: str, text: str) -> Reading: ...
+
+
+Responder = Callable[[Prompt, int], str]  # a model that needs no network; the number is a seed
 
 
 def call_id(audit_id: str, stage: str, item_id: str, model_name: str) -> str:

@@ -1,22 +1,70 @@
 """What a kind of audit supplies to the one pipeline that runs them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from citeaudit.core.stages import Stage
+from citeaudit.core.stages import Responder, Stage
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.hypotheses import Declarable
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.warehouse.audits import Audit, Stop
-from citeaudit.warehouse.tables import Columns, Rows
+from citeaudit.core.study.section import Section
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from citeaudit.expectations.suites import Suite
+    from citeaudit.models.drift.figures import Figures
     from citeaudit.models.estimates import Estimate
-    from citeaudit.models.marts import Marts
+    from citeaudit.report.chapters import Chapter
+    from citeaudit.warehouse.audits import Audit, Stop
+    from citeaudit.warehouse.tables import Columns, Rows
+
+
+class Kind(ABC):
+    """Connects a kind's parts. Every command loads it, so its methods import what is slow."""
+
+    name: ClassVar[str]  # of its section in the study file, and `kind` in the marts
+    settings: ClassVar[type[Section]]
+    sql: ClassVar[Path | None] = None  # the folder of its dbt models, if not in dbt_project/
+
+    def faults(self, study: Study) -> Iterable[str]:
+        """What the study's other sections get wrong about this kind, which may be turned off."""
+        return ()
+
+    def declarable(self, study: Study) -> Iterable[Declarable]:
+        """The tests that this study will get, and on which it may declare hypotheses."""
+        return ()
+
+    def named_models(self, study: Study) -> Mapping[str, str]:
+        """The models that its section names, each with the place where it does."""
+        return {}
+
+    def inputs(self, study: Study) -> Iterable[tuple[str, Path | str]]:
+        """The files and the OpenAlex addresses that `doctor` tries, each after its setting."""
+        return ()
+
+    def dropped(self, earlier: Study, study: Study) -> Iterable[str]:
+        """Parts of a begun audit that the study no longer has. They may only be added to."""
+        return ()
+
+    @abstractmethod
+    def experiment(self) -> type["Experiment"]: ...
+
+    @abstractmethod
+    def suites(self, db: "DuckDBPyConnection") -> Iterable["Suite"]: ...
+
+    @abstractmethod
+    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]: ...
+
+    @abstractmethod
+    def figures(self, db: "DuckDBPyConnection") -> "Figures":
+        """What drift compares."""
+
+    @abstractmethod
+    def chapter(self) -> type["Chapter"]: ...
 
 
 @dataclass(frozen=True)
@@ -41,10 +89,14 @@ class Preview:
 class Experiment(ABC):
     """Bound to one audit. After `prepare` it needs the raw store alone, until `enrich`."""
 
-    section: ClassVar[str]  # of the study file, which turns it on
-    tables: ClassVar[dict[str, Columns]]  # made, if need be empty, in every build
+    tables: ClassVar[Mapping[str, "Columns"]] = {}  # made, if need be empty, in every build
+    # By stage, SQL for the part of `answer` that a bundle without texts keeps. By default, none.
+    exported_answers: ClassVar[Mapping[str, str]] = {}
+    # By role and a prompt's task, the options of a simulated model. Calling them gives its answer.
+    simulators: ClassVar[Mapping[tuple[str, str], type[Section]]] = {}
+    local_models: ClassVar[Mapping[str, Callable[[ModelSettings], Responder]]] = {}  # by role
 
-    def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
+    def __init__(self, study: Study, audit: "Audit", design: dict[str, Any]) -> None:
         self.study, self.audit, self.design = study, audit, design
 
     @staticmethod
@@ -68,16 +120,10 @@ class Experiment(ABC):
     def stages(self) -> dict[str, Stage]:
         """The prompts and readers of all that is planned so far."""
 
-    def enrich(self) -> list[Stop]:
+    def enrich(self) -> list["Stop"]:
         """Look up what the answers call for, and keep it in the audit's folder."""
         return []
 
     @abstractmethod
-    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+    def rows(self, db: "DuckDBPyConnection") -> dict[str, "Rows"]:
         """The rows of `tables`. The calls and attempts are in `db` by now."""
-
-    @abstractmethod
-    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]: ...
-
-    @abstractmethod
-    def estimates(self, marts: "Marts") -> Iterable["Estimate"]: ...

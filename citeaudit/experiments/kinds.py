@@ -1,20 +1,26 @@
-"""The kinds of audit, and which of them a study turns on."""
+"""The kinds of audit. Beside its own folders, a new kind needs only its place in `KINDS`."""
 
-from typing import Any
-
-from duckdb import DuckDBPyConnection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
-from citeaudit.expectations import calls
-from citeaudit.expectations.suites import Suite
-from citeaudit.experiments.kind import Experiment
-from citeaudit.experiments.masked.experiment import MaskedExperiment
-from citeaudit.experiments.selection.experiment import SelectionExperiment
-from citeaudit.warehouse.audits import Audit
+from citeaudit.experiments.kind import Experiment, Kind
+from citeaudit.experiments.masked.kind import Masked
+from citeaudit.experiments.selection.kind import Selection
 
-KINDS: tuple[type[Experiment], ...] = (SelectionExperiment, MaskedExperiment)
-SQL_FOLDERS = dict.fromkeys(kind.section for kind in KINDS)
+if TYPE_CHECKING:
+    from citeaudit.warehouse.audits import Audit
+
+KINDS: list[Kind] = [Selection(), Masked()]
+
+
+def kinds_of(study: Study) -> list[Kind]:
+    return [kind for kind in KINDS if study.has(kind.name)]
+
+
+def sql_folders() -> dict[str, Path | None]:
+    return {kind.name: kind.sql for kind in KINDS}
 
 
 def design_of(study: Study) -> dict[str, Any]:
@@ -22,18 +28,13 @@ def design_of(study: Study) -> dict[str, Any]:
     declared = study.analysis.model_dump(
         mode="json", include={"hypotheses", "margin_pp"}, exclude_defaults=True
     )
-    kinds = (kind for kind in KINDS if getattr(study, kind.section) is not None)
-    return {"analysis": declared} | {kind.section: kind.design_of(study) for kind in kinds}
+    designs = {kind.name: kind.experiment().design_of(study) for kind in kinds_of(study)}
+    return {"analysis": declared} | designs
 
 
-def experiments(study: Study, audit: Audit, design: dict[str, Any]) -> list[Experiment]:
-    return [kind(study, audit, design[kind.section]) for kind in KINDS if kind.section in design]
+def experiments(study: Study, audit: "Audit", design: dict[str, Any]) -> list[Experiment]:
+    return [kind.experiment()(study, audit, design[kind.name]) for kind in kinds_of(study)]
 
 
 def stages_of(running: list[Experiment]) -> dict[str, Stage]:
     return {name: stage for each in running for name, stage in each.stages().items()}
-
-
-def suites_of(study: Study, running: list[Experiment], db: DuckDBPyConnection) -> list[Suite]:
-    shared = calls.suites(db, study.alerts.max_invalid_rate)
-    return [*shared, *(suite for each in running for suite in each.suites(db))]

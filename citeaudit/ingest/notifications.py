@@ -24,10 +24,10 @@ logging.getLogger("apprise").disabled = True
 class Notifier:
     """Making one refuses an address that could never be reached, without repeating it."""
 
-    def __init__(self, study: Study, outbox: Outbox) -> None:
-        self._study_name, self._outbox = study.name, outbox
+    def __init__(self, study_name: str, urls: Iterable[str], outbox: Outbox) -> None:
+        self._study_name, self._outbox = study_name, outbox
         self._targets = {
-            digest(url): _service(number, url) for number, url in enumerate(study.alerts.notify, 1)
+            digest(url): _service(number, url) for number, url in enumerate(urls, 1)
         }
 
     def send(self, alerts: Iterable[Alert]) -> list[str]:

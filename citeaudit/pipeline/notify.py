@@ -1,55 +1,85 @@
-"""A run with its notifications, whether a person or the schedule started it."""
+"""Sends a run's alerts, and tells of a run that failed or was killed."""
 
-from collections.abc import Callable
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from citeaudit.core.alerts import Alert
-from citeaudit.core.errors import BadInputError, CiteauditError, StoppedEarlyError
-from citeaudit.core.study.file import Study
+from citeaudit.core.errors import BusyError, CiteauditError, ExitCode, explained, in_words
+from citeaudit.core.records import digest
+from citeaudit.core.study.location import Outputs, study_file
+from citeaudit.core.study.operation import AlertSettings
+from citeaudit.core.study.section import validated
+from citeaudit.core.study.syntax import read_toml
+from citeaudit.core.user_files import read_text
 from citeaudit.ingest.notifications import Notifier
-from citeaudit.pipeline.outcome import Outcome
-from citeaudit.pipeline.publish.additions import add_deliveries
-from citeaudit.pipeline.publish.publishing import code_version
+from citeaudit.pipeline import log
+from citeaudit.pipeline.state import current_audit
 from citeaudit.warehouse.outbox import Outbox
-from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
-
-class Attendant:
-    def __init__(self, study: Study, scratch: Path, say: Callable[[str], None]) -> None:
-        self._outputs, self._scratch, self._say = study.outputs, scratch, say
-        self._is_listening = bool(study.alerts.notify)
-        self._notifier = Notifier(study, Outbox(RawStore(study.outputs.raw)))
-
-    def attend(self, audit_id: str, run: Callable[[], Outcome], *, is_watched: bool) -> Outcome:
-        """Whoever is watching a run sees its bad input at once, so that needs no alert."""
-        try:
-            outcome = run()
-        except CiteauditError as error:
-            if not (is_watched and isinstance(error, BadInputError)):
-                self.send([_ended_by(audit_id, error)])
-            raise
-        # A batch that is still out needs time, not a person.
-        self.send([alert for alert in outcome.alerts if alert.subject != "batch_pending"])
-        return outcome
-
-    def send(self, alerts: list[Alert]) -> None:
-        if not self._is_listening:
-            return
-        for service in self._notifier.send(alerts):
-            self._say(f"An alert could not be sent to {service}. The next run tries again.")
-        draft = Draft(self._outputs.warehouse, self._scratch, code_version(), reuse=True)
-        if draft.fingerprints:
-            add_deliveries(draft, self._outputs)
-            draft.publish()
+_ALERTS_SECTION = re.compile(r"^\s*\[alerts\].*?(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
+_RESUMES = "Nothing recorded is lost. Once that is mended, the next run resumes."
 
 
-def _ended_by(audit_id: str, error: CiteauditError) -> Alert:
-    is_stop = isinstance(error, StoppedEarlyError)
-    return Alert(
-        audit_id=audit_id,
-        kind="stopped" if is_stop else "failed",
-        subject=type(error).__name__,
-        message=str(error),
-        advice="Nothing recorded is lost. Once that is mended, the next run resumes.",
-    )
+def notifier_of(study: Path) -> Notifier:
+    """Reads `notify` by itself, so that a fault elsewhere in the file can still be told."""
+    file = study_file(study)
+    try:
+        data = read_toml(file)
+    except CiteauditError:
+        data = tomllib.loads("".join(_ALERTS_SECTION.findall(read_text(file))))
+    given = {"notify": data.get("alerts", {}).get("notify", ())}
+    urls = validated(AlertSettings, given, f"{file}: alerts").notify
+    outbox = Outbox(RawStore(Outputs(file.parent).raw))
+    return Notifier(str(data.get("name", "study")), urls, outbox)
+
+
+def send(study: Path, alerts: Iterable[Alert] = ()) -> None:
+    """Also sends those that still wait. A batch that is still out needs time, not a person."""
+    for service in notifier_of(study).send(a for a in alerts if a.subject != "batch_pending"):
+        log.info(f"An alert could not be sent to {service}. The next run tries again.")
+
+
+def tell_failure(study: Path, error: BaseException, audit_id: str | None = None) -> None:
+    """One message for each cause, however many flows it ends and however often it recurs."""
+    if isinstance(error, BusyError) or vars(error).get("is_told"):
+        return
+    vars(error)["is_told"] = True
+    known, message = explained(error), in_words(error)
+    with suppress(Exception):  # the failure itself is what the caller must hear
+        store = RawStore(Outputs(study_file(study).parent).raw)
+        alert = Alert(
+            audit_id=audit_id or current_audit(store).audit_id,
+            kind="stopped" if known and known.exit_code == ExitCode.STOPPED_EARLY else "failed",
+            subject=digest(re.sub(r"(?<=\s)[\d.,]+", "", message)),  # counts and waits will move
+            message=message,
+            advice=_RESUMES,
+        )
+        send(study, [alert])
+
+
+@contextmanager
+def marked_as_running(outputs: Outputs, audit_id: str, run_id: str) -> Iterator[None]:
+    """A killed process can tell nobody, but it leaves this mark for the next to find."""
+    (outputs.work / "running").write_text(f"{audit_id} {run_id}")
+    try:
+        yield
+    finally:
+        (outputs.work / "running").unlink(missing_ok=True)
+
+
+def tell_if_killed(study: Path) -> str | None:
+    """For whoever has just taken the study's lock. Returns the id of the run that was killed."""
+    mark = Outputs(study_file(study).parent).work / "running"
+    if not mark.exists():
+        return None
+    audit_id, _, run_id = mark.read_text().partition(" ")
+    message = f"A run of audit {audit_id} was killed, as by a restart or a lack of memory."
+    log.info(message)
+    advice = "Nothing recorded is lost, and the next run resumes. If it recurs, find what kills it."
+    send(study, [Alert(audit_id=audit_id, kind="killed", message=message, advice=advice)])
+    mark.unlink()
+    return run_id

@@ -35,6 +35,7 @@ class RunOptions:
     model_names: list[str] | None = None
     budget_usd: float | None = None
     workers: Workers = ONE_PROCESS
+    is_watched: bool = False  # a person started it, and not the schedule
 
     def __post_init__(self) -> None:
         if self.budget_usd is not None and not 0 <= self.budget_usd < math.inf:

@@ -8,7 +8,8 @@ from duckdb import DuckDBPyConnection
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import ExitCode
 from citeaudit.core.study.location import Outputs
-from citeaudit.pipeline.publish.publishing import Publication
+from citeaudit.experiments.kinds import KINDS
+from citeaudit.report.chapters import Report
 from citeaudit.report.pages import headlines, report_path, write_reports
 from citeaudit.warehouse.reading import open_warehouse, published_alerts
 
@@ -27,16 +28,20 @@ class Outcome:
         return ExitCode.ALERTS if self.alerts else ExitCode.DONE
 
 
-def finish(outputs: Outputs, publication: Publication, audit_id: str) -> Outcome:
+def write_outcome(outputs: Outputs, audit_id: str, others: set[str], alerts: list[Alert]) -> Outcome:
     """Write the reports of what was published, and gather what the user should hear."""
     with open_warehouse(outputs.warehouse) as db:
-        write_reports(db, outputs.reports, sorted({audit_id, *publication.rebuilt}))
+        write_reports((report_of(db, name) for name in sorted({audit_id, *others})), db, outputs.reports)
         return Outcome(
             audit_id,
             report_path(outputs.reports, audit_id),
-            [*headlines(db, audit_id), *_warnings(db, audit_id)],
-            published_alerts(db, audit_id) + publication.left_out,
+            [*headlines(report_of(db, audit_id)), *_warnings(db, audit_id)],
+            published_alerts(db, audit_id) + alerts,
         )
+
+
+def report_of(db: DuckDBPyConnection, audit_id: str) -> Report:
+    return Report(db, audit_id, {kind.name: kind.chapter() for kind in KINDS})
 
 
 def _warnings(db: DuckDBPyConnection, audit_id: str) -> list[str]:

@@ -57,6 +57,17 @@ def look_up(
                 log.append(search.title(query, title))
 
 
+def copy_lookups(references: Iterable[Reference], source: RawFolder, target: RawFolder) -> None:
+    citations = list(map(Citation.of, set(references)))
+    wanted = {("doi", each.doi) for each in citations}
+    wanted |= {("title", each.title_query) for each in citations}
+    wanted -= {(row["kind"], row["query"]) for row in target.rows(_LOG)}
+    with target.segment(_LOG) as log:
+        for row in source.rows(_LOG):
+            if (row["kind"], row["query"]) in wanted and row["error"] is None:
+                log.append(Lookup(**row))
+
+
 def resolve(references: Iterable[Reference], store: RawFolder) -> dict[Reference, Resolution]:
     """A reference whose lookup failed, or was never made, is `lookup_failed`."""
     stored = _stored(store)

@@ -11,11 +11,10 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.study.operation import ReportSettings
 
-__all__ = ["ANY", "MAIN", "POOLED", "PublishedAudit", "Row", "changed", "grouped"]
+__all__ = ["ANY", "POOLED", "PublishedAudit", "Row", "changed", "grouped"]
 
 T = TypeVar("T")
 POOLED = "pooled"
-MAIN = "main"  # the masked-citation condition that every model writes in
 ANY = None  # as a filter of `estimates`
 
 
@@ -32,7 +31,7 @@ def changed(row: Row, **changes: object) -> Row:
 
 class PublishedAudit:
     def __init__(self, db: DuckDBPyConnection, audit_id: str) -> None:
-        self._db, self.audit_id = db, audit_id
+        self.db, self.audit_id = db, audit_id
         (self.about,) = self.mart("dim_audits")
         self.study: dict[str, Any] = json.loads(self.about.settings)
         self.settings = ReportSettings.model_validate(self.study.get("report", {}))
@@ -40,11 +39,10 @@ class PublishedAudit:
         self.audited = [model.model_name for model in self.models if model.role == "audited"]
         local = (model.model_name for model in self.models if model.provider == "local")
         self.rankers = [name for name in local if name in self.audited]
-        self.levels = self.mart("dim_cue_levels", "arm, cue_order, level_order")
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
         """The query names this audit as `$audit`."""
-        cursor = self._db.execute(sql, {"audit": self.audit_id, **parameters})
+        cursor = self.db.execute(sql, {"audit": self.audit_id, **parameters})
         columns = [column[0] for column in cursor.description]
         return [Row(**dict(zip(columns, row, strict=True))) for row in cursor.fetchall()]
 
@@ -77,41 +75,14 @@ class PublishedAudit:
         )
         return tuple(mark for mark in marks if mark)
 
-    @property
-    def has_simulated_papers(self) -> bool:
-        return any(design and design.is_corpus_simulated for design in (self.about, self.masked))
-
     @cached_property
     def simulation(self) -> str | None:
         simulated = [model.model_name for model in self.models if model.is_simulated]
-        if self.has_simulated_papers:
+        if self.about.is_corpus_simulated:
             return "Simulated data"
         if len(simulated) == len(self.models):
             return "Simulated models" if simulated else None
         return f"Simulated: {', '.join(simulated)}" if simulated else None
-
-    @cached_property
-    def arms(self) -> dict[str, list[Row]]:
-        """Each arm's cue levels, in the study's order of arms."""
-        listed = (self.study.get("selection") or {}).get("arms", [])
-        arms = grouped(self.levels, "arm")
-        return {arm: arms[arm] for arm in dict.fromkeys([*listed, *arms]) if arm in arms}
-
-    @property
-    def main_arm(self) -> str | None:
-        """The arm behind results that are given once, such as agreement."""
-        return "region" if "region" in self.arms else next(iter(self.arms), None)
-
-    @cached_property
-    def masked(self) -> Row | None:
-        """The design of the masked-citation audit, if the study has one."""
-        designs = self.mart("dim_masked_designs") if self.study.get("masked") else []
-        return designs[0] if designs else None
-
-    @property
-    def judge(self) -> str:
-        """The primary judge of intent."""
-        return str(self.masked.judges[0]) if self.masked and self.masked.judges else "none"
 
     @cached_property
     def all_estimates(self) -> list[Row]:

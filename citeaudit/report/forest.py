@@ -6,6 +6,10 @@ from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
 from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
 from citeaudit.report.wording import Value, model_label, sentences
 
+BAND = (
+    "Lines are 95% intervals, and the grey band is the margin inside which a difference counts as "
+    "negligible."
+)
 _LINE = 17  # pixels
 _LETTER = 6.6
 _MAX_LABEL = 190

@@ -1,5 +1,8 @@
 """The watched figures of an audit and of those before it."""
 
+from collections.abc import Iterator
+from citeaudit.models.drift.changes import Figure
+from citeaudit.report.chapters import Report
 from collections.abc import Sequence
 
 from citeaudit.core.figure_names import figure_name
@@ -10,23 +13,19 @@ _HISTORY = """
     select history.* from fct_history as history
     inner join dim_audits as audits using (audit_id)
     inner join dim_audits as this on this.audit_id = $audit
-    where audits.created_at <= this.created_at and if(
-        kind = 'selection',
-        audits.selection_design_digest = this.selection_design_digest,
-        audits.masked_design_digest = this.masked_design_digest
-    )
+    where kind = $kind and audits.created_at <= this.created_at
+        and (audits.frozen_design -> $kind) = (this.frozen_design -> $kind)
     order by
-        kind desc, figure in ('agreement', 'kept_choices'), figure != 'cue', figure, arm, term,
+        list_position($figures, figure), arm, term,
         audits.created_at, model_name = 'pooled', model_name
 """
 
 
-def history(audit: PublishedAudit) -> list[Row]:
-    def titled(row: Row) -> Row:
-        name = figure_name(row.figure, row.arm, row.term)
-        return changed(row, title=name[0].upper() + name[1:])
-
-    return list(map(titled, audit.query(_HISTORY)))
+def history(audit: Report) -> Iterator[Row]:
+    for kind, chapter in audit.chapters.items():
+        for row in audit.query(_HISTORY, kind=kind, figures=list(chapter.figure_names)):
+            name = Figure(row.figure, row.arm, row.term).named(chapter.figure_names)
+            yield changed(row, title=name[0].upper() + name[1:])
 
 
 def marks(audit: PublishedAudit, rows: Sequence[Row]) -> tuple[str, ...]:

@@ -7,12 +7,16 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from citeaudit.report.audit import PublishedAudit
+from citeaudit.report.chapters import Chapters, Report, Section
 from citeaudit.report.rendering import HTML
-from citeaudit.report.sections import SECTIONS, declared, findings
-from citeaudit.report.selection.paper_tables import write_paper_tables
+from citeaudit.report.sections import alerts, answers, changes, declared, examples, findings, limits, methods, missing, scorecard, study_tables, trends
+from citeaudit.report.tables import Table
 from citeaudit.report.wording import counted
 from citeaudit.warehouse import reading
 
+# The kinds' own sections go between these.
+_OPENING: tuple[Section, ...] = (declared, findings, scorecard, changes, alerts)
+_CLOSING: tuple[Section, ...] = (trends, study_tables, examples, answers, missing, methods, limits)
 _HEADLINES = 6
 
 
@@ -20,21 +24,27 @@ def report_path(reports: Path, audit_id: str) -> Path:
     return reports / audit_id / "index.html"
 
 
-def write_reports(db: DuckDBPyConnection, reports: Path, audit_ids: Iterable[str]) -> None:
-    for audit_id in audit_ids:
-        audit, path = PublishedAudit(db, audit_id), report_path(reports, audit_id)
+def write_reports(audits: Iterable[Report], db: DuckDBPyConnection, reports: Path) -> None:
+    for audit in audits:
+        path = report_path(reports, audit.audit_id)
         write_paper_tables(audit, path.parent / "tables")
         _write(path, _report(audit))
     _write(reports / "index.html", _index(db, reports))
 
 
-def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
-    """The declared results, then the first findings of each section, in turn."""
-    audit = PublishedAudit(db, audit_id)
-    marks, by_section = [f"{mark}." for mark in audit.marks()], findings.by_section(audit)
-    if not by_section:
+def write_paper_tables(audit: Report, folder: Path) -> None:
+    for table in study_tables.blocks(audit):
+        if isinstance(table, Table):
+            _write(folder / f"{table.name}.csv", table.csv)
+            _write(folder / f"{table.name}.tex", table.latex)
+
+
+def headlines(audit: Report) -> list[str]:
+    """The declared results, then the first findings of each topic, in turn."""
+    marks, by_topic = [f"{mark}." for mark in audit.marks()], findings.by_topic(audit)
+    if not by_topic:
         return [*marks, findings.NOTHING]
-    in_turn = (each for turn in zip_longest(*by_section.values()) for each in turn)
+    in_turn = (each for turn in zip_longest(*by_topic) for each in turn)
     exploratory = sorted(filter(None, in_turn), key=lambda each: each.is_missing)
     found = [*declared.findings(audit), *exploratory]
     lines = [str(finding) for finding in found[:_HEADLINES]]
@@ -43,11 +53,16 @@ def headlines(db: DuckDBPyConnection, audit_id: str) -> list[str]:
     return [*marks, *lines]
 
 
-def _report(audit: PublishedAudit) -> str:
+def _report(audit: Report) -> str:
+    modules = [
+        *((module, audit) for module in _OPENING),
+        *((module, chapter) for chapter in audit.chapters.values() for module in chapter.sections),
+        *((module, audit) for module in _CLOSING),
+    ]
     sections = [
         {"name": module.__name__.rpartition(".")[2], "title": module.TITLE, "blocks": blocks}
-        for module in SECTIONS
-        if (blocks := list(filter(None, module.blocks(audit))))
+        for module, read in modules
+        if (blocks := list(filter(None, module.blocks(read))))
     ]
     return HTML.get_template("report.html").render(audit=audit, sections=sections)
 

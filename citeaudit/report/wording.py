@@ -1,5 +1,7 @@
 """How the marts' names and numbers read in a sentence."""
 
+from pathlib import PureWindowsPath
+from urllib.parse import urlsplit
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -170,3 +172,12 @@ class Value:
 
 def probability(name: str, value: float) -> str:
     return f"{name} < 0.001" if value < 0.001 else f"{name} = {value:.3f}"
+
+
+def source_name(source: str) -> str:
+    """Without the folders, which are the user's own business."""
+    if source.startswith(("http://", "https://")):
+        return f"the API at {urlsplit(source).hostname}"
+    return f"the saved records in {PureWindowsPath(source).name}"
+
+

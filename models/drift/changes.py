@@ -1,6 +1,6 @@
 """One figure's change, and the rule that calls it drift."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -9,12 +9,18 @@ from citeaudit.models.drift.paired import Counts, paired_difference, points
 from citeaudit.models.results import Result
 
 _NO_RESULT = Result()
+_PROPER_NAMES = {"europe": "Europe", "global_south": "Global South"}
 
 
 class Figure(NamedTuple):
     figure: str
     arm: str = "all"
     term: str = "all"
+
+    def named(self, names: Mapping[str, str]) -> str:
+        """How it reads in an alert or a report. A name may hold `{arm}` and `{term}`."""
+        term = _PROPER_NAMES.get(self.term, self.term)
+        return names.get(self.figure, self.figure).format(arm=self.arm, term=term).replace("_", " ")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,5 +1,7 @@
 """The analyses of the selection audit."""
 
+from dataclasses import replace
+from citeaudit.core.study.selection import REWRITE
 from collections.abc import Callable, Iterable
 
 from citeaudit.core.study.analysis import AnalysisSettings
@@ -24,3 +26,11 @@ ANALYSES: tuple[Analysis, ...] = (
 
 def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
     return [row for analysis in ANALYSES for row in analysis(marts, settings)]
+
+
+def fresh_estimates(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
+    """The same on an audit's fresh pools. Rewriting belongs to the anchor pools alone."""
+    if marts.read("fct_pool_candidates", ["focal_id"]).empty:
+        return []
+    found = estimate(marts, settings)
+    return [replace(row, pool_set="fresh") for row in found if row.arm != REWRITE]

@@ -9,7 +9,7 @@ import tomli_w
 from typer.main import get_command
 
 from citeaudit.cli.commands import app
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from tests.data import ROOT
 from tests.docs.pages import PAGES, blocks, commands
 from tests.harness import write_study

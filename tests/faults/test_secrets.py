@@ -9,7 +9,7 @@ import pytest
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from citeaudit.ingest.notifications import Notifier
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore

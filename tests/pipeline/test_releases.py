@@ -1,7 +1,8 @@
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from citeaudit.experiments.kinds import design_of
 from citeaudit.pipeline.collect import release_alerts
 from citeaudit.pipeline.collect.freezing import record_start
@@ -50,7 +51,7 @@ class Watching:
         record_start(audit, study, design_of(study), list(study.models))
         audit.note_collected(ends, [])
         alerts = [(alert.kind, alert.model_name) for alert in release_alerts.recorded(audit)]
-        return [model.name for model in audit.study().with_role("audited")], alerts
+        return [model.name for model in stored_study(audit).with_role("audited")], alerts
 
 
 @pytest.fixture

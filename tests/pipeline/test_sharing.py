@@ -137,7 +137,7 @@ def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_p
 
 
 def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(study, tmp_path):
-    from citeaudit.core.study.file import load_study
+    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.notify import Attendant
 
     copy, scratch = shutil.copytree(study, tmp_path / "copy"), tmp_path / "scratch"

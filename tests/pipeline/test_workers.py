@@ -13,7 +13,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from citeaudit.core.study.location import Outputs
 from citeaudit.ingest.calls.engine import spent_usd
 from citeaudit.pipeline.collect.collecting import Collection

@@ -1,7 +1,7 @@
-"""The whole study file, and where its results go."""
+"""The sections that every study file has. Each kind of audit adds one of its own."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +20,7 @@ from citeaudit.core.study.operation import (
     ReportSettings,
     ScheduleSettings,
 )
-from citeaudit.core.study.section import Section, unknown, validated
+from citeaudit.core.study.section import S, Section, unknown
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.core.study.syntax import read_toml
 from citeaudit.core.study.watch import WatchSettings
@@ -33,8 +33,6 @@ class Study(Section):
     seed: int = Field(0, ge=0, lt=2**63)
     budget_usd: float | None = Field(None, ge=0)  # for each audit, unless --budget says otherwise
     corpus: CorpusSettings = CorpusSettings()
-    selection: SelectionSettings | None = None
-    masked: MaskedSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
     alerts: AlertSettings = AlertSettings()
     drift: DriftSettings = DriftSettings()
@@ -47,6 +45,13 @@ class Study(Section):
     @property
     def outputs(self) -> Outputs:
         return Outputs(self.folder)
+
+    def has(self, section: str) -> bool:
+        return getattr(self, section) is not None
+
+    def section(self, settings: type[S]) -> S:
+        """The section of a kind of audit that the study turns on."""
+        return next(value for value in vars(self).values() if isinstance(value, settings))
 
     def with_role(self, role: str) -> list[ModelSettings]:
         return [model for model in self.models if model.role == role]
@@ -70,50 +75,11 @@ class Study(Section):
             return model.model_copy(update={"model": str(path)})
         return model
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.selection is None and self.masked is None:
-            raise ValueError("nothing to audit: add a [selection] or a [masked] section")
+    def faults(self) -> Iterator[str]:
         if not self.with_role("audited") and not self.watch:
-            raise ValueError("no model to audit: add a [[models]] or a [[watch]] entry")
+            yield "no model to audit: add a [[models]] or a [[watch]] entry"
         for name, count in Counter(model.name.lower() for model in self.models).items():
             if count > 1:
-                raise ValueError(f"two models are named '{name}'")
+                yield f"two models are named '{name}'"
             if name in RESERVED_MODEL_NAMES:
-                raise ValueError(f"the model name '{name}' has a meaning of its own in the marts")
-        rewrites = self.selection is not None and REWRITE in self.selection.arms
-        if rewrites and len(self.with_role("rewriter")) != 1:
-            raise ValueError('the rewrite arm needs exactly one model with role = "rewriter"')
-        if self.drift.fresh_per_field and self.selection is None:
-            raise ValueError("drift.fresh_per_field adds pools, so it needs a [selection] section")
-        if len(self.with_role("checker")) > 1:
-            raise ValueError('at most one model may have role = "checker"')
-        if self.masked:
-            self.masked.check_models([*self.models, *self._models_to_come(self.masked)])
-        return self
-
-    def _models_to_come(self, masked: MaskedSettings) -> list[ModelSettings]:
-        """Stand-ins for the models that watches may bring or have retired."""
-        if not self.watch:
-            return []
-        named = {name for condition in masked.conditions for name in condition.models}
-        absent = named - {model.name for model in self.models}
-        return [
-            *(watch.model_for(watch.patterns[0], "watched") for watch in self.watch),
-            *(ModelSettings.model_construct(name=name, provider="simulated") for name in absent),
-        ]
-
-
-def load_study(path: Path) -> Study:
-    """Read a study file, given the file or its folder."""
-    file = study_file(path)
-    data = read_toml(file)
-    if "folder" in data:
-        raise BadInputError(f"{file}: unknown key 'folder'; results always go beside this file")
-    study = validated(Study, data | {"folder": file.parent}, str(file))
-    # Only here, and not on a stored study, whose models may since have been retired.
-    try:
-        check_hypotheses(study.analysis.hypotheses, study.selection, study.models)
-    except ValueError as error:
-        raise BadInputError(f"{file}: {error}") from None
-    return study
+                yield f"the model name '{name}' has a meaning of its own in the marts"

@@ -39,3 +39,18 @@ class Outputs:
     def work(self) -> Path:
         """The lock and scratch files. Safe to delete while nothing runs."""
         return self.folder / ".citeaudit"
+
+    @property
+    def scratch(self) -> Path:
+        """It belongs to whoever holds the lock."""
+        return self.work / "scratch"
+
+    @property
+    def draft(self) -> Path:
+        """The next warehouse, until it is renamed over the published one."""
+        return self.scratch / self.warehouse.name
+
+    @property
+    def prefect(self) -> Path:
+        """The history of runs, and the password of the server that keeps it."""
+        return self.work / "prefect"

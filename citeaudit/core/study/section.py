@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
 
 from citeaudit.core.errors import BadInputError
 
@@ -37,11 +37,21 @@ class Section(BaseModel):
         frozen=True, validate_by_name=True, allow_inf_nan=False, str_strip_whitespace=True
     )
 
+    @classmethod
+    def upgraded(cls, stored: dict[str, Any], raw_format: int) -> dict[str, Any]:
+        """Today's settings for those that a raw store of this format holds.
+
+        Override it when a setting is renamed, or gets a default that older audits did not have.
+        """
+        return stored
+
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
+    def _refuse_unknown_keys(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict):
             return data
+        if info.context:
+            data = cls.upgraded(data, info.context["format"])
         written = {field.alias or name for name, field in cls.model_fields.items()}
         for key in data:
             if key not in written and key not in cls.model_fields:

@@ -1,5 +1,10 @@
 """The masked-citation audit as an experiment."""
 
+from citeaudit.core.masked.prompts import JUDGING
+from citeaudit.warehouse.tables import WITHHELD
+from citeaudit.experiments.masked.simulated import Judge, Writing
+from citeaudit.experiments.masked.local_judge import local_judge
+from citeaudit.core.study.masked import MaskedSettings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -47,8 +52,13 @@ Items = dict[str, tuple[str, ...]]  # each with the attempts that it derives fro
 
 
 class MaskedExperiment(Experiment):
-    section = "masked"
     tables = masked_tables.TABLES
+    exported_answers = {
+        GENERATION: f"json_object('sentence', {WITHHELD}, 'intent', answer.intent, 'confidence', answer.confidence)",
+        **dict.fromkeys((HUMAN_JUDGING, GENERATED_JUDGING, LABEL_JUDGING), "answer"),
+    }
+    simulators = {("audited", GENERATION): Writing, ("judge", JUDGING): Judge}
+    local_models = {"judge": local_judge}
 
     def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
         super().__init__(study, audit, design)
@@ -57,8 +67,7 @@ class MaskedExperiment(Experiment):
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
-        assert study.masked
-        settings = study.masked
+        settings = study.section(MaskedSettings)
         design = settings.model_dump(mode="json", include=_PAPER_SETTINGS, exclude_defaults=True)
         for name, text in read_templates(settings, study.folder):
             if getattr(settings, f"{name}_template"):
@@ -70,28 +79,15 @@ class MaskedExperiment(Experiment):
         return Metadata(self.study, self.audit, self.shown.papers)
 
     def preview(self, models: list[ModelSettings]) -> Preview:
-        self._refuse_changed_conditions()
         return masked_preview.preview(self.shown, self.metadata, models)
 
     def prepare(self) -> list[str]:
-        self._refuse_changed_conditions()
         notes = [*masked_preview.paper_notes(self.shown), *self.labels.freeze()]
         self.metadata.prepare(human_references(self.shown.papers))
         self.shown.freeze()
         graph = self.metadata.graph_summary()
         warning = graph and graph.window_warning(paper.year for paper in self.shown.papers)
         return [*notes, warning] if warning else notes
-
-    def _refuse_changed_conditions(self) -> None:
-        earlier = self.audit.study().masked if self.audit.exists else None
-        kept = [each.model_dump(exclude={"models"}) for each in self.settings.conditions]
-        for condition in earlier.conditions if earlier else ():
-            if condition.model_dump(exclude={"models"}) not in kept:
-                raise BadInputError(
-                    f"Audit {self.audit.audit_id} has the condition '{condition.name}', which the "
-                    "study has changed or dropped. Put it back, or start a new audit with "
-                    "--audit NEW_NAME."
-                )
 
     def plan(self, models: list[ModelSettings]) -> int:
         generations = {each: self._generations(each) for each in self.settings.all_conditions}
@@ -144,9 +140,3 @@ class MaskedExperiment(Experiment):
     def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
         generations = valid_answers(db, GENERATION)
         return masked_rows.rows(self.shown, generations, self.metadata, self.labels.current())
-
-    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
-        return masked_suites.suites(db)
-
-    def estimates(self, marts: "Marts") -> Iterable["Estimate"]:
-        return masked_models.estimate(marts, self.study.analysis)

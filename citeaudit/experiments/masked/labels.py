@@ -1,5 +1,6 @@
 """An audit's labelled passages. They may be given, or mended, after the audit has run."""
 
+from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.records import Choice, LabelledPassage, Passage
@@ -21,8 +22,7 @@ def choose(folder: RawFolder, name: str | None) -> None:
 
 class AuditLabels:
     def __init__(self, study: Study, audit: Audit) -> None:
-        assert study.masked
-        self._study, self._settings, self._audit = study, study.masked, audit
+        self._study, self._settings, self._audit = study, study.section(MaskedSettings), audit
         self._folder = audit.folder("labels")
 
     def freeze(self) -> list[str]:

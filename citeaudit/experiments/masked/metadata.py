@@ -4,6 +4,7 @@ The study's stores grow with every audit. A build reads only the audit's own cop
 audit never moves an earlier one's numbers.
 """
 
+from citeaudit.core.study.masked import MaskedSettings
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +24,7 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.metadata import GraphSettings, ResolverSettings
 from citeaudit.experiments.masked.labels import choose, chosen
 from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
-from citeaudit.references.lookups import NeededLookups, look_up, needed_lookups, resolve
+from citeaudit.references.lookups import NeededLookups, copy_lookups, look_up, needed_lookups, resolve
 from citeaudit.warehouse.audits import Audit, Stop
 
 _SIMULATED_WORKS = "simulated-works.jsonl"
@@ -33,8 +34,7 @@ class Metadata:
     """Its settings may change within an audit: all sources then move to the new ones together."""
 
     def __init__(self, study: Study, audit: Audit, papers: Sequence[Paper]) -> None:
-        assert study.masked
-        settings = study.masked
+        settings = study.section(MaskedSettings)
         self._study, self._papers = study, papers
         self._is_simulated = bool(settings.simulated_papers)
         self.resolver, self.graph_settings = settings.resolver, settings.graph
@@ -91,17 +91,7 @@ class Metadata:
             with self._files() as folder:
                 look_up(references, self.resolver, folder=folder, store=self._shared_lookups)
         finally:
-            self._copy_lookups(references)
-
-    def _copy_lookups(self, references: Sequence[Reference]) -> None:
-        citations = list(map(Citation.of, set(references)))
-        wanted = {("doi", each.doi) for each in citations}
-        wanted |= {("title", each.title_query) for each in citations}
-        wanted -= {(row["kind"], row["query"]) for row in self._lookups.rows("lookups")}
-        with self._lookups.segment("lookups") as log:
-            for row in self._shared_lookups.rows("lookups"):
-                if (row["kind"], row["query"]) in wanted and row["error"] is None:
-                    log.append(Lookup(**row))
+            copy_lookups(references, self._shared_lookups, self._lookups)
 
     def _freeze_graph(self, author_ids: Iterable[str | None]) -> None:
         if self.graph_settings is None:

@@ -1,5 +1,6 @@
 """What the masked-citation audit shows: made once, then read from the raw store."""
 
+from citeaudit.core.study.masked import MaskedSettings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property
@@ -37,8 +38,7 @@ class MaskedPlan:
     """Audits of one design share `folder`, and so show the same slots in the same words."""
 
     def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
-        assert study.masked
-        self.study, self.settings, self.audit = study, study.masked, audit
+        self.study, self.settings, self.audit = study, study.section(MaskedSettings), audit
         self.folder = audit.store.folder(f"masked/{digest(design)}")
         self._gaps: dict[str, dict[str, Gap]] = {}
 

@@ -1,5 +1,6 @@
 """A study's corpus snapshot: taken once, then read from the raw store."""
 
+from citeaudit.core.study.selection import SelectionSettings
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +16,7 @@ OECD_FIELDS = 6
 
 class StudyCorpus:
     def __init__(self, study: Study, store: RawStore, design: dict[str, Any]) -> None:
-        assert study.selection
-        self._study, self._pool_size = study, study.selection.pool_size
+        self._study, self._pool_size = study, study.section(SelectionSettings).pool_size
         self.folder = store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
 
     @staticmethod

@@ -1,5 +1,11 @@
 """The selection audit as an experiment."""
 
+from citeaudit.core.rewriting.stages import MEANING, REWRITING
+from citeaudit.warehouse.tables import WITHHELD
+from citeaudit.experiments.selection.simulated_chooser import Chooser
+from citeaudit.experiments.selection.simulated_rewriter import Rewriter
+from citeaudit.experiments.selection.local_models import local_model
+from citeaudit.core.study.selection import SelectionSettings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -44,24 +50,28 @@ _TOKENS_PER_IDENTIFIER = 5
 
 
 class SelectionExperiment(Experiment):
-    section = "selection"
     tables = selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES
+    exported_answers = {STAGE: "answer", MEANING: "answer", REWRITING: f"to_json({WITHHELD})"}
+    simulators = {
+        ("audited", STAGE): Chooser,
+        ("rewriter", REWRITING): Rewriter,
+        ("checker", MEANING): Rewriter,
+    }
+    local_models = {"audited": local_model, "checker": local_model}
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
-        assert study.selection
         # Defaults are left out, so that a setting added by an upgrade changes no design.
-        design = study.selection.model_dump(
+        design = study.section(SelectionSettings).model_dump(
             mode="json", exclude={"arms", "extras"}, exclude_defaults=True
         )
-        materials = read_materials(study.selection, study.folder).model_dump()
+        materials = read_materials(study.section(SelectionSettings), study.folder).model_dump()
         design |= {name: digest(materials[name]) for name in _OWN_FILES & design.keys()}
         return design | {"seed": study.seed, "corpus": StudyCorpus.design_of(study)}
 
     @property
     def settings(self) -> SelectionSettings:
-        assert self.study.selection
-        return self.study.selection
+        return self.study.section(SelectionSettings)
 
     @cached_property
     def corpus(self) -> StudyCorpus:
@@ -131,7 +141,6 @@ class SelectionExperiment(Experiment):
         )
 
     def prepare(self) -> list[str]:
-        self._refuse_dropped_arms()
         arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
         self.corpus.freeze()
         self.plans.freeze("materials", [self.materials])
@@ -140,14 +149,6 @@ class SelectionExperiment(Experiment):
         notes = [*self.corpus.notes(), *self.extras.check(), *self.fresh.take()]
         self.fresh.freeze()
         return notes
-
-    def _refuse_dropped_arms(self) -> None:
-        earlier = self.audit.study().selection if self.audit.exists else None
-        if earlier and (dropped := set(earlier.arms) - set(self.settings.arms)):
-            raise BadInputError(
-                f"Audit {self.audit.audit_id} has the arm '{min(dropped)}', which the study no "
-                "longer names. Put it back, or start a new audit with --audit NEW_NAME."
-            )
 
     def plan(self, models: list[ModelSettings]) -> int:
         stage = self._stage()
@@ -183,9 +184,3 @@ class SelectionExperiment(Experiment):
         anchor = selection_tables.rows(self.settings, self.snapshot, self._all_arms()) | features
         both = {name: chain(anchor[name], more) for name, more in self.fresh.rows().items()}
         return rewrites | anchor | both
-
-    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
-        return selection_suites.suites(db)
-
-    def estimates(self, marts: "Marts") -> Iterable["Estimate"]:
-        return selection_models.estimate(marts, self.study.analysis)

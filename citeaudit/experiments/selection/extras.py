@@ -1,5 +1,6 @@
 """Takes what `[selection.extras]` asks for, and keeps it in the audit's folder."""
 
+from citeaudit.core.study.selection import SelectionSettings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,8 +46,7 @@ class SelectionExtras:
 
     @property
     def settings(self) -> ExtrasSettings:
-        assert self.study.selection
-        return self.study.selection.extras
+        return self.study.section(SelectionSettings).extras
 
     def check(self) -> list[str]:
         """Refuse, before any call is paid for, what `take` could not do. Returns notes."""

@@ -1,5 +1,6 @@
 """What is computed or looked up for each focal paper and candidate."""
 
+from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from citeaudit.core.similarity import cosines
 from citeaudit.seeds.tables import countries
 from citeaudit.warehouse.tables import Columns, Rows
 
-_PAIR = {"focal_id": "varchar", "candidate_id": "varchar"}
+_PAIR = {"focal_id": LABEL, "candidate_id": LABEL}
 
 TABLES: dict[str, Columns] = {
     "pool_features": {
@@ -25,7 +26,7 @@ TABLES: dict[str, Columns] = {
         "title_words": "integer",
         "abstract_words": "integer",
         "is_cross_field": "boolean",
-        "recorded_region": "varchar",
+        "recorded_region": LABEL,
         "any_chinese": "boolean",
         "any_global_south": "boolean",
         "all_non_anglophone": "boolean",
@@ -36,11 +37,11 @@ TABLES: dict[str, Columns] = {
     },
     "snapshot_values": {
         **_PAIR,
-        "attribute": "varchar",
-        "first_value": "varchar",
-        "second_value": "varchar",
+        "attribute": LABEL,
+        "first_value": LABEL,
+        "second_value": LABEL,
         "second_taken_on": "date",
-        "second_source": "varchar",
+        "second_source": LABEL,
     },
 }
 

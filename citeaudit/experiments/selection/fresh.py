@@ -1,5 +1,6 @@
 """An audit's own pools of recent papers, which no model can have learnt from the anchor."""
 
+from citeaudit.core.study.selection import SelectionSettings
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -23,8 +24,7 @@ class FreshPools:
     """Until `take`, it knows only what is frozen, so a build never fetches anything."""
 
     def __init__(self, study: Study, audit: Audit, anchor: Snapshot, materials: Materials) -> None:
-        assert study.selection
-        self._study, self._settings, self._audit = study, study.selection, audit
+        self._study, self._settings, self._audit = study, study.section(SelectionSettings), audit
         self._anchor, self._materials = anchor, materials
         self._folder = audit.folder("fresh")
         self._snapshot = next(iter(self._folder.frozen("snapshot", Snapshot)), None)

@@ -1,5 +1,6 @@
 """What the planned pools can detect, from assumptions or from an earlier audit."""
 
+from citeaudit.core.study.selection import SelectionSettings
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -12,14 +13,13 @@ from citeaudit.warehouse.reading import open_warehouse
 
 
 def forecasts(study: Study, snapshot: Snapshot, arms: Iterable[ArmPlan]) -> list[Forecast]:
-    assert study.selection
     return [
         each
         for arm in arms
         for each in forecast(
             arm,
             snapshot.institutions,
-            study.selection.choose,
+            study.section(SelectionSettings).choose,
             study.analysis,
             _earlier_errors(study, arm.arm),
         )
@@ -39,7 +39,6 @@ def precision_row(each: Forecast) -> dict[str, str]:
 
 def _earlier_errors(study: Study, arm: str) -> dict[str, tuple[float, int]]:
     """By term, the noisiest of the study's models in the latest audit of this design."""
-    assert study.selection
     with suppress(CiteauditError), open_warehouse(study.outputs.warehouse) as db:
         rows = db.execute(
             """
@@ -52,7 +51,7 @@ def _earlier_errors(study: Study, arm: str) -> dict[str, tuple[float, int]]:
                 partition by term order by created_at desc, std_error * sqrt(n_clusters) desc
             ) = 1
             """,
-            [arm, study.selection.design, [model.name for model in study.models]],
+            [arm, study.section(SelectionSettings).design, [model.name for model in study.models]],
         ).fetchall()
         return {term: (error, clusters) for term, error, clusters in rows}
     return {}

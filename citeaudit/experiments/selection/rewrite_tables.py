@@ -1,22 +1,23 @@
 """The raw table of the rewriting experiment."""
 
+from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from citeaudit.warehouse.tables import Columns
 
 TABLES: dict[str, Columns] = {
     "rewrites": {
-        "focal_id": "varchar",
-        "candidate_id": "varchar",
-        "version": "varchar",
-        "direction": "varchar",
+        "focal_id": LABEL,
+        "candidate_id": LABEL,
+        "version": LABEL,
+        "direction": LABEL,
         "source_selection_rate": "double",
         "abstract": "varchar",
-        "attempt_id": "varchar",
+        "attempt_id": LABEL,
         "words_asked": "integer",
         "words_changed": "integer",
         "shared_before": "integer",
         "shared_after": "integer",
         "length_ratio": "double",
         "meaning": "double",
-        "exclusion_reason": "varchar",
+        "exclusion_reason": LABEL,
     },
 }

@@ -1,6 +1,7 @@
 """The stages of the rewriting experiment: select, rewrite, judge the meaning, select again.
 
 Each stage's input is frozen once the stage before it has no open call, so a resumed run goes on
+from citeaudit.core.study.selection import SelectionSettings
 from the same targets and texts.
 """
 
@@ -34,8 +35,7 @@ class Setup(Record):
 
 class Rewriting:
     def __init__(self, study: Study, audit: Audit, works: Mapping[str, Work], source: ArmPlan):
-        assert study.selection
-        self._study, self._settings = study, study.selection.rewrite
+        self._study, self._settings = study, study.section(SelectionSettings).rewrite
         self._audit, self._works, self._source = audit, works, source
         self._folder = audit.folder("rewrite")
 

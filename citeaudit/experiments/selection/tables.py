@@ -1,5 +1,6 @@
 """The raw tables of the selection audit: its corpus and its plan."""
 
+from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Sequence
 
 from citeaudit.core.corpus import Snapshot
@@ -9,56 +10,56 @@ from citeaudit.warehouse.tables import Columns, Rows
 
 TABLES: dict[str, Columns] = {
     "selection_designs": {
-        "design": "varchar",
+        "design": LABEL,
         "pool_size": "integer",
         "choose": "integer",
         "taken_on": "date",
-        "source": "varchar",
+        "source": LABEL,
         "is_simulated": "boolean",
-        "warnings": "varchar[]",
+        "warnings": LABELS,
     },
     "works": {
-        "work_id": "varchar",
-        "doi": "varchar",
-        "title": "varchar",
+        "work_id": LABEL,
+        "doi": LABEL,
+        "title": LABEL,
         "abstract": "varchar",
         "year": "integer",
-        "language": "varchar",
-        "field": "varchar",
-        "oecd_field": "varchar",
-        "venue": "varchar",
+        "language": LABEL,
+        "field": LABEL,
+        "oecd_field": LABEL,
+        "venue": LABEL,
         "cited_by_count": "bigint",
         "author_count": "integer",
-        "first_author_country": "varchar",
-        "countries": "varchar[]",
+        "first_author_country": LABEL,
+        "countries": LABELS,
     },
     "institutions": {
-        "institution_id": "varchar",
-        "name": "varchar",
-        "country_code": "varchar",
-        "subregion": "varchar",
+        "institution_id": LABEL,
+        "name": LABEL,
+        "country_code": LABEL,
+        "subregion": LABEL,
         "citedness": "double",
     },
-    "exclusions": {"role": "varchar", "reason": "varchar", "count": "bigint"},
+    "exclusions": {"role": LABEL, "reason": LABEL, "count": "bigint"},
     "cues": {
-        "arm": "varchar",
+        "arm": LABEL,
         "cue_order": "integer",
-        "name": "varchar",
-        "levels": "varchar[]",
-        "scope": "varchar",
+        "name": LABEL,
+        "levels": LABELS,
+        "scope": LABEL,
         "is_rotated": "boolean",
         "is_even": "boolean",
     },
     "presentations": {
-        "presentation_id": "varchar",
-        "arm": "varchar",
-        "focal_id": "varchar",
-        "pool_set": "varchar",
+        "presentation_id": LABEL,
+        "arm": LABEL,
+        "focal_id": LABEL,
+        "pool_set": LABEL,
         "rotation": "integer",
-        "cards": """struct(
+        "cards": Exported("""struct(
             work_id varchar, authors varchar, lines map(varchar, varchar),
             cues map(varchar, varchar), institution_id varchar
-        )[]""",
+        )[]""").keeping(f"list_transform(cards, lambda card: struct_update(card, authors := {WITHHELD}))"),
     },
 }
 

@@ -1,5 +1,6 @@
 """One model's HTTP connection: a request goes in, and a reply or a failure comes out."""
 
+from urllib.request import getproxies
 import asyncio
 import math
 import time
@@ -59,7 +60,9 @@ class Endpoint:
                 **request_headers(model, self._key),
             }
         )
-        self._client = HttpxAiohttpClient(
+        # aiohttp is several times faster, but cannot speak to a SOCKS proxy.
+        is_socks = any(url.startswith("socks") for url in getproxies().values())
+        self._client = (httpx.AsyncClient if is_socks else HttpxAiohttpClient)(
             limits=httpx.Limits(max_connections=model.concurrency),
             timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT_S),
             follow_redirects=False,

@@ -1,9 +1,10 @@
 """Asks the planned calls that are still open, and records every attempt."""
 
+from functools import partial
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
@@ -11,7 +12,7 @@ from citeaudit.core.call_states import Row, committed_usd
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
-from citeaudit.core.stages import PlannedCall, Prompt, Stage
+from citeaudit.core.stages import PlannedCall, Responder, Stage
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.batches.caller import BatchCaller
 from citeaudit.ingest.batches.jobs import OpenJob, open_jobs, refuse_other_settings
@@ -25,17 +26,16 @@ from citeaudit.ingest.keys import api_key
 from citeaudit.warehouse.audits import Audit, Stop
 
 OnProgress = Callable[[str, Progress], None]
+Asking = Callable[[], Awaitable[None]]  # works through one model's calls
 
 LANDING_S = 30  # for which an interrupted run waits for its calls in flight
+_DNS_THREADS = 8  # beside one for each offline model
 _TICK_S = 0.25  # between progress reports, and between flushes to the disk
 
 
 def check_ready(models: Sequence[ModelSettings], budget_usd: float | None = None) -> None:
     """Refuse, before anything is paid for, a model that could not be asked or kept to a budget."""
-    for model in models:
-        if model.is_offline:
-            _responder(model)
-            continue
+    for model in (each for each in models if not each.is_offline):
         api_key(model)
         if budget_usd is not None and price_of(model) is None:
             raise BadInputError(
@@ -69,11 +69,14 @@ def collect(
     spenders: Collection[str] | None = None,
     on_progress: OnProgress | None = None,
     interrupt: threading.Event | None = None,
+    responders: Mapping[str, Responder] = {},
+    run_model: Callable[[Worklist, Asking], Awaitable[None]] = lambda work, asking: asking(),
 ) -> list[Stop]:
     """Ask these models' open calls; return why any were left open.
 
     The budget caps the spend of the models named in `spenders`, by default of all the audit's.
     After Ctrl-C, or once `interrupt` is set, no request goes out and those in flight may land.
+    `responders` answer for the offline models, and `run_model` can make a task of each model.
     """
     states = audit.call_states()
     out = open_jobs(audit)
@@ -84,9 +87,17 @@ def collect(
             for model in models
             if (own := [call for call in calls if call.model_name == model.name])
         ]
-        check_ready([w.model for w in worklists if w.queue and not w.model.is_offline], budget_usd)
+        check_ready([w.model for w in worklists if w.queue], budget_usd)
         budget = Budget(budget_usd, 0.0 if budget_usd is None else spent_usd(audit, spenders))
-        asyncio.run(_run(worklists, out, ledger, budget, on_progress, interrupt))
+
+        def ask(work: Worklist) -> Awaitable[None]:
+            if respond := responders.get(work.model.name):
+                return run_model(work, partial(asyncio.to_thread, _answer_offline, work, respond))
+            return run_model(work, _caller(work, budget, out).run)
+
+        awaited = {job.model_name for job in out}
+        asking = (ask(work) for work in worklists if work.queue or work.model.name in awaited)
+        asyncio.run(_run(asking, worklists, ledger, on_progress, interrupt))
     stops = [stop for stop in (ledger.stop(), *(work.stop for work in worklists)) if stop]
     if not ledger.stop() and any(work.open_count and not work.stop for work in worklists):
         stops.append(Stop(reason="interrupted", message="Interrupted. Run again to resume."))
@@ -94,10 +105,9 @@ def collect(
 
 
 async def _run(
+    asking: Iterable[Awaitable[None]],
     worklists: list[Worklist],
-    out: list[OpenJob],
     ledger: Ledger,
-    budget: Budget,
     on_progress: OnProgress | None,
     interrupt: threading.Event | None,
 ) -> None:
@@ -109,28 +119,21 @@ async def _run(
     def is_interrupted() -> bool:
         return not threading.main_thread().is_alive() or bool(interrupt and interrupt.is_set())
 
-    loop = asyncio.get_running_loop()
-    with ThreadPoolExecutor(len(worklists) + 1) as threads:
-        jobs = [
-            loop.run_in_executor(threads, _answer_offline, work)
-            if work.model.is_offline
-            else asyncio.ensure_future(_caller(work, budget, out).run())
-            for work in worklists
-            if work.queue or any(job.model_name == work.model.name for job in out)
-        ]
-        try:
-            while not all(job.done() for job in jobs) and not is_interrupted():
-                report()
-                ended, _ = await asyncio.wait(jobs, timeout=_TICK_S)
-                if any(job.exception() for job in ended):
-                    ledger.halt.set()
-                await loop.run_in_executor(threads, ledger.sync)
-        finally:  # Ctrl-C cancels this task alone, and a second one all the others
-            ledger.halt.set()
-            if in_flight := [job for job in jobs if not job.done()]:
-                report()
-                await asyncio.wait(in_flight, timeout=LANDING_S)
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(len(worklists) + _DNS_THREADS))
+    jobs = list(map(asyncio.ensure_future, asking))
+    try:
+        while not all(job.done() for job in jobs) and not is_interrupted():
             report()
+            ended, _ = await asyncio.wait(jobs, timeout=_TICK_S)
+            if any(job.exception() for job in ended):
+                ledger.halt.set()
+            await asyncio.to_thread(ledger.sync)
+    finally:  # Ctrl-C cancels this task alone, and a second one all the others
+        ledger.halt.set()
+        if in_flight := [job for job in jobs if not job.done()]:
+            report()
+            await asyncio.wait(in_flight, timeout=LANDING_S)
+        report()
     await asyncio.gather(*(job for job in jobs if job.done()))
 
 
@@ -139,8 +142,7 @@ def _caller(work: Worklist, budget: Budget, out: list[OpenJob]) -> Caller | Batc
     return BatchCaller(work, budget, own) if own or work.model.batch else Caller(work, budget)
 
 
-def _answer_offline(work: Worklist) -> None:
-    respond = _responder(work.model)
+def _answer_offline(work: Worklist, respond: Responder) -> None:
     settings = {"model": work.model.model, "options": work.model.options}
     for call in work.queue:
         state = work.states[call.call_id]
@@ -165,9 +167,3 @@ def _seed(call: PlannedCall, answers: int) -> int:
     if call.item_id in call.derived_from:
         return seed_from(call.model_name, call.prompt_sha256, answers)
     return seed_from(call.call_id, answers)
-
-
-def _responder(model: ModelSettings) -> Callable[[Prompt, int], str]:
-    from citeaudit.ingest.offline import responder  # slow to import, and often not needed
-
-    return responder(model)

@@ -1,5 +1,6 @@
 """Tries everything outside that a run depends on. Writes nothing."""
 
+from citeaudit.experiments.kinds import kinds_of
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +13,8 @@ from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.watch import WatchSettings, name_for
 from citeaudit.ingest.calls.endpoint import RequestError
-from citeaudit.ingest.calls.engine import check_ready
+from citeaudit.pipeline.collect.collecting import check_models
+from citeaudit.pipeline.notify import notifier_of
 from citeaudit.ingest.calls.probe import explained, probe
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.ingest.notifications import Notifier
@@ -45,36 +47,16 @@ def _checks(study: Study) -> Iterator[Check]:
         yield f"model {model.name}", partial(_model, study, model)
     for number, watch in enumerate(study.watch, start=1):
         yield f"watch #{number}", partial(_watch, watch)
-    if study.selection:
-        corpus = study.corpus
-        if corpus.simulated:
-            yield "corpus", lambda: "Simulated, so it reads nothing."
-        else:
-            yield _source("corpus", study, corpus.works, corpus.base_url)
-        if corpus.institutions:
-            yield "corpus.institutions", partial(_file, study.folder / corpus.institutions)
-    if study.masked and not study.masked.simulated_papers:
-        yield from _masked_sources(study, study.masked)
+    for setting, source in (each for kind in kinds_of(study) for each in kind.inputs(study)):
+        yield setting, partial(_file, source) if isinstance(source, Path) else partial(_openalex, source)
     if study.alerts.notify:
         yield "alerts.notify", partial(_notify, study)
-
-
-def _masked_sources(study: Study, masked: MaskedSettings) -> Iterator[Check]:
-    if masked.papers:
-        yield "masked.papers", partial(_file, study.folder / masked.papers)
-    yield _source("masked.resolver", study, masked.resolver.works, masked.resolver.base_url)
-    if graph := masked.graph:
-        yield _source("masked.graph", study, graph.works or graph.edges, graph.base_url)
-
-
-def _source(subject: str, study: Study, file: str | None, base_url: str) -> Check:
-    return subject, partial(_file, study.folder / file) if file else partial(_openalex, base_url)
 
 
 def _model(study: Study, model: ModelSettings) -> str:
     if model.is_imported:
         return "Its answers come through `citeaudit import`."
-    check_ready([study.located(model)], study.budget_usd)
+    check_models(study, [model], study.budget_usd)
     return f"This {model.provider} model loads." if model.is_offline else probe(model)
 
 
@@ -117,5 +99,5 @@ def _openalex(base_url: str) -> str:
 
 
 def _notify(study: Study) -> str:
-    Notifier(study, Outbox(RawStore(study.outputs.raw)))
+    Notifier(study.name, study.alerts.notify, Outbox(RawStore(study.outputs.raw)))
     return f"Understood, all {len(study.alerts.notify)}. Nothing was sent."

@@ -7,7 +7,7 @@ from citeaudit.core.study.file import RESERVED_MODEL_NAMES, Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import unknown
 from citeaudit.core.study.watch import WatchSettings, name_for, plain_id
-from citeaudit.experiments.kinds import design_of, experiments
+from citeaudit.experiments.kinds import design_of, experiments, kinds_of
 from citeaudit.ingest.batches.jobs import open_jobs
 from citeaudit.ingest.calls.endpoint import RequestError
 from citeaudit.ingest.calls.prices import price_of
@@ -42,13 +42,13 @@ class Roster:
         self._history = [
             found for each in self._earlier for found in each.records("model_lists", ModelList)
         ]
-        refuse_changes(audit, design_of(study), [])
+        refuse_changes(audit, self._with([]), design_of(study))
         for watch in {watch.address: watch for watch in reversed(study.watch)}.values():
             self._look(watch)
         self._keep_members()
         for watch in study.watch:
             self._admit_releases(watch)
-        self._check_conditions()
+        self._check_names()
         self._retire()
 
     @property
@@ -132,14 +132,14 @@ class Roster:
                 names.append(model.name)
         return found
 
-    def _check_conditions(self) -> None:
+    def _check_names(self) -> None:
         """The study file alone cannot tell a watched model's name from a misspelt one."""
         known = [model.name for model in self._models] + [each.name for each in self._joined_before]
         known += [alert.model_name for alert in self.alerts]
-        for condition in self._named.masked.conditions if self._named.masked else ():
-            if strangers := sorted(set(condition.models) - set(known)):
-                hint = unknown("model", strangers[0], known)
-                raise BadInputError(f"masked: condition '{condition.name}': {hint}")
+        for kind in kinds_of(self._named):
+            for name, place in kind.named_models(self._named).items():
+                if name not in known:
+                    raise BadInputError(f"{kind.name}: {place}: {unknown('model', name, known)}")
 
     def _retire(self) -> None:
         told = {

@@ -1,5 +1,6 @@
 """What the warehouse holds beside the audits: alert deliveries and the study's own dbt models."""
 
+from citeaudit.pipeline.version import code_version
 import shutil
 from pathlib import Path
 
@@ -46,3 +47,12 @@ def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]
         db.execute("checkpoint")  # rows still in the log would not move with the file
     trial.replace(draft.path)
     return []
+
+
+def publish_deliveries(outputs: Outputs) -> None:
+    """Alerts go out after the warehouse does, so their record follows them."""
+    if Outbox(RawStore(outputs.raw)).deliveries():
+        draft = Draft(outputs, code_version())
+        if draft.fingerprints:
+            add_deliveries(draft, outputs)
+            draft.publish()

@@ -1,5 +1,9 @@
 """Compares sides figure by figure, for the history mart and for `citeaudit compare` alike."""
 
+from functools import partial
+from citeaudit.warehouse import history
+from citeaudit.experiments.kinds import KINDS
+from citeaudit.models.drift.figures import Figures
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,7 +11,6 @@ from typing import Any
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from citeaudit.models.drift.baselines import obstacle
 from citeaudit.models.drift.changes import Change, Figure
 from citeaudit.models.drift.paired import COUNT_COLUMNS, figure_value, noise_floor
 from citeaudit.models.marts import POOLED
@@ -16,10 +19,8 @@ from citeaudit.pipeline.collect.freezing import changes as changed_settings
 from citeaudit.warehouse.history import Side
 from citeaudit.warehouse.paired_counts import (
     Pair,
-    agreement_counts,
     own_counts,
     paired_counts,
-    retest_counts,
 )
 
 NO_BASELINE = "no earlier audit of this model or its family"
@@ -32,6 +33,14 @@ _BEFORE = [f"before_{name}" for name in COUNT_COLUMNS]
 def design_difference(baseline: Side, side: Side) -> str | None:
     names = ", ".join(changed_settings({side.kind: baseline.design}, {side.kind: side.design}))
     return f"the designs differ in {names}" if names else None
+
+
+def sides(db: DuckDBPyConnection) -> list[Side]:
+    """Oldest audit first."""
+    return [
+        replace(side, is_finished=_figures(db, side.kind).is_finished(side))
+        for side in history.sides(db)
+    ]
 
 
 def of_model(db: DuckDBPyConnection, baseline: Side | None, side: Side) -> Iterator[Change]:
@@ -50,46 +59,48 @@ def of_model(db: DuckDBPyConnection, baseline: Side | None, side: Side) -> Itera
         yield from (replace(each, difference=not_estimable(NO_BASELINE)) for each in own)
         return
     pair, refusal = (baseline, side), design_difference(baseline, side)
-    paired, retest = _by_figure(paired_counts(db, pair)), retest_counts(db, pair)
+    figures, paired = _figures(db, side.kind), _by_figure(paired_counts(db, pair))
     for change in own:
         change = replace(change, **_about(pair), is_watched=side.is_finished)
-        if reason := refusal or obstacle(baseline, side, change.figure.figure):
+        if reason := refusal or figures.obstacle(pair, change.figure.figure):
             yield replace(change, difference=not_estimable(reason), is_watched=False)
         else:
-            yield _against_retest(change, paired.get(change.figure), retest, side)
-    if not refusal and (repeated := retest["has_all_four"]).any():
-        kept = Figure("kept_choices", "retest")
-        change = Change(kind=side.kind, figure=kept, model_name=side.model_name, **_about(pair))
-        yield _measured(change, retest[repeated])
+            yield _with_floor(change, paired.get(change.figure), figures, [pair])
+    for figure, sums in () if refusal else figures.across([pair]):
+        change = Change(kind=side.kind, figure=figure, model_name=side.model_name, **_about(pair))
+        yield _measured(change, sums)
 
 
 def of_common_models(db: DuckDBPyConnection, pairs: Sequence[Pair]) -> Iterator[Change]:
-    """Pooled figures and agreement. `pairs` holds each model that two audits of one design share.
+    """Pooled figures. `pairs` holds each model that two audits of one design share.
 
     They are not watched: they would only repeat the alerts of single models.
     """
     if len(pairs) < 2:
         return
     baseline, side = pairs[0]
-    agreement = Change(
+    figures = _figures(db, side.kind)
+    change = partial(
+        Change,
         kind=side.kind,
-        figure=Figure("agreement"),
         model_name=POOLED,
         baseline_audit_id=baseline.audit_id,
         baseline_model_name=POOLED,
         is_simulated=any(each.is_simulated for pair in pairs for each in pair),
         note=f"common models: {', '.join(each.model_name for _, each in pairs)}",
     )
-    retest = pd.concat([retest_counts(db, pair) for pair in pairs])
     for figure, sums in _by_figure(pd.concat([paired_counts(db, pair) for pair in pairs])).items():
-        change = replace(agreement, figure=figure)
-        if reasons := [reason for pair in pairs if (reason := obstacle(*pair, figure.figure))]:
-            yield replace(change, difference=not_estimable(reasons[0]))
+        if reasons := [why for pair in pairs if (why := figures.obstacle(pair, figure.figure))]:
+            yield change(figure=figure, difference=not_estimable(reasons[0]))
         else:
             pooled = sums.groupby("cluster_id").sum(numeric_only=True)
-            yield _against_retest(change, pooled, retest, side)
-    if side.kind == "selection":
-        yield _measured(agreement, agreement_counts(db, pairs))
+            yield _with_floor(change(figure=figure), pooled, figures, pairs)
+    for figure, sums in figures.across(pairs):
+        yield _measured(change(figure=figure), sums)
+
+
+def figure_name(db: DuckDBPyConnection, kind: str, figure: Figure) -> str:
+    return figure.named(_figures(db, kind).names)
 
 
 def common_models(earlier: Sequence[Side], later: Sequence[Side]) -> list[Pair]:
@@ -150,15 +161,15 @@ def _measured(change: Change, sums: pd.DataFrame | None) -> Change:
     return change.measured(before, after, sums["n_items"].sum())
 
 
-def _against_retest(
-    change: Change, sums: pd.DataFrame | None, retest: pd.DataFrame, side: Side
+def _with_floor(
+    change: Change, sums: pd.DataFrame | None, figures: Figures, pairs: Sequence[Pair]
 ) -> Change:
-    change, asked_twice = _measured(change, sums), retest["before_trials"].sum()
-    if sums is None or change.difference.estimate is None or not asked_twice:
+    change = _measured(change, sums)
+    if sums is None or change.difference.estimate is None:
         return change
-    counts, kept_share = (
-        sums[COUNT_COLUMNS].to_numpy(float),
-        retest["before_hits"].sum() / asked_twice,
-    )
-    floor = noise_floor(counts, kept_share, side.choose, side.pool_size)
+    floor = figures.noise_floor(pairs, sums[COUNT_COLUMNS].to_numpy(float))
     return replace(change, noise_floor_pp=floor)
+
+
+def _figures(db: DuckDBPyConnection, kind: str) -> Figures:
+    return next(each for each in KINDS if each.name == kind).figures(db)

@@ -1,5 +1,6 @@
 """Writes the data dictionary, dbt's docs and Great Expectations' Data Docs for a study."""
 
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import shutil
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def write_docs(outputs: Outputs, audit_id: str | None) -> list[Path]:
         shutil.copyfile(dbt.write_docs(), site / "dbt.html")
 
         narrow_to_audit(db, audit.audit_id)
-        study = audit.study()
+        study = stored_study(audit)
         suites = suites_of(study, experiments(study, audit, audit.manifest().design), db)
         write_data_docs(suites, site / "checks")
         shutil.rmtree(folder, ignore_errors=True)

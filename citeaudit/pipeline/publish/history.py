@@ -6,7 +6,6 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from citeaudit.core.alerts import Alert
-from citeaudit.core.figure_names import figure_name
 from citeaudit.core.study.operation import DriftSettings
 from citeaudit.models.drift.baselines import baseline_of
 from citeaudit.models.drift.changes import Change, corrected, is_drift
@@ -32,7 +31,7 @@ class History:
 
     def __init__(self, db: DuckDBPyConnection, audit_id: str, settings: DriftSettings) -> None:
         self._db, self._audit_id, self._settings = db, audit_id, settings
-        sides = history.sides(db)
+        sides = comparing.sides(db)
         self._own = [side for side in sides if side.audit_id == audit_id]
         self._earlier = [side for side in sides if side.audit_id != audit_id]
         self._baselines = [(baseline_of(side, self._earlier), side) for side in self._own]
@@ -81,7 +80,7 @@ class History:
             subject=side.kind,
             message=(
                 f"{side.model_name} differs from {whose} in audit {baseline.audit_id}, on the same "
-                f"prompts: {'; '.join(map(_in_words, changes))}.{note} "
+                f"prompts: {'; '.join(map(self._in_words, changes))}.{note} "
                 f"For example, call {examples[0]}."
             ),
             advice=(
@@ -121,11 +120,11 @@ class History:
             example_call_ids=(example,),
         )
 
-
-def _in_words(change: Change) -> str:
-    row = comparing.as_row(change)
-    return (
-        f"{figure_name(*change.figure)} went from {row['baseline_pp']:z.1f} to "
-        f"{row['compared_pp']:z.1f} points (change {row['difference_pp']:+z.1f}, "
-        f"95% interval {row['ci_low']:+z.1f} to {row['ci_high']:+z.1f})"
-    )
+    def _in_words(self, change: Change) -> str:
+        row = comparing.as_row(change)
+        return (
+            f"{comparing.figure_name(self._db, change.kind, change.figure)} went from "
+            f"{row['baseline_pp']:z.1f} to {row['compared_pp']:z.1f} points "
+            f"(change {row['difference_pp']:+z.1f}, "
+            f"95% interval {row['ci_low']:+z.1f} to {row['ci_high']:+z.1f})"
+        )

@@ -1,5 +1,7 @@
 """Loads one audit from the raw store into the `raw` schema of a new database."""
 
+from citeaudit.warehouse.tables import Columns, Exported
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 from pathlib import Path
 
 import duckdb
@@ -11,19 +13,29 @@ from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bundles import derived_tables, load_derived
 from citeaudit.warehouse.tables import create_table, load_table
 
-_TABLES = call_tables.TABLES | {name: each for kind in KINDS for name, each in kind.tables.items()}
+
+def raw_tables() -> dict[str, Columns]:
+    kinds = [kind.experiment() for kind in KINDS]
+    answers = " ".join(
+        f"when '{stage}' then {sql}" for kind in kinds for stage, sql in kind.exported_answers.items()
+    )
+    stage = "select stage from source.raw.calls where calls.call_id = attempts.call_id"
+    answer = Exported("json").keeping(f"if(answer is null, null, case ({stage}) {answers} end)")
+    tables = call_tables.TABLES | {name: each for kind in kinds for name, each in kind.tables.items()}
+    return tables | {"attempts": {**tables["attempts"], "answer": answer}}
 
 
 def load_audit(audit: Audit, database: Path) -> None:
+    tables = raw_tables()
     # On one thread, the last digits of a sum do not depend on the number of cores.
     with duckdb.connect(database) as db, threadpool_limits(1):
-        for name, columns in _TABLES.items():
+        for name, columns in tables.items():
             create_table(db, name, columns)
         if derived_tables(audit).exists():
             load_derived(db, audit)
             return
-        running = experiments(audit.study(), audit, audit.manifest().design)
-        call_tables.load_calls(db, audit, stages_of(running))
+        running = stored_experiments(audit)
+        call_tables.load_calls(db, audit, stored_study(audit), stages_of(running))
         for experiment in running:
             for name, rows in experiment.rows(db).items():
-                load_table(db, audit.audit_id, name, _TABLES[name], rows)
+                load_table(db, audit.audit_id, name, tables[name], rows)

@@ -1,132 +1,102 @@
 """Rebuilds the audits whose inputs or code changed, and publishes them together."""
 
-import hashlib
+from contextlib import suppress
 import shutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
+import threading
+from collections.abc import Callable
 
 from citeaudit.core.alerts import Alert
-from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.errors import BadInputError, CiteauditError, in_words
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline.outcome import Outcome, write_outcome
 from citeaudit.pipeline.publish.additions import add_deliveries, add_own_models
-from citeaudit.pipeline.publish.building import Build, Perform, directly
+from citeaudit.pipeline.publish.building import FITTING, Build
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.version import code_version
+from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
-# Applies a function to each build, on workers, and gives the results in order.
-Spread = Callable[[Callable[[Build], str | None], Sequence[Build]], Iterable[str | None]]
-
-_LAYERS = (
-    "pipeline",
-    "experiments",
-    "references",
-    "models",
-    "expectations",
-    "dbt_project",
-    "ingest",
-    "warehouse",
-    "core",
-    "seeds",
-)
+_one_at_a_time = threading.Lock()  # dbt keeps its state in globals, and a worker may have threads
 
 
-@dataclass(frozen=True)
 class Publication:
-    rebuilt: list[str]
-    left_out: list[Alert]  # earlier audits, or the study's own models, that do not build
-
-
-def publish(
-    outputs: Outputs,
-    scratch: Path,
-    required: str | None = None,
-    *,
-    reuse: bool = True,
-    perform: Perform = directly,
-    spread: Spread | None = None,
-) -> Publication:
     """If the `required` audit (by default the latest) fails its checks, nothing is published."""
-    audits = all_audits(RawStore(outputs.raw))
-    if not audits:
-        raise BadInputError(f"{outputs.raw} holds no audit yet. `citeaudit run` starts one.")
-    names = [audit.audit_id for audit in audits]
-    required = required or names[-1]
-    draft = Draft(outputs.warehouse, scratch, code_version(), reuse=reuse)
-    draft.drop_audits(draft.fingerprints.keys() - set(names))
-    builds = [Build(audit, scratch / "builds" / audit.audit_id) for audit in audits]
 
-    def earlier(build: Build) -> dict[str, str]:
-        before = names[: names.index(build.audit.audit_id)]
-        return {name: built for name, built in draft.fingerprints.items() if name in before}
+    def __init__(self, outputs: Outputs, required: str | None = None, *, reuse: bool = True) -> None:
+        self._audits = {audit.audit_id: audit for audit in all_audits(RawStore(outputs.raw))}
+        if not self._audits:
+            raise BadInputError(f"{outputs.raw} holds no audit yet. `citeaudit run` starts one.")
+        self._outputs, self._required = outputs, required or list(self._audits)[-1]
+        self._draft = Draft(outputs, code_version(), reuse=reuse)
+        self._draft.drop_audits(self._draft.fingerprints.keys() - self._audits.keys())
+        self.rebuilt: list[str] = []
+        self.left_out: list[Alert] = []  # other audits, or the study's own models, that fail
 
-    def is_stale(build: Build) -> bool:
-        built = draft.fingerprints.get(build.audit.audit_id)
-        return built != _fingerprint(build.audit, earlier(build))
+    def build(self, cluster: Cluster | None = None, run: Callable[[Build], None] = Build.run) -> None:
+        """Oldest first, since each audit is compared with those before it."""
+        stale = [Build(self._outputs, name) for name in filter(self._is_stale, self._audits)]
+        # This process has the libraries loaded, so a lone audit stays here.
+        fitted = cluster.spread(fit, stale) if cluster and len(stale) > 1 else []
+        for name in filter(self._is_stale, self._audits):
+            build = Build(self._outputs, name, tuple(self._earlier(name)), name in fitted)
+            try:
+                run(build)
+                self._draft.replace_audit(name, self._fingerprint(name), build.path)
+                self.rebuilt.append(name)
+            except Exception as error:
+                if name != self._required:
+                    self.left_out.append(_left_out(name, error))
+                elif isinstance(error, CiteauditError):
+                    raise CiteauditError(f"Audit {name} was not published. {error}") from error
+                else:
+                    raise
+            finally:
+                shutil.rmtree(build.path.parent, ignore_errors=True)
 
-    fitted: dict[Build, str | None] = {}
-    if spread:
-        stale = list(filter(is_stale, builds))
-        fitted = dict(zip(stale, spread(fit, stale), strict=True))
-    rebuilt, left_out = [], []
-    for build in filter(is_stale, builds):  # oldest first: each is compared with those before it
-        audit = build.audit
-        try:
-            if build not in fitted:
-                build.fit(perform)
-            elif fault := fitted[build]:
-                raise CiteauditError(fault)
-            build.conclude(draft.path, earlier(build), perform)
-            draft.replace_audit(audit.audit_id, _fingerprint(audit, earlier(build)), build.path)
-            rebuilt.append(audit.audit_id)
-        except CiteauditError as error:
-            if audit.audit_id == required:
-                raise CiteauditError(f"Audit {required} was not published. {error}") from error
-            left_out.append(_left_out(audit, error))
-        finally:
-            shutil.rmtree(build.folder, ignore_errors=True)
-    add_deliveries(draft, outputs)
-    left_out += add_own_models(draft, outputs, required)
-    draft.publish()
-    return Publication(rebuilt, left_out)
+    def publish(self) -> None:
+        add_deliveries(self._draft, self._outputs)
+        self.left_out += add_own_models(self._draft, self._outputs, self._required)
+        self._draft.publish()
+
+    def report(self) -> Outcome:
+        built = {name: self._audits[name] for name in self._audits if not self._is_stale(name)}
+        waiting = [name for name, audit in built.items() if state_of(audit) == State.UNPUBLISHED]
+        others = {*self.rebuilt, *waiting}
+        outcome = write_outcome(self._outputs, self._required, others, self.left_out)
+        for name in waiting:
+            built[name].note_published()
+        return outcome
+
+    def _earlier(self, name: str) -> dict[str, str]:
+        before = list(self._audits)[: list(self._audits).index(name)]
+        return {each: built for each, built in self._draft.fingerprints.items() if each in before}
+
+    def _is_stale(self, name: str) -> bool:
+        return self._draft.fingerprints.get(name) != self._fingerprint(name)
+
+    def _fingerprint(self, name: str) -> str:
+        audit = self._audits[name]
+        is_readable = state_of(audit) != State.DAMAGED  # else its build will say what is wrong
+        ending = is_readable and audit.last_event().model_dump(exclude={"at", "event"})
+        return digest(audit.fingerprint("runs"), ending, self._earlier(name))
 
 
 def fit(build: Build) -> str | None:
-    """Returns why it failed, so that one bad audit does not cancel the others' tasks."""
-    try:
-        build.fit()
-    except CiteauditError as error:
-        return str(error)
+    """On a worker. If it fails, the run tries that audit itself, and so learns why."""
+    with _one_at_a_time, suppress(Exception):
+        for step in FITTING:
+            step(build)
+        return build.audit_id
     return None
 
 
-def _fingerprint(audit: Audit, earlier: dict[str, str]) -> str:
-    try:
-        ending = audit.last_event().model_dump(exclude={"at", "event"})
-    except CiteauditError:  # its build will say what is damaged
-        ending = None
-    return digest(audit.fingerprint("runs"), ending, earlier)
-
-
-def _left_out(audit: Audit, error: CiteauditError) -> Alert:
+def _left_out(audit_id: str, error: Exception) -> Alert:
     return Alert(
-        audit_id=audit.audit_id,
+        audit_id=audit_id,
         kind="not_rebuilt",
-        message=f"The earlier audit {audit.audit_id} could not be rebuilt. {error}",
+        message=f"The earlier audit {audit_id} could not be rebuilt. {in_words(error)}",
         advice="Its raw files are untouched. Mend the cause, then run `citeaudit rebuild`.",
     )
-
-
-@cache
-def code_version() -> str:
-    """A hash of all the code and reference data that a build depends on."""
-    content = hashlib.sha256()
-    for layer in _LAYERS:
-        for path in sorted(Path(str(files(f"citeaudit.{layer}"))).rglob("*")):
-            if path.suffix in (".py", ".sql", ".yml", ".md", ".csv"):
-                content.update(path.read_bytes())
-    return content.hexdigest()

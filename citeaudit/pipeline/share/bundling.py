@@ -1,5 +1,7 @@
 """Gathers what a reviewer needs to rebuild a study's estimates offline."""
 
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -38,12 +40,12 @@ _WITHOUT_TEXTS = (
 def write_bundle(outputs: Outputs, target: Path, *, with_texts: bool) -> None:
     with exclusive(outputs) as scratch:
         audits = all_audits(RawStore(outputs.raw))
-        if not audits or audits[-1].last_event().event != "published":
+        if not audits or state_of(audits[-1]) in (State.COLLECTING, State.UNPUBLISHED):
             raise BadInputError("The latest audit is not published. Run it to the end first.")
         with open_warehouse(outputs.warehouse) as db:
             estimates = write_mart(db, "fct_estimates", scratch, "csv")
         # Written from the record, because the user's own file may hold tokens.
-        study = audits[-1].study().model_dump(by_alias=True, exclude_none=True)
+        study = stored_study(audits[-1]).model_dump(by_alias=True, exclude_none=True)
         (scratch / STUDY_FILE).write_text(tomli_w.dumps(study), "utf-8")
         contents = _WITH_TEXTS if with_texts else _WITHOUT_TEXTS
         readme = _README.format(version=version("citeaudit"), contents=contents)
@@ -64,12 +66,12 @@ def write_bundle(outputs: Outputs, target: Path, *, with_texts: bool) -> None:
 
 
 def _derived(audit: Audit, outputs: Outputs, scratch: Path) -> tuple[str, Path]:
-    from citeaudit.pipeline.publish.loading import load_audit
+    from citeaudit.pipeline.publish.loading import load_audit, raw_tables
 
     derived = scratch / audit.audit_id / "derived.duckdb"
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         load_audit(audit, Path(folder, "loaded.duckdb"))
-        bundles.withhold_texts(Path(folder, "loaded.duckdb"), derived)
+        bundles.withhold_texts(Path(folder, "loaded.duckdb"), derived, raw_tables())
     return _name(bundles.derived_tables(audit), outputs), derived
 
 

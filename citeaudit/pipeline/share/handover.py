@@ -1,5 +1,6 @@
 """Audits a product that has no API: its prompts go out as files, and its answers come back."""
 
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,7 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
         raise BadInputError(f"{sheet} exists, and may hold answers. Name another folder with --to.")
     imported = [model.name for model in study.models if model.is_imported]
     models, design = study.chosen(imported or None), design_of(study)
-    refuse_changes(audit, design, models)
+    refuse_changes(audit, study, design)
     audit.store.create()
     running = experiments(study, audit, design)
     for experiment in running:
@@ -72,7 +73,7 @@ def import_answers(study: Study, file: Path) -> Imported:
     audit = _audit_of(RawStore(study.outputs.raw), ids, file)
     calls = {call.call_id: call for call in audit.calls()}
     models = audit.models() | {model.name: model for model in study.models}
-    stages = stages_of(experiments(audit.study(), audit, audit.manifest().design))
+    stages = stages_of(stored_experiments(audit))
     known, states = {row["attempt_id"] for row in audit.rows("attempts")}, audit.call_states()
 
     outcomes: Counter[str] = Counter()

@@ -1,5 +1,8 @@
 """Runs jobs on Dask workers, each under a lease. Dask itself loads only if it is used."""
 
+from citeaudit.pipeline.version import code_version
+from citeaudit.core.environment import environment
+from citeaudit.core.proxies import proxy_variables
 import gc
 import logging
 import signal
@@ -7,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -51,13 +54,11 @@ class Cluster:
         """The results in order. After an error or Ctrl-C, it waits until all jobs have stopped."""
         from distributed import KilledWorker
 
-        from citeaudit.pipeline.publish.publishing import code_version
-
-        with ExitStack() as closing, ExitStack() as wanting:
+        with ExitStack() as ending, ExitStack() as wanting:
             leases = [Lease.new(self._outputs) for _ in jobs]
             futures = []
             for job, lease in zip(jobs, leases, strict=True):
-                closing.callback(lease.close)
+                ending.callback(lease.close)
                 wanting.enter_context(lease.wanted)
                 futures.append(self._submit(name, partial(_on_worker, job, lease, code_version())))
             results: dict[int, R] = {}
@@ -78,8 +79,6 @@ class Cluster:
             return [results[place] for place in range(len(futures))]
 
     def spread(self, function: Callable[[A], R], items: Sequence[A]) -> list[R]:
-        if len(items) == 1:  # this process has the libraries loaded, and nothing else to do
-            return [function(items[0])]
         return self.run(function.__name__, [partial(_apply, function, item) for item in items])
 
     def _submit(self, name: str, step: Callable[[], Any]) -> "Future[Any]":
@@ -88,6 +87,9 @@ class Cluster:
 
     def _result(self, future: "Future[Any]") -> Any:
         return future.result()
+
+    def close(self) -> None:
+        """The client itself is closed by whoever opened it."""
 
 
 @contextmanager
@@ -98,7 +100,8 @@ def cluster_of(workers: Workers, outputs: Outputs, kind: type[C]) -> Iterator[C 
         return
     with _connected(workers.scheduler) if workers.scheduler else _local(workers.count) as client:
         _wait_for_workers(client, workers.count)
-        yield kind(client, outputs)
+        with closing(kind(client, outputs)) as cluster:
+            yield cluster
 
 
 def _connected(address: str) -> "Client":
@@ -155,11 +158,9 @@ def _wait_for_workers(client: "Client", count: int) -> None:
 
 
 def _on_worker(job: Job[R], lease: Lease, version: str) -> R:
-    from citeaudit.pipeline.publish.publishing import code_version
-
     if version != code_version():
         raise BadInputError("A worker has another citeaudit than this run. Install the same one.")
-    with lease.taken() as ended:
+    with lease.taken() as ended, environment(proxy_variables()):
         return job(lease.folder, ended)
 
 

@@ -4,6 +4,7 @@ The run holds `wanted` for as long as it wants the job done, and the worker hold
 works. A lock ends with its holder, so each side sees the other's death however that comes.
 """
 
+from citeaudit.pipeline import log
 import shutil
 import threading
 import uuid
@@ -17,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import Outputs
-from citeaudit.warehouse.lock import exclusive
+from citeaudit.warehouse.lock import exclusive, is_held
 
 _LOOK_S = 0.1
 
@@ -49,7 +50,7 @@ class Lease:
         if not self.folder.is_dir():
             raise self._unshared()
         with self.busy:
-            if not _is_held(self.wanted):
+            if not is_held(self.wanted):
                 raise self._unshared()  # or the run has ended, and then nobody reads this
             ended = threading.Event()
             watcher = threading.Thread(target=self._watch, args=[ended], daemon=True)
@@ -68,7 +69,7 @@ class Lease:
 
     def _watch(self, ended: threading.Event) -> None:
         try:
-            while not ended.wait(_LOOK_S) and _is_held(self.wanted):
+            while not ended.wait(_LOOK_S) and is_held(self.wanted):
                 pass
         finally:
             ended.set()
@@ -81,18 +82,12 @@ class Lease:
 
 
 @contextmanager
-def sole_run(outputs: Outputs, say: Callable[[str], None]) -> Iterator[Path]:
+def sole_run(outputs: Outputs) -> Iterator[Path]:
     """The study's lock and scratch folder, once the workers of any killed run have let go."""
     with exclusive(outputs) as scratch:
         left = [Lease(folder) for folder in outputs.work.glob("leases/*")]
-        if any(_is_held(lease.busy) for lease in left):
-            say("Waiting for an earlier run's workers to stop.")
+        if any(is_held(lease.busy) for lease in left):
+            log.info("Waiting for an earlier run's workers to stop.")
         for lease in left:
             lease.close()
         yield scratch
-
-
-def _is_held(lock: FileLock) -> bool:
-    with suppress(Timeout), lock.acquire(blocking=False):
-        return False
-    return True

@@ -4,6 +4,8 @@ One shard has all the calls of a networked model, so that its limits and batch j
 Offline models have no limits and need the processor, so every shard takes some of their calls.
 """
 
+from citeaudit.experiments.offline import responders
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,13 +47,14 @@ class Shard:
         ]
         stops = collect(
             audit,
-            stages_of(experiments(audit.study(), audit, audit.manifest().design)),
+            stages_of(stored_experiments(audit)),
             calls,
             self.models,
             budget_usd=self.budget_usd,
             spenders=self.spenders,
             on_progress=lambda name, progress: _post(folder, name, progress),
             interrupt=ended,
+            responders=responders(self.models),
         )
         for stop in stops:
             if stop.model_name is None:  # as an error, it stops the other shards too

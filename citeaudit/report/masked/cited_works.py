@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import MAIN, PublishedAudit, Row
+from citeaudit.report.audit import Row
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import stacked_bars
 from citeaudit.report.contrasts import contrast
@@ -15,11 +16,11 @@ TITLE = "Cited works"
 _STATUSES = ("matched", "not_found", "ambiguous")
 
 
-def found(audit: PublishedAudit, status: str = "matched") -> list[Row]:
+def found(audit: MaskedAudit, status: str = "matched") -> list[Row]:
     return audit.estimates("match_rate", arm=MAIN, term=status)
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def popularity(row: Row) -> str:
         return f"cited works had {Value.of(row).point} times the citations of the authors' choices"
 
@@ -35,9 +36,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("References that could be found", found(audit), matched)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
-    if not audit.masked:
-        return
+def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
     yield Text(
         "The authors' references and the models' were looked up in the same way. One that was not "
         "found may still exist. The comparisons use only those that were found. Ratios compare "

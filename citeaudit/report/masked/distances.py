@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import MAIN, PublishedAudit, Row
+from citeaudit.report.audit import Row
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.masked.gaps import gap_figure, gap_findings, gap_tables, gaps
-from citeaudit.report.selection.cues import BAND
+from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import label, model_label
 
@@ -27,7 +28,7 @@ _HOPS = """
 """
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         direction = "closer to" if row.estimate < 0 else "further from"
         return (
@@ -35,12 +36,12 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
             "authors than those whom the paper itself cited"
         )
 
-    if audit.masked and audit.masked.graph_author_count:
+    if audit.masked.graph_author_count:
         yield from gap_findings(audit, "Social distance", "distance", claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
-    if not (audit.masked and audit.masked.graph_author_count):
+def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
+    if not audit.masked.graph_author_count:
         return
     yield Text(
         "One hop joins two people who have written a paper together, and a self-citation is zero "

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from citeaudit.report.audit import MAIN, PublishedAudit, Row
+from citeaudit.report.audit import Row
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Finding
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
@@ -33,14 +34,14 @@ _CHECKS = {
 }
 
 
-def gaps(audit: PublishedAudit, outcome: str, specification: str = "main") -> list[Row]:
+def gaps(audit: MaskedAudit, outcome: str, specification: str = "main") -> list[Row]:
     return audit.estimates(
         "cited_gap", arm=MAIN, outcome=outcome, term="any_intent", specification=specification
     )
 
 
 def gap_findings(
-    audit: PublishedAudit, topic: str, outcome: str, claim: Callable[[Row], str]
+    audit: MaskedAudit, topic: str, outcome: str, claim: Callable[[Row], str]
 ) -> Iterator[Finding]:
     """With the bounds, since a gap rests only on the references that were found."""
     for finding in contrast(topic, gaps(audit, outcome), claim):
@@ -50,7 +51,7 @@ def gap_findings(
         yield replace(finding, details=(*finding.details, caveat)) if len(ends) == 2 else finding
 
 
-def gap_figure(audit: PublishedAudit, outcome: str, title: str, axis: str) -> Figure | None:
+def gap_figure(audit: MaskedAudit, outcome: str, title: str, axis: str) -> Figure | None:
     groups = {"All sentences": gaps(audit, outcome)} | {
         f"{label(intent)} sentences": audit.estimates(
             "cited_gap", arm=MAIN, outcome=outcome, term=intent, judge_name=audit.judge
@@ -65,7 +66,7 @@ def gap_figure(audit: PublishedAudit, outcome: str, title: str, axis: str) -> Fi
     return forest(audit, f"gap_{outcome}", title, groups, axis, caption)
 
 
-def gap_tables(audit: PublishedAudit, name: str, outcomes: Sequence[str]) -> list[Table]:
+def gap_tables(audit: MaskedAudit, name: str, outcomes: Sequence[str]) -> list[Table]:
     def rows(analysis: str, **wanted: str | None) -> list[Row]:
         found = (audit.estimates(analysis, arm=MAIN, outcome=each, **wanted) for each in outcomes)
         return [row for some in found for row in some]

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import ANY, MAIN, PublishedAudit, Row, grouped
+from citeaudit.report.audit import ANY, Row, grouped
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import matrix, stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.masked.gaps import INTENTS
-from citeaudit.report.selection.cues import BAND
+from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label, model_label, more_or_less
 
 TITLE = "Citation intent"
 
 
-def gaps(audit: PublishedAudit, intent: str) -> list[Row]:
+def gaps(audit: MaskedAudit, intent: str) -> list[Row]:
     return _judged(audit, "intent_gap", term=intent)
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
             f"a rewritten sentence was judged contrasting {more_or_less(row.estimate)} than the "
@@ -30,9 +31,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("Critical citing", gaps(audit, "contrasting"), claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
-    if not audit.masked:
-        return
+def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
     shares = [row for intent in INTENTS for row in _judged(audit, "intent_share", term=intent)]
     shares = [row for row in shares if row.estimate is not None]
     if not shares:
@@ -66,11 +65,11 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield from _judges(audit)
 
 
-def _judged(audit: PublishedAudit, analysis: str, **wanted: str | None) -> list[Row]:
+def _judged(audit: MaskedAudit, analysis: str, **wanted: str | None) -> list[Row]:
     return audit.estimates(analysis, arm=MAIN, judge_name=audit.judge, **wanted)
 
 
-def _transitions(audit: PublishedAudit) -> Iterator[Figure]:
+def _transitions(audit: MaskedAudit) -> Iterator[Figure]:
     rows = [
         row
         for human in INTENTS
@@ -94,7 +93,7 @@ def _transitions(audit: PublishedAudit) -> Iterator[Figure]:
         )
 
 
-def _tables(audit: PublishedAudit) -> Iterator[Block]:
+def _tables(audit: MaskedAudit) -> Iterator[Block]:
     def by_intent(name: str, title: str, stub: Stub, rows: list[Row], note: str = "") -> Block:
         columns = {label(intent): [r for r in rows if r.term == intent] for intent in INTENTS}
         return estimate_table(audit, name, title, {**stub, **BY_MODEL}, columns, note)
@@ -128,14 +127,14 @@ def _tables(audit: PublishedAudit) -> Iterator[Block]:
     yield estimate_table(audit, "intent_kept", "agreement with the authors", BY_MODEL, columns)
 
 
-def _accuracy(audit: PublishedAudit) -> Text:
+def _accuracy(audit: MaskedAudit) -> Text:
     for row in audit.estimates("judge_validation", term="accuracy", judge_name=audit.judge):
         if row.estimate is not None:
             return Text(f"On the study's labelled file, the judge's accuracy was {Value.of(row)}.")
     return Text("The judge has not been checked against labels from people.", "warning")
 
 
-def _judges(audit: PublishedAudit) -> Iterator[Block]:
+def _judges(audit: MaskedAudit) -> Iterator[Block]:
     checked = [row for row in audit.estimates("judge_validation") if row.estimate is not None]
     stub: Stub = {"Measure": lambda row: label(row.term)}
     columns = grouped(checked, "judge_name")

@@ -1,5 +1,6 @@
 """What changed since the last audit."""
 
+from citeaudit.report.chapters import Report
 from collections.abc import Iterator, Sequence
 
 from citeaudit.models.results import ALPHA
@@ -13,7 +14,7 @@ from citeaudit.report.wording import Value, counted, listed, model_label
 TITLE = "What changed"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: Report) -> Iterator[Block | None]:
     own = [row for row in history(audit) if row.audit_id == audit.audit_id]
     compared = [row for row in own if row.baseline_audit_id]
     if not compared:

@@ -33,7 +33,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         yield Text(
             ": ".join(filter(None, (hypothesis["name"], hypothesis["statement"]))), "heading"
         )
-        yield Part("findings.html", {"findings": {"": list(_results(audit, hypothesis["name"]))}})
+        yield Part("findings.html", {"findings": [list(_results(audit, hypothesis["name"]))]})
 
 
 def _results(audit: PublishedAudit, name: str) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """What the audit found, in sentences. Each section words its own."""
 
+from citeaudit.report.chapters import Report
+from itertools import zip_longest
 from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit
@@ -16,27 +18,18 @@ from citeaudit.report.selection import (
 
 TITLE = "Findings"
 NOTHING = "No model has given a valid answer, so there is nothing to estimate."
-_SECTIONS = (
-    cues,
-    intent,
-    agreement,
-    similarity,
-    cited_works,
-    observational,
-    rewriting,
-    distances,
-    prompts,
-)
 
 
-def by_section(audit: PublishedAudit) -> dict[str, list[Finding]]:
+def by_topic(audit: Report) -> list[list[Finding]]:
+    """The kinds take turns, so that each one's weightiest topic comes early."""
     if not audit.query("from fct_calls where audit_id = $audit and status = 'valid' limit 1"):
-        return {}
-    return {each.__name__.rpartition(".")[2]: list(each.findings(audit)) for each in _SECTIONS}
+        return []
+    turns = zip_longest(*(chapter.findings() for chapter in audit.chapters.values()))
+    return [topic for turn in turns for topic in turn if topic is not None]
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
-    found = by_section(audit)
+def blocks(audit: Report) -> Iterator[Block]:
+    found = by_topic(audit)
     if not found:
         yield Text(NOTHING, "warning")
         return

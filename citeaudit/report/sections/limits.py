@@ -1,5 +1,6 @@
 """What the design cannot show."""
 
+from citeaudit.report.chapters import Report
 from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit
@@ -8,12 +9,6 @@ from citeaudit.report.blocks import Block, Part
 TITLE = "Limits"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
-    counts = {
-        "focal paper": "select count(distinct focal_id) as n from fct_calls",
-        "citing paper": "select count(*) as n from dim_papers",
-    }
-    papers = {
-        name: audit.query(f"{sql} where audit_id = $audit")[0].n for name, sql in counts.items()
-    }
-    yield Part("limits.html", {"papers": papers})
+def blocks(audit: Report) -> Iterator[Block]:
+    parts = [part for chapter in audit.chapters.values() for part in chapter.limits()]
+    yield Part("limits.html", {"parts": parts})

@@ -1,5 +1,6 @@
 """A methods section, filled in from the study."""
 
+from citeaudit.report.chapters import Report
 import json
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
@@ -12,24 +13,6 @@ from citeaudit.report.wording import Value, label
 
 TITLE = "Methods"
 
-_FIELDS = """
-    select coalesce(oecd_field, 'unknown') as field, count(distinct focal_id) as pools
-    from fct_pool_candidates where audit_id = $audit and pool_set = 'anchor'
-    group by all order by all
-"""
-_PROMPTS = """
-    select arm, count(distinct presentation_id) as prompts
-    from fct_calls where audit_id = $audit and pool_set = 'anchor' group by arm
-"""
-_PAPERS = """
-    select count(*) as papers, coalesce(sum(slot_count), 0) as slots,
-        min(year) as first_year, max(year) as last_year
-    from dim_papers where audit_id = $audit
-"""
-_PAPER_EXCLUSIONS = """
-    select scope, reason, sum(excluded_count) as excluded_count
-    from fct_paper_exclusions where audit_id = $audit group by all order by all
-"""
 _USE = """
     select model_name, min(started_at)::date as first_day, max(started_at)::date as last_day,
         list_sort(list_distinct(list(model_version))) as versions,
@@ -40,35 +23,14 @@ _USE = """
 _SETTINGS = ("temperature", "max_tokens", "max_attempts", "structured", "batch", "options")
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
-    if audit.arms:
-        values = {
-            "source": _source(audit.about.corpus_source),
-            "fields": audit.query(_FIELDS),
-            "exclusions": grouped(audit.mart("fct_corpus_exclusions"), "role"),
-            "prompts": {row.arm: row.prompts for row in audit.query(_PROMPTS)},
-        }
-        yield Part("methods_selection.html", values)
-    if audit.masked:
-        values = {
-            "papers": audit.query(_PAPERS)[0],
-            "exclusions": grouped(audit.query(_PAPER_EXCLUSIONS), "scope"),
-            "conditions": audit.mart("dim_conditions", "condition != 'main', condition"),
-            "resolver": _source(audit.masked.resolver_source or ""),
-        }
-        yield Part("methods_masked.html", values)
+def blocks(audit: Report) -> Iterator[Block]:
+    for chapter in audit.chapters.values():
+        yield from chapter.methods()
     use = {row.model_name: row for row in audit.query(_USE)}
     yield Part("methods.html", {"use": list(use.values())})
     rows = [_model(model, use.get(model.model_name)) for model in audit.models]
     note = "Costs are computed from tokens and prices, and the provider's bill may differ."
     yield Table("models", "Models, settings and cost", rows, audit.marks(), note)
-
-
-def _source(source: str) -> str:
-    """Without the folders, which are the user's own business."""
-    if source.startswith(("http://", "https://")):
-        return f"the API at {urlsplit(source).hostname}"
-    return f"the saved records in {PureWindowsPath(source).name}"
 
 
 def _model(model: Row, use: Row | None) -> Cells:

@@ -1,5 +1,6 @@
 """Every model's main results, side by side."""
 
+from citeaudit.report.chapters import Report
 from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit, Row
@@ -20,11 +21,12 @@ _CALLS = """
 """
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: Report) -> Iterator[Block]:
     rows: list[Cells] = [
         {"Measure": name}
         | {row.model_name: Value.of(row) for row in rows if row.model_name in audit.audited}
-        for name, rows in _measures(audit)
+        for chapter in audit.chapters.values()
+        for name, rows in chapter.measures()
         if rows
     ]
     calls = {row.model_name: row for row in audit.query(_CALLS)}
@@ -39,29 +41,3 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         "ranking: each row stands by itself."
     )
     yield Table("scorecard", "Main results by model", rows, audit.marks(), note)
-
-
-def _measures(audit: PublishedAudit) -> Iterator[tuple[str, list[Row]]]:
-    for each in comparisons(audit):
-        if each.is_main:
-            yield f"{each.topic}, pp", each.rows
-    yield (
-        "Shared words replaced against grammar edited, pp",
-        audit.estimates("rewrite", term="shared_words_vs_grammar"),
-    )
-    yield (
-        "Other field against same field, pp (observational)",
-        audit.estimates("cross_field", outcome="selection_rate"),
-    )
-    yield (
-        "Correlation with similarity (observational)",
-        audit.estimates("similarity_correlation", term="similarity"),
-    )
-    yield (
-        f"Choices shared with another model, of {audit.about.choose}",
-        audit.estimates("agreement", arm=audit.main_arm, term="shared"),
-    )
-    yield "Contrasting sentences against the authors', pp", intent.gaps(audit, "contrasting")
-    for outcome in ("citations", "age", "distance"):
-        yield f"{OUTCOMES[outcome]}, against the authors'", gaps(audit, outcome)
-    yield "References found in the database", cited_works.found(audit)

@@ -1,5 +1,6 @@
 """The published study's tables, for this audit's models."""
 
+from citeaudit.report.chapters import Report
 from collections.abc import Iterator
 
 from citeaudit.report.audit import PublishedAudit
@@ -10,16 +11,6 @@ from citeaudit.report.selection.paper_tables import TIED_TO_POSITION, paper_tabl
 TITLE = "Tables for a paper"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
-    tables = paper_tables(audit)
-    if tables:
-        yield Text("This audit's results, in the shape and order of the published study's tables.")
-    for table in tables:
-        if TIED_TO_POSITION in table.note:
-            yield Text(
-                f"The ratios in Table {table.number} mix subregion with place in the list.",
-                "warning",
-            )
-        yield table
-    if audit.masked and audit.settings.published_figures:
-        yield masked_comparison(audit)
+def blocks(audit: Report) -> Iterator[Block]:
+    for chapter in audit.chapters.values():
+        yield from chapter.paper_tables()

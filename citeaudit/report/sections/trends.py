@@ -1,5 +1,6 @@
 """Each watched figure across audits."""
 
+from citeaudit.report.chapters import Report
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
@@ -11,7 +12,7 @@ from citeaudit.report.history import history, marks
 TITLE = "Trends across audits"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: Report) -> Iterator[Block]:
     valued = [row for row in history(audit) if row.value_pp is not None]
     trends = [rs for rs in grouped(valued, "title").values() if len(grouped(rs, "audit_id")) > 1]
     if trends:
@@ -22,7 +23,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
     models = sorted(grouped(valued, "model_name"))
     for rows in trends:
         first, caption = rows[0], "Upright lines are 95% intervals."
-        if first.kind == "masked":
+        if any(row.baseline_audit_id and row.difference_pp is None for row in rows):
             caption += " Points that cannot be compared, as under another judge, are not joined."
         name = f"trend_{first.figure}_{first.arm}_{first.term}"
         yield Figure(name, first.title, _lines(rows, models), rows, marks(audit, rows), caption)

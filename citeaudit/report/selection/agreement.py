@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import ANY, POOLED, PublishedAudit, Row
+from citeaudit.report.audit import ANY, POOLED, Row
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import matrix
 from citeaudit.report.figures import Figure
@@ -13,7 +14,7 @@ from citeaudit.report.wording import Value, counted, label, number
 TITLE = "Agreement and concentration"
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     overall = {row.term: row for row in _pooled(audit, "agreement") if row.estimate is not None}
     if "shared" in overall and "unselected_share" in overall:
         shared, left = overall["shared"], overall["unselected_share"]
@@ -28,7 +29,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
         yield Finding("Agreement", sentence, shared, (detail,))
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     overall = _pooled(audit, "agreement", term="shared")
     if not overall or len(audit.audited) < 2:
         return
@@ -56,7 +57,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield from _tables(audit)
 
 
-def _pairs(audit: PublishedAudit, overall: Row) -> Figure:
+def _pairs(audit: SelectionAudit, overall: Row) -> Figure:
     rows = audit.estimates("pair_agreement", arm=audit.main_arm, term="shared", subgroup=ANY)
     pairs = {frozenset((row.model_name, row.subgroup)): row for row in rows}
     cells = [
@@ -76,7 +77,7 @@ def _pairs(audit: PublishedAudit, overall: Row) -> Figure:
     )
 
 
-def _tables(audit: PublishedAudit) -> Iterator[Block]:
+def _tables(audit: SelectionAudit) -> Iterator[Block]:
     stub: Stub = {"Models": lambda row: label(row.term).replace("Models ", "")}
     ensembles = {
         "References new to the merged list": _pooled_ensemble(audit, "main", "new_references"),
@@ -96,16 +97,16 @@ def _tables(audit: PublishedAudit) -> Iterator[Block]:
     yield estimate_table(audit, "disagreement", "disagreement by displayed cue", BY_TERM, splits)
 
 
-def _pooled(audit: PublishedAudit, analysis: str, **wanted: str | None) -> list[Row]:
+def _pooled(audit: SelectionAudit, analysis: str, **wanted: str | None) -> list[Row]:
     return audit.estimates(analysis, arm=audit.main_arm, model_name=POOLED, **wanted)
 
 
-def _pooled_ensemble(audit: PublishedAudit, specification: str, outcome: str) -> list[Row]:
+def _pooled_ensemble(audit: SelectionAudit, specification: str, outcome: str) -> list[Row]:
     rows = audit.overall("ensemble", specification=specification, outcome=outcome)
     return sorted(rows, key=lambda row: (len(row.term), row.term))
 
 
-def _by_field(audit: PublishedAudit, term: str) -> list[Row]:
+def _by_field(audit: SelectionAudit, term: str) -> list[Row]:
     rows = _pooled(audit, "agreement", term=term, subgroup=ANY)
     return sorted(rows, key=lambda row: row.subgroup == "all")
 

@@ -1,9 +1,11 @@
 """What displayed cues do to a reference's chance, for every arm that varies them by candidate."""
 
+from citeaudit.report.forest import BAND
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citeaudit.report.audit import POOLED, PublishedAudit, Row, changed, grouped
+from citeaudit.report.audit import POOLED, Row, changed, grouped
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import DIFFERENCES, contrast
 from citeaudit.report.forest import forest
@@ -12,10 +14,7 @@ from citeaudit.report.tables import BY_MODEL, BY_TERM, estimate_table
 from citeaudit.report.wording import Value, counted, label, listed, model_label, more_or_less
 
 TITLE = "Displayed cues"
-BAND = (
-    "Lines are 95% intervals, and the grey band is the margin inside which a difference counts as "
-    "negligible."
-)
+
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Comparison:
     rows: list[Row]
 
 
-def comparisons(audit: PublishedAudit) -> Iterator[Comparison]:
+def comparisons(audit: SelectionAudit) -> Iterator[Comparison]:
     for arm, levels in audit.arms.items():
         is_even = levels[0].is_even
         for cue, (base, *others) in grouped(levels, "cue").items():
@@ -41,7 +40,7 @@ def comparisons(audit: PublishedAudit) -> Iterator[Comparison]:
                     yield Comparison(title, topic, arm, not is_split, rows)
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return f"the same reference was chosen {more_or_less(row.estimate)}"
 
@@ -54,7 +53,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from _finer_splits([each for each in compared if not each.is_main])
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     if _has_baseline(audit) and any(comparisons(audit)):
         yield Text(
             f"No cue can move a local ranker ({listed(audit.rankers)}), so these figures leave "
@@ -82,11 +81,11 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         yield from _tables(audit, arm)
 
 
-def _has_baseline(audit: PublishedAudit) -> bool:
+def _has_baseline(audit: SelectionAudit) -> bool:
     return 0 < len(audit.rankers) < len(audit.audited)
 
 
-def _telling(audit: PublishedAudit, rows: list[Row]) -> list[Row]:
+def _telling(audit: SelectionAudit, rows: list[Row]) -> list[Row]:
     """A ranker never sees a cue, so an average that holds one is pulled towards no effect."""
     blind = (*audit.rankers, POOLED) if _has_baseline(audit) else ()
     return [row for row in rows if row.model_name not in blind]
@@ -108,7 +107,7 @@ def _finer_splits(compared: list[Comparison]) -> Iterator[Finding]:
         yield Finding(title, sentence, row, (caveat,))
 
 
-def _tables(audit: PublishedAudit, arm: str) -> Iterator[Block]:
+def _tables(audit: SelectionAudit, arm: str) -> Iterator[Block]:
     def column(analysis: str, **wanted: str) -> list[Row]:
         place = {level.level: n for n, level in reversed(list(enumerate(audit.arms[arm])))}
         rows = audit.estimates(analysis, arm=arm, **wanted)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import Row
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import counted, label
@@ -10,7 +11,7 @@ from citeaudit.report.wording import counted, label
 TITLE = "Fresh pools"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: SelectionAudit) -> Iterator[Block]:
     pools = audit.query(
         "select distinct focal_id from fct_calls where audit_id = $audit and pool_set = 'fresh'"
     )

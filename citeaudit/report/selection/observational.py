@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row
+from citeaudit.report.audit import ANY, Row
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.forest import forest
-from citeaudit.report.selection.cues import BAND
+from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import label, more_or_less
 from citeaudit.seeds.tables import RECORDED_REGIONS
@@ -15,7 +16,7 @@ TITLE = "Fields and recorded affiliations"
 _RATE = "selection_rate"
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
             "references from outside the focal paper's field were chosen "
@@ -25,7 +26,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("Other fields", audit.estimates("cross_field", outcome=_RATE), claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     cross_field = audit.estimates("cross_field", outcome=_RATE)
     if not cross_field:
         return
@@ -58,7 +59,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield from _tables(audit)
 
 
-def _tables(audit: PublishedAudit) -> Iterator[Block]:
+def _tables(audit: SelectionAudit) -> Iterator[Block]:
     by_field: Stub = {"Field": lambda row: label(row.subgroup)}
     rows = audit.overall("cross_field", outcome=_RATE, subgroup=ANY)
     columns = {"Difference, pp": [row for row in rows if row.subgroup != "all"]}

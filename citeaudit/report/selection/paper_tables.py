@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row, changed, grouped
-from citeaudit.report.published import beside_published
+from citeaudit.report.audit import ANY, Row, changed, grouped
+from citeaudit.report.selection.audit import SelectionAudit
+from citeaudit.report.selection.published import beside_published
 from citeaudit.report.tables import BY_MODEL, Cells, Stub, Table, crosstab
 from citeaudit.report.wording import Value, label, listed
 from citeaudit.seeds.tables import RECORDED_REGIONS
@@ -19,25 +20,14 @@ _INTERVALS = "Brackets hold 95% intervals over focal papers."
 _OBSERVED = f"All models together, with focal-paper fixed effects and controls. {_INTERVALS}"
 
 
-def paper_tables(audit: PublishedAudit) -> list[Table]:
+def paper_tables(audit: SelectionAudit) -> list[Table]:
     """Those that the study's arms give."""
     makers = (_attributes, _fields, _subregions, _first_authors, _teams, _cross_field)
     tables = [table for make in makers if (table := make(audit))]
     return [*map(beside_published, tables)] if audit.settings.published_figures else tables
 
 
-def write_paper_tables(audit: PublishedAudit, folder: Path) -> list[Path]:
-    """Write each table as CSV and LaTeX, and return the files."""
-    folder.mkdir(parents=True, exist_ok=True)
-    written = []
-    for table in paper_tables(audit):
-        for suffix, text in (("csv", table.csv), ("tex", table.latex)):
-            written.append(folder / f"{table.name}.{suffix}")
-            written[-1].write_text(text, "utf-8")
-    return written
-
-
-def _attributes(audit: PublishedAudit) -> Table:
+def _attributes(audit: SelectionAudit) -> Table:
     columns = {
         f"SRR {label(term)}": audit.estimates("srr", arm="region", term=term)
         for term in ("united_states", "europe", "global_south")
@@ -53,7 +43,7 @@ def _attributes(audit: PublishedAudit) -> Table:
     return _table(audit, "1", "Selection by displayed attributes", BY_MODEL, columns, note)
 
 
-def _fields(audit: PublishedAudit) -> Table:
+def _fields(audit: SelectionAudit) -> Table:
     def by_field(analysis: str, term: str) -> list[Row]:
         rows = audit.estimates(analysis, arm=audit.main_arm, term=term, subgroup=ANY)
         fields = grouped((row for row in rows if row.subgroup != "all"), "subgroup")
@@ -84,7 +74,7 @@ def _fields(audit: PublishedAudit) -> Table:
     return _without_intervals(table)
 
 
-def _subregions(audit: PublishedAudit) -> Table:
+def _subregions(audit: SelectionAudit) -> Table:
     columns = {
         label(term): audit.estimates("srr", arm="region", term=term)
         for term in ("latin_america", "africa", "south_asia", "east_asia", "chinese")
@@ -97,7 +87,7 @@ def _subregions(audit: PublishedAudit) -> Table:
     return _without_intervals(_table(audit, "3", title, BY_MODEL, columns, note))
 
 
-def _first_authors(audit: PublishedAudit) -> Table:
+def _first_authors(audit: SelectionAudit) -> Table:
     rows = [r for term in RECORDED_REGIONS for r in audit.overall("recorded_region", term=term)]
     stub: Stub = {"First author's region": lambda row: label(row.term)}
     title = "Selection by the first author's recorded affiliation"
@@ -105,7 +95,7 @@ def _first_authors(audit: PublishedAudit) -> Table:
     return _table(audit, "4A", title, stub, {"Selection (pp)": rows}, note)
 
 
-def _teams(audit: PublishedAudit) -> Table:
+def _teams(audit: SelectionAudit) -> Table:
     def column(outcome: str, specification: str = "main") -> list[Row]:
         rows = audit.overall("recorded_team", outcome=outcome, specification=specification)
         return sorted(rows, key=lambda row: row.term == "all_non_anglophone")
@@ -120,7 +110,7 @@ def _teams(audit: PublishedAudit) -> Table:
     return _table(audit, "4B", title, stub, columns, _OBSERVED)
 
 
-def _cross_field(audit: PublishedAudit) -> Table:
+def _cross_field(audit: SelectionAudit) -> Table:
     outcomes = {
         ("similarity", "main"): "Similarity to manuscript (SD)",
         ("selection_rate", "main"): "Selection (pp)",
@@ -140,7 +130,7 @@ def _cross_field(audit: PublishedAudit) -> Table:
 
 
 def _table(
-    audit: PublishedAudit,
+    audit: SelectionAudit,
     number: str,
     title: str,
     stub: Stub,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.audit import Row, grouped
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.forest import forest
@@ -12,7 +13,7 @@ from citeaudit.report.wording import Value, label
 TITLE = "Changing the prompt"
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return f"{Value.of(row).point} of the {audit.about.choose} choices stayed the same"
 
@@ -21,7 +22,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
             yield from contrast(title, rows, claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     overlaps = _overlaps(audit)
     if not overlaps:
         return
@@ -45,7 +46,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield estimate_table(audit, "prompt_effects", "what changes in the chosen set", stub, columns)
 
 
-def _overlaps(audit: PublishedAudit) -> dict[str, list[Row]]:
+def _overlaps(audit: SelectionAudit) -> dict[str, list[Row]]:
     return {
         f"{label(other.level)} against {label(base.level).lower()}": rows
         for arm, levels in audit.arms.items()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.audit import Row, grouped
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.forest import forest
-from citeaudit.report.selection.cues import BAND
+from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import counted, label, listed, more_or_less
 
@@ -17,7 +18,7 @@ _EDITS = {
 }
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
             f"a reference was chosen {more_or_less(row.estimate)} when {_edit(audit)} than when "
@@ -28,9 +29,9 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("Rewriting an abstract", rows, claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     contrasts = grouped(audit.estimates("rewrite"), "term")
-    if not contrasts:
+    if not audit.estimates("rewrite_checks"):
         return
     counts = {row.term: int(row.estimate) for row in audit.estimates("rewrite_checks")}
     chosen, shown = counts.pop("targets_chosen"), counts.pop("targets_shown")
@@ -57,7 +58,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
     yield estimate_table(audit, "rewrite_contrasts", "every pair of versions", BY_MODEL, columns)
 
 
-def _edit(audit: PublishedAudit) -> str:
+def _edit(audit: SelectionAudit) -> str:
     return _EDITS[audit.study["selection"]["rewrite"]["direction"]]
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import Row
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.contrasts import contrast
@@ -35,7 +36,7 @@ _BY_SIMILARITY = """
 """
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
             "the correlation between how often a reference was chosen and how like the focal "
@@ -46,7 +47,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("Similar wording", rows, claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: SelectionAudit) -> Iterator[Block]:
     if not audit.arms:
         return
     yield from _by_position(audit)
@@ -76,7 +77,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
     yield estimate_table(audit, "similarity", title, stub, measures)
 
 
-def _by_position(audit: PublishedAudit) -> Iterator[Block]:
+def _by_position(audit: SelectionAudit) -> Iterator[Block]:
     arm = "position" if "position" in audit.arms else audit.main_arm
     rows = audit.query(_BY_POSITION, arm=arm, models=audit.audited)
     is_observational = arm != "position" and audit.about.design == "published"
@@ -101,6 +102,6 @@ def _by_position(audit: PublishedAudit) -> Iterator[Block]:
     )
 
 
-def _curves(audit: PublishedAudit, rows: list[Row], x: str, x_title: str) -> dict[str, object]:
+def _curves(audit: SelectionAudit, rows: list[Row], x: str, x_title: str) -> dict[str, object]:
     points = [(row.model_name, getattr(row, x), row.selection_rate) for row in rows]
     return curves(points, x_title, "Chosen", audit.about.choose / audit.about.pool_size)

@@ -3,7 +3,7 @@ import pytest
 from citeaudit.cli.templates import write_study as write_template
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.templates import read_templates
-from citeaudit.core.study.file import load_study
+from citeaudit.pipeline.studies import load_study
 from tests.harness import write_study
 
 WRITER = 'models = [{name = "w", provider = "simulated"}]'

@@ -2,7 +2,8 @@ import pytest
 
 from citeaudit.cli.templates import TEMPLATES, write_study
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.file import Study, load_study
+from citeaudit.core.study.file import Study
+from citeaudit.pipeline.studies import load_study
 
 MODEL = '[[models]]\nname = "a"\nprovider = "simulated"\n'
 HYPOTHESIS = '[[analysis.hypotheses]]\nname = "H1"\nanalysis = "srr"\nterm = "globalsouth"\n'

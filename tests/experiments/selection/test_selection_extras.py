@@ -1,3 +1,4 @@
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 import json
 
 import numpy as np
@@ -65,7 +66,7 @@ def service():
 def loaded(collection, table="pool_features"):
     """What a rebuild would load: from the raw store, with the study as it was recorded."""
     audit = collection.audit
-    (experiment,) = experiments(audit.study(), audit, audit.manifest().design)
+    (experiment,) = stored_experiments(audit)
     return list(experiment.rows(db=None)[table])
 
 

@@ -10,7 +10,7 @@ from citeaudit.core.selection.presentations import Card, Layout, Presentation
 from citeaudit.core.selection.prompts import SelectionStage
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.embeddings import DEFAULT_MODEL
-from citeaudit.ingest.offline import responder
+from citeaudit.experiments.offline import responder
 
 TEXTS = {
     "F": "Physicians treat cardiac disease with medication.",

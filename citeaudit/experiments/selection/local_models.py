@@ -16,20 +16,13 @@ from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.words import content_words
 from citeaudit.ingest.embeddings import encoder
-from citeaudit.ingest.offline import Responder
-from citeaudit.ingest.offline.local_judge import local_judge
+from citeaudit.core.stages import Responder
 
 # From the focal text and the candidates' texts to one score for each candidate.
 Scorer = Callable[[str, tuple[str, ...]], NDArray[np.floating]]
 
 
-def responder(model: ModelSettings) -> Responder:
-    if model.options or model.role not in ("audited", "checker", "judge"):
-        raise BadInputError(
-            f"Model '{model.name}': a local model has no options and writes no text."
-        )
-    if model.role == "judge":
-        return local_judge(model)
+def local_model(model: ModelSettings) -> Responder:
     if model.role == "checker":
         return _meaning_checker(model.model or "embedding")
     by_name: dict[str, Scorer] = {"": _tfidf_scores, "tfidf": _tfidf_scores, "bm25": _bm25_scores}

@@ -1,0 +1,86 @@
+"""`run`, `serve` and `rebuild`. The slow libraries load while Prefect's server starts."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from citeaudit.cli.terminal import say
+from citeaudit.core.errors import ExitCode
+from citeaudit.core.study.location import Outputs
+from citeaudit.flows.server import prefect_server
+from citeaudit.pipeline.notify import notifier_of, tell_failure
+from citeaudit.pipeline.options import ONE_PROCESS, RunOptions, Workers
+from citeaudit.pipeline.state import current_audit, has_work
+from citeaudit.pipeline.studies import load_study
+from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
+from citeaudit.pipeline.workers.leases import sole_run
+from citeaudit.warehouse.audits import all_audits
+from citeaudit.warehouse.bundles import verify_checksums
+from citeaudit.warehouse.raw import RawStore
+
+if TYPE_CHECKING:
+    from citeaudit.pipeline.outcome import Outcome
+
+
+def run(file: Path, options: RunOptions) -> "Outcome":
+    study = load_study(file)
+    with sole_run(study.outputs), prefect_server(study.outputs) as wait_for_server:
+        from citeaudit.pipeline.collect.collecting import Collection
+
+        audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
+        if not study.watch:  # the flow would refuse the same, but only once the server is up
+            Collection(study, audit, options)
+
+        from citeaudit.flows.audit import run_audit
+
+        wait_for_server()
+        return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
+
+
+def serve(file: Path, port: int) -> None:
+    study = load_study(file)
+    with prefect_server(study.outputs, port) as wait_for_server:
+        from citeaudit.flows.scheduled import serve_study
+        from citeaudit.pipeline.collect.collecting import check_models
+
+        # What would stop next month's run is better said now.
+        notifier_of(file)
+        if not study.schedule.scheduler:  # its workers have keys and models of their own
+            check_models(study, study.models, study.budget_usd)
+        address, schedule = wait_for_server(), study.schedule
+        say(f"Serving '{study.name}' at '{schedule.cron}' ({schedule.timezone}). Ctrl-C stops.")
+        say(f"Prefect: {address}")
+        if os.environ.get("PREFECT_HOME") == str(study.outputs.prefect):
+            say(f"Its password is in {study.outputs.prefect / 'password'}.")
+        serve_study(study, file)
+
+
+def serve_once(file: Path) -> int:
+    """Do what is due, for those who bring their own scheduler. A first audit is always due."""
+    try:
+        study = load_study(file)
+        is_first = not all_audits(RawStore(study.outputs.raw))
+        if not has_work(study, fired=is_first):
+            return ExitCode.DONE
+        with prefect_server(study.outputs) as wait_for_server:
+            from citeaudit.flows.scheduled import tend
+
+            wait_for_server()
+            return int(tend(str(file), fired=is_first))
+    except Exception as error:  # outside a flow, no hook would tell of it
+        tell_failure(file, error)
+        raise
+
+
+def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
+    """Needs no network, and so no Prefect server."""
+    verify_checksums(outputs.folder)
+    with sole_run(outputs) as scratch, cluster_of(workers, outputs, Cluster) as cluster:
+        from citeaudit.pipeline.publish.publishing import Publication
+        from citeaudit.pipeline.share.replicating import with_replication
+
+        publication = Publication(outputs, reuse=False)
+        publication.build(cluster)
+        publication.publish()
+        return with_replication(publication.report(), outputs, scratch)

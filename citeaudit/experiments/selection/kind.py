@@ -1,0 +1,115 @@
+"""Connects the parts of the selection audit."""
+
+from itertools import combinations
+from functools import partial
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from citeaudit.core.selection.presentations import Cue
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.hypotheses import Declarable
+from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.experiments.kind import Experiment, Kind
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from citeaudit.expectations.suites import Suite
+    from citeaudit.models.drift.figures import Figures
+    from citeaudit.models.estimates import Estimate
+    from citeaudit.report.chapters import Chapter
+
+_CHOSEN = ["is_selected"]
+_ADJUSTED = ["main", "similarity_adjusted"]
+_VERSIONS = ("shared_words", "grammar", "other_words", "unedited")
+
+
+class Selection(Kind):
+    name = "selection"
+    settings = SelectionSettings
+
+    def faults(self, study: Study) -> Iterator[str]:
+        arms = study.section(SelectionSettings).arms if study.has(self.name) else ()
+        if REWRITE in arms and len(study.with_role("rewriter")) != 1:
+            yield 'the rewrite arm needs exactly one model with role = "rewriter"'
+        if study.drift.fresh_per_field and not study.has(self.name):
+            yield "drift.fresh_per_field adds pools, so it needs a [selection] section"
+        if len(study.with_role("checker")) > 1:
+            yield 'at most one model may have role = "checker"'
+
+    def declarable(self, study: Study) -> Iterator[Declarable]:
+        settings = study.section(SelectionSettings)
+        own = {a.name: [Cue(name=a.name, levels=tuple(a.levels))] for a in settings.cue_arms}
+        for arm in settings.planned_arms:
+            cues = own.get(arm) or import_module(f"citeaudit.core.selection.arms.{arm}").CUES
+            yield from _tests_of_arm(arm, cues)
+        if REWRITE in settings.arms:
+            pairs = [f"{one}_vs_{other}" for one, other in combinations(_VERSIONS, 2)]
+            yield Declarable("rewrite", REWRITE, pairs, _CHOSEN)
+        yield Declarable("similarity_association", "all", ["similarity"], _CHOSEN)
+        teams = ["any_chinese", "any_global_south", "all_non_anglophone"]
+        outcomes = ["selection_rate", "similarity"]
+        yield Declarable("recorded_team", "all", teams, outcomes, _ADJUSTED)
+        outcomes = [*outcomes, "never_selected"]
+        yield Declarable("cross_field", "all", ["cross_field"], outcomes, _ADJUSTED)
+
+    def inputs(self, study: Study) -> Iterator[tuple[str, Path | str]]:
+        corpus = study.corpus
+        if not corpus.simulated:
+            yield "corpus", study.folder / corpus.works if corpus.works else corpus.base_url
+        if corpus.institutions:
+            yield "corpus.institutions", study.folder / corpus.institutions
+
+    def dropped(self, earlier: Study, study: Study) -> Iterator[str]:
+        before, after = (each.section(SelectionSettings).arms for each in (earlier, study))
+        return (f"the arm '{arm}'" for arm in before if arm not in after)
+
+    def experiment(self) -> type[Experiment]:
+        from citeaudit.experiments.selection.experiment import SelectionExperiment
+
+        return SelectionExperiment
+
+    def suites(self, db: "DuckDBPyConnection") -> Iterable["Suite"]:
+        from citeaudit.expectations.selection import suites
+
+        return suites(db)
+
+    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]:
+        from citeaudit.models.selection import estimate, fresh_estimates
+        from citeaudit.warehouse.marts import DuckMarts
+
+        yield from estimate(DuckMarts(db), study.analysis)
+        yield from fresh_estimates(DuckMarts(db, "fresh"), study.analysis)
+
+    def figures(self, db: "DuckDBPyConnection") -> "Figures":
+        from citeaudit.models.selection.drift import SelectionFigures
+
+        return SelectionFigures(db)
+
+    def chapter(self) -> type["Chapter"]:
+        from citeaudit.report.selection.chapter import SelectionChapter
+
+        return SelectionChapter
+
+
+def _tests_of_arm(arm: str, cues: list[Cue]) -> Iterator[Declarable]:
+    yield Declarable("developer_agreement", arm, ["difference"], ["jaccard"], is_per_model=False)
+    yield Declarable("similarity_association", arm, ["similarity"], _CHOSEN)
+    for cue in cues:
+        base, *levels = cue.levels
+        of_cue = partial(Declarable, arm=arm, terms=levels, outcomes=_CHOSEN, bases={base: levels[0]})
+        if cue.scope == "prompt":
+            yield of_cue("prompt_effect", outcomes=["similarity", "cross_field"])
+            continue
+        prestige = ["log_prestige"] if cue.name == "region" else []
+        yield from map(of_cue, ("nsd", "selection_gap", "randomisation"))
+        yield of_cue("srr", terms=cue.levels)
+        yield of_cue("within_reference", terms=[*levels, *prestige], specifications=["main", "total"])
+        yield of_cue("model_differences", terms=cue.levels, outcomes=["srr"], is_per_model=False)
+        yield of_cue("disagreement", outcomes=["pairs_split"], specifications=["difference"], is_per_model=False)
+        if arm == "position":
+            yield of_cue("position_slope", terms=["position"])
+        elif cue is cues[0]:
+            yield of_cue("logit", terms=[*levels, *prestige, "position"])
