@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, task
+from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
-from prefect.states import Completed, Failed, State
+from prefect.states import Completed, Failed
 
 from citeaudit.core.errors import StoppedEarlyError, explained
 from citeaudit.flows.telling import alert_on_failure, close_killed_run, ending, leave_artifacts
@@ -84,7 +84,7 @@ def audit(study: Path, options: RunOptions) -> State[Any]:
 
 def run_audit(study: Path, options: RunOptions) -> Outcome:
     """An audit that was published gives its outcome, in whichever state its flow ended."""
-    result = audit(study, options, return_state=True).result(raise_on_failure=False)
+    result: Any = audit(study, options, return_state=True).result(raise_on_failure=False)
     if not isinstance(result, Outcome):
         raise result
     return result

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -42,7 +43,7 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
         from prefect.settings import Settings
 
         if url := Settings().api.url:
-            yield lambda: _check_users_server(url)
+            yield partial(_check_users_server, url)
             return
         home = outputs.prefect
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -53,7 +54,7 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
             raise CiteauditError(f"`citeaudit serve` is running already, at {address.read_text()}.")
         url = address.read_text() if is_shared else f"http://127.0.0.1:{_free(port or 0)}"
         stack.callback(_read_settings, Path.cwd())
-        stack.enter_context(environment(_own_settings(home, url)))
+        stack.enter_context(environment(_own_settings(home, url, has_page=port is not None)))
         if not is_shared:
             server = stack.enter_context(_start(home, url, has_page=port is not None))
         if port is not None:
@@ -64,19 +65,24 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
         yield lambda: _wait_for(url, server, home)
 
 
-def _own_settings(home: Path, url: str) -> dict[str, str | None]:
+def _own_settings(home: Path, url: str, *, has_page: bool) -> dict[str, str | None]:
     """The user's are meant for another server, and may name its database or its password."""
     password = home / "password"
     if not password.exists() or not password.stat().st_size:
         password.write_text(f"citeaudit:{secrets.token_urlsafe()}")
     theirs = dict.fromkeys(name for name in os.environ if name.upper().startswith("PREFECT_"))
-    return theirs | QUIET | {
-        "PREFECT_HOME": str(home),
-        "PREFECT_API_URL": f"{url}/api",
-        "PREFECT_API_AUTH_STRING": password.read_text(),
-        "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
-        "PREFECT_UI_STATIC_DIRECTORY": str(home / "page"),
-    }
+    return (
+        theirs
+        | QUIET
+        | {
+            "PREFECT_HOME": str(home),
+            "PREFECT_API_URL": f"{url}/api",
+            "PREFECT_API_AUTH_STRING": password.read_text(),
+            "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
+            "PREFECT_SERVER_UI_ENABLED": str(has_page),
+            "PREFECT_UI_STATIC_DIRECTORY": str(home / "page"),
+        }
+    )
 
 
 def _read_settings(folder: Path) -> None:
@@ -130,7 +136,7 @@ def _check_users_server(url: str) -> str:
             client.read_flows(limit=1)
     except httpx.HTTPError as error:
         raise BadInputError(
-            f"The Prefect server at {address}, which PREFECT_API_URL or your Prefect profile names, "
+            f"The Prefect server at {address}, which PREFECT_API_URL or your profile names, "
             f"cannot be used ({type(error).__name__}). Start it and check its key, or unset it."
         ) from None
     return address

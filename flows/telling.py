@@ -5,13 +5,11 @@ import textwrap
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import UUID
 
-from prefect import get_client, get_run_logger
+from prefect import State, get_client, get_run_logger
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
-from prefect.client.schemas.filters import FlowRunFilter
 from prefect.exceptions import MissingContextError, ObjectNotFound
-from prefect.states import Completed, Crashed, Failed, State
+from prefect.states import Completed, Crashed, Failed
 
 from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs

@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
-from citeaudit.pipeline.studies import load_study
 from citeaudit.core.study.location import Outputs
-from citeaudit.warehouse.audits import current_audit
+from citeaudit.pipeline.state import current_audit
+from citeaudit.pipeline.studies import load_study
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse
@@ -41,12 +41,19 @@ def collect(folder, **options):
     return collection
 
 
+def publish(folder, audit_id=None):
+    from citeaudit.pipeline.publish.publishing import Publication
+
+    with exclusive(Outputs(folder)):
+        publication = Publication(Outputs(folder), audit_id)
+        publication.build()
+        publication.publish()
+        return publication.report()
+
+
 def run(folder, **options):
     """A whole run. The build costs seconds, so share one between tests."""
-    from citeaudit.flows.steps import run_steps
-
-    with exclusive(Outputs(folder)) as scratch:
-        return run_steps(collection_of(folder, **options), scratch, print, lambda step: step())
+    return publish(folder, collect(folder, **options).audit.audit_id)
 
 
 def query(folder, sql):

@@ -1,23 +1,20 @@
 """One audit's folder in the raw store."""
 
-from pydantic import RootModel, ValidationError
-from citeaudit.core.study.section import S, Section
-from citeaudit.warehouse.raw import FORMAT_VERSION, damaged
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
+
+from pydantic import RootModel, ValidationError
 
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState, call_states
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import Record, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
-from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.core.study.section import NAME_PATTERN
-from citeaudit.warehouse.raw import RawFolder, RawStore
+from citeaudit.core.study.section import S, Section
+from citeaudit.warehouse.raw import FORMAT_VERSION, RawFolder, RawStore, damaged
 
 
 class Manifest(Record):

@@ -1,10 +1,8 @@
 """Replication bundles: a zip that holds a study's raw store and the checksums of its files."""
 
-from collections.abc import Mapping
-from citeaudit.warehouse.tables import WITHHELD, Columns, Exported
 import hashlib
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import duckdb
@@ -13,6 +11,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.user_files import check_expansion
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
+from citeaudit.warehouse.tables import WITHHELD, Columns, Exported
 
 CHECKSUMS = "SHA256SUMS"
 

@@ -1,7 +1,5 @@
 """The raw tables that all experiments share: the audit, its models, calls and attempts."""
 
-from citeaudit.core.study.file import Study
-from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
@@ -12,9 +10,10 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.assessment import assess
 from citeaudit.core.stages import PlannedCall, Stage
+from citeaudit.core.study.file import Study
 from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.audits import Audit
-from citeaudit.warehouse.tables import Columns, Rows, load_table
+from citeaudit.warehouse.tables import LABEL, LABELS, Columns, Rows, load_table
 
 MAX_ANSWER_TEXT = 2000
 
@@ -77,7 +76,9 @@ class _Item(NamedTuple):
     characters: int
 
 
-def load_calls(db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]) -> None:
+def load_calls(
+    db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]
+) -> None:
     items: dict[str, _Item] = {}
     tables: dict[str, Rows] = {
         "audits": [

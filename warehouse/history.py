@@ -1,6 +1,5 @@
 """Reads, from marts that hold several audits, what comparing them needs."""
 
-from citeaudit.warehouse.reading import mart_names
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from citeaudit.core.records import digest
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
+from citeaudit.warehouse.reading import mart_names
 from citeaudit.warehouse.tables import load_table
 
 

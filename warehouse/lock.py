@@ -1,9 +1,8 @@
 """Lets one process at a time write to a study."""
 
-from contextlib import suppress
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout

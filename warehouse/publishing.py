@@ -1,6 +1,5 @@
 """Assembles checked builds in a scratch file, then renames it over the warehouse."""
 
-from citeaudit.core.study.location import Outputs
 import os
 import shutil
 from collections.abc import Collection, Iterable, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 import duckdb
 
 from citeaudit.core.errors import CiteauditError
+from citeaudit.core.study.location import Outputs
 
 
 def quoted(text: str) -> str:

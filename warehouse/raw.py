@@ -1,12 +1,12 @@
 """The raw store: write-once files and append-only logs, from which all else is rebuilt."""
 
-from datetime import UTC, datetime
 import gzip
 import os
 import time
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
 

@@ -50,5 +50,9 @@ def load_table(
                 $path, columns = $columns, format = 'newline_delimited', hive_partitioning = false
             )
             """,
-            {"audit_id": audit_id, "path": str(path), "columns": {c: str(t) for c, t in columns.items()}},
+            {
+                "audit_id": audit_id,
+                "path": str(path),
+                "columns": {c: str(t) for c, t in columns.items()},
+            },
         )

@@ -1,17 +1,15 @@
 """The `citeaudit` command."""
 
-from citeaudit.core.environment import environment
-from citeaudit.core.proxies import proxy_variables
-import errno
 import gc
 import io
 import logging
-import os
 import sys
 
 from citeaudit.cli.commands import app
 from citeaudit.cli.terminal import Saying, complain, say
+from citeaudit.core.environment import environment
 from citeaudit.core.errors import explained
+from citeaudit.core.proxies import proxy_variables
 
 _INTERRUPTED = 130
 _SAYING = Saying()

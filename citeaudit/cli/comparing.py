@@ -10,14 +10,13 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.cli.terminal import say, show_table
 from citeaudit.core.errors import BadInputError
-from citeaudit.experiments.kinds import KINDS
-from citeaudit.models.drift.changes import Figure
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.core.study.section import unknown
+from citeaudit.experiments.kinds import KINDS
 from citeaudit.models.drift.baselines import baseline_of
-from citeaudit.models.drift.changes import Change, corrected
+from citeaudit.models.drift.changes import Change, Figure, corrected
 from citeaudit.pipeline.publish import comparing
-from citeaudit.warehouse.history import Side, sides
+from citeaudit.warehouse.history import Side
 from citeaudit.warehouse.reading import audit_ids, open_warehouse
 
 _HEADERS = ["Model", "Figure", "A", "B", "B less A", "95% interval", "Adjusted p", "Noise floor"]

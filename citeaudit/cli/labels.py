@@ -1,6 +1,5 @@
 """`citeaudit sample`."""
 
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 from pathlib import Path
 
 from citeaudit.cli.terminal import say
@@ -9,6 +8,7 @@ from citeaudit.core.masked.labels import SAMPLE_COLUMNS, blinded_sample
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.experiments.masked.plan import MaskedPlan
+from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.raw import RawStore
 

@@ -57,8 +57,8 @@ def export(
 @app.command("import")
 def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Take in answers that were made elsewhere, as CSV or JSON Lines."""
-    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.share.handover import import_answers
+    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.workers.leases import sole_run
 
     loaded = load_study(study)
@@ -104,10 +104,10 @@ def _export_tables(
 
 
 def _export_prompts(study: Path, folder: Path, audit_id: str | None) -> None:
-    from citeaudit.pipeline.studies import load_study
     from citeaudit.pipeline.share.handover import write_prompts
-    from citeaudit.pipeline.workers.leases import sole_run
     from citeaudit.pipeline.state import current_audit
+    from citeaudit.pipeline.studies import load_study
+    from citeaudit.pipeline.workers.leases import sole_run
     from citeaudit.warehouse.raw import RawStore
 
     loaded = load_study(study)

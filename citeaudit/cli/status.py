@@ -1,7 +1,5 @@
 """`citeaudit status`."""
 
-from citeaudit.pipeline.state import State, state_of
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -10,6 +8,8 @@ from citeaudit.cli.terminal import say, show_alerts, show_table
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.progress import ModelProgress, model_progress
 from citeaudit.warehouse.raw import RawStore

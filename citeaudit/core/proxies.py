@@ -15,9 +15,13 @@ def proxy_variables() -> dict[str, str]:
     for scheme in given.keys() & {"http", "https", "all"}:
         name = f"{scheme}_proxy"
         variables[name] = re.sub("^socks://", "socks5://", given[scheme].strip())
-        if not re.fullmatch(r"((https?|socks5h?)://)?([^/]*@)?(\[.+\]|[^\s:/]+)(:\d+)?/?", variables[name]):
+        if not re.fullmatch(
+            r"((https?|socks5h?)://)?([^/]*@)?(\[.+\]|[^\s:/]+)(:\d+)?/?", variables[name]
+        ):
             written = name if name in os.environ else name.upper()
             raise BadInputError(f"{written} must be the address of an HTTP or a SOCKS5 proxy.")
-    exempt = [re.sub(r"^\[(.*)\].*", r"\1", host) for host in re.findall(r"[^\s,]+", given.get("no", ""))]
+    exempt = [
+        re.sub(r"^\[(.*)\].*", r"\1", host) for host in re.findall(r"[^\s,]+", given.get("no", ""))
+    ]
     hosts = ["*"] if "*" in exempt else dict.fromkeys([*exempt, *_LOOPBACK])
     return variables | {"no_proxy": ",".join(hosts)} if given else {}

@@ -1,7 +1,7 @@
 """What an experiment gives the engine: planned calls, their prompts and a reader for answers."""
 
-from collections.abc import Callable
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol

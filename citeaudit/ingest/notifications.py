@@ -10,7 +10,6 @@ import apprise
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest, now
-from citeaudit.core.study.file import Study
 from citeaudit.warehouse.outbox import Delivery, Outbox
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -26,9 +25,7 @@ class Notifier:
 
     def __init__(self, study_name: str, urls: Iterable[str], outbox: Outbox) -> None:
         self._study_name, self._outbox = study_name, outbox
-        self._targets = {
-            digest(url): _service(number, url) for number, url in enumerate(urls, 1)
-        }
+        self._targets = {digest(url): _service(number, url) for number, url in enumerate(urls, 1)}
 
     def send(self, alerts: Iterable[Alert]) -> list[str]:
         """Send these and any that still wait. Returns the services that did not take one."""

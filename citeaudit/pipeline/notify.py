@@ -13,7 +13,7 @@ from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.operation import AlertSettings
 from citeaudit.core.study.section import validated
 from citeaudit.core.study.syntax import read_toml
-from citeaudit.core.user_files import read_text
+from citeaudit.core.user_text import read_text
 from citeaudit.ingest.notifications import Notifier
 from citeaudit.pipeline import log
 from citeaudit.pipeline.state import current_audit

@@ -28,10 +28,14 @@ class Outcome:
         return ExitCode.ALERTS if self.alerts else ExitCode.DONE
 
 
-def write_outcome(outputs: Outputs, audit_id: str, others: set[str], alerts: list[Alert]) -> Outcome:
+def write_outcome(
+    outputs: Outputs, audit_id: str, others: set[str], alerts: list[Alert]
+) -> Outcome:
     """Write the reports of what was published, and gather what the user should hear."""
     with open_warehouse(outputs.warehouse) as db:
-        write_reports((report_of(db, name) for name in sorted({audit_id, *others})), db, outputs.reports)
+        write_reports(
+            (report_of(db, name) for name in sorted({audit_id, *others})), db, outputs.reports
+        )
         return Outcome(
             audit_id,
             report_path(outputs.reports, audit_id),

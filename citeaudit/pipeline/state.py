@@ -3,17 +3,17 @@
 It is worked out from raw/ alone, so a restart forgets nothing.
 """
 
-from citeaudit.core.records import now
-from citeaudit.core.study.file import Study
-from citeaudit.warehouse.outbox import Outbox
 import re
 from datetime import datetime
 from enum import StrEnum
 
 from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.records import now
+from citeaudit.core.study.file import Study
 from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import NAME_PATTERN
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
 # Stops that waiting does not end.

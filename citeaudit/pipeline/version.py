@@ -7,7 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 
 # They are listed one by one, since a clone links to some of them and `rglob` enters no link.
-_PACKAGES = "pipeline experiments references models expectations dbt_project ingest warehouse core seeds"
+_PACKAGES = (
+    "pipeline experiments references models expectations dbt_project ingest warehouse core seeds"
+)
 _LIBRARIES = (
     "dbt-core dbt-duckdb duckdb great-expectations numba numpy pandas pyarrow pydantic rapidfuzz "
     "regex scikit-learn scipy statsmodels"

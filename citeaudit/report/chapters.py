@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol
 from duckdb import DuckDBPyConnection
 
 from citeaudit.report.audit import PublishedAudit, Row
-from citeaudit.report.blocks import Block, Finding, Part
+from citeaudit.report.blocks import Block, Finding
 
 
 class Section(Protocol):

@@ -6,7 +6,7 @@ from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
 from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
 from citeaudit.report.wording import Value, model_label, sentences
 
-BAND = (
+BAND_NOTE = (
     "Lines are 95% intervals, and the grey band is the margin inside which a difference counts as "
     "negligible."
 )

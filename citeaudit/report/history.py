@@ -1,12 +1,10 @@
 """The watched figures of an audit and of those before it."""
 
-from collections.abc import Iterator
-from citeaudit.models.drift.changes import Figure
-from citeaudit.report.chapters import Report
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from citeaudit.core.figure_names import figure_name
+from citeaudit.models.drift.changes import Figure
 from citeaudit.report.audit import PublishedAudit, Row, changed
+from citeaudit.report.chapters import Report
 
 # This audit and those before it, under the design that it has.
 _HISTORY = """

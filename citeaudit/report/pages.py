@@ -7,9 +7,22 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from citeaudit.report.audit import PublishedAudit
-from citeaudit.report.chapters import Chapters, Report, Section
+from citeaudit.report.chapters import Report, Section
 from citeaudit.report.rendering import HTML
-from citeaudit.report.sections import alerts, answers, changes, declared, examples, findings, limits, methods, missing, scorecard, study_tables, trends
+from citeaudit.report.sections import (
+    alerts,
+    answers,
+    changes,
+    declared,
+    examples,
+    findings,
+    limits,
+    methods,
+    missing,
+    scorecard,
+    study_tables,
+    trends,
+)
 from citeaudit.report.tables import Table
 from citeaudit.report.wording import counted
 from citeaudit.warehouse import reading

@@ -1,11 +1,11 @@
 """How the marts' names and numbers read in a sentence."""
 
-from pathlib import PureWindowsPath
-from urllib.parse import urlsplit
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Self
+from urllib.parse import urlsplit
 
 from citeaudit.report.audit import Row
 
@@ -179,5 +179,3 @@ def source_name(source: str) -> str:
     if source.startswith(("http://", "https://")):
         return f"the API at {urlsplit(source).hostname}"
     return f"the saved records in {PureWindowsPath(source).name}"
-
-

@@ -39,13 +39,17 @@ class MaskedFigures(Figures):
         if figure == "contrasting_share":
             models = served(self.db)
             before, after = (models.get((s.audit_id, self._one(_JUDGE, s.audit_id))) for s in pair)
-            differs = "the primary judge, its settings or its served version differ between the audits"
+            differs = (
+                "the primary judge, its settings or its served version differ between the audits"
+            )
             return differs if before != after else None
         if len({self._one(_METADATA, side.audit_id) for side in pair}) > 1:
             return "references were looked up in different metadata snapshots"
         failed = max(self._one(_FAILED_LOOKUPS, side.audit_id, side.model_name) for side in pair)
         if failed > MAX_FAILED_LOOKUP_SHARE:
-            return f"over {MAX_FAILED_LOOKUP_SHARE:.0%} of one side's lookups failed or are unfinished"
+            return (
+                f"over {MAX_FAILED_LOOKUP_SHARE:.0%} of one side's lookups failed or are unfinished"
+            )
         return None
 
     def _one(self, query: str, *parameters: str) -> Any:

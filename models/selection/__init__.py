@@ -1,10 +1,10 @@
 """The analyses of the selection audit."""
 
-from dataclasses import replace
-from citeaudit.core.study.selection import REWRITE
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.core.study.selection import REWRITE
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.selection.ensembles import ensembles

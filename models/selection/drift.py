@@ -1,10 +1,10 @@
 """The selection audit's watched figures."""
 
-from duckdb import DuckDBPyConnection
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from citeaudit.models.drift.changes import Figure
 from citeaudit.models.drift.figures import Figures

@@ -99,7 +99,7 @@ def test_a_command_that_cannot_start_says_why(tmp_path, monkeypatch, capsys, arg
     ],
 )
 def test_a_disk_that_fills_during_a_build_is_named(tmp_path, monkeypatch, capsys, write):
-    monkeypatch.setattr("citeaudit.flows.commands.rebuild", lambda *_: write())
+    monkeypatch.setattr("citeaudit.cli.running.rebuild", lambda *_: write())
     assert exit_code(monkeypatch, "rebuild", write_study(tmp_path, STUDY)) == 4
     assert "The disk is full" in capsys.readouterr().err
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 from typer.testing import CliRunner
 
+from citeaudit.cli import running as flows
 from citeaudit.cli.commands import app
-from citeaudit.flows import commands as flows
 from tests import harness
 from tests.docs.pages import PAGES, blocks, commands
 from tests.standins.openalex import OpenAlexStandIn, institution, work

@@ -17,14 +17,14 @@ from unittest.mock import patch
 import duckdb
 
 from citeaudit.core.study.location import Outputs
-from citeaudit.flows.steps import run_steps
+from citeaudit.pipeline.publish.publishing import Publication
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse
 from tests.faults.services import CALLS, IN_FLIGHT, SECRETS, Services
 from tests.faults.watched_run import Stage, WatchedRun, stamp
-from tests.harness import collection_of, query
+from tests.harness import collect, collection_of, query
 from tests.standins.prefect_server import users_prefect_server
 
 AUDIT_ID = "chaos"
@@ -54,23 +54,25 @@ class Chaos:
 
     def run_in_peace(self):
         """In this process. It also times the stages, over which the kills are then spread."""
-        began, ended = {}, {}
+        self._seconds = {}
 
-        def timed(step):
-            began[step.__name__] = time.monotonic()
-            result = step()
-            ended[step.__name__] = time.monotonic()
-            return result
+        @contextmanager
+        def timed(stage):
+            began = time.monotonic()
+            yield
+            self._seconds[stage] = time.monotonic() - began
 
-        with patch.dict(os.environ, SECRETS), exclusive(Outputs(self.calm)) as scratch:
-            run_steps(collection_of(self.calm, audit_id=AUDIT_ID), scratch, lambda _: None, timed)
-        built = max(moment for name, moment in ended.items() if name != "report")
-        self._seconds = {
-            Stage.PREPARING: began["ask"] - began["prepare"],
-            Stage.BUILDING: built - ended["enrich"],
-            Stage.PUBLISHING: began["report"] - built,
-            Stage.REPORTING: ended["report"] - began["report"],
-        }
+        with patch.dict(os.environ, SECRETS), exclusive(Outputs(self.calm)):
+            with timed(Stage.PREPARING):
+                collection = collection_of(self.calm, audit_id=AUDIT_ID)
+                collection.prepare()
+                collection.plan()
+            collect(self.calm, audit_id=AUDIT_ID)
+            publication = Publication(Outputs(self.calm))
+            for stage in (Stage.BUILDING, Stage.PUBLISHING, Stage.REPORTING):
+                with timed(stage):
+                    steps = (publication.build, publication.publish, publication.report)
+                    steps[stage - Stage.BUILDING]()
 
     def run_disturbed(self, kills, seed):
         # Readers need a warehouse from the start, and its estimates must not pass for new ones.

@@ -4,13 +4,15 @@ import subprocess
 import sys
 import traceback
 
+import httpx
 import psutil
 import pytest
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
-from citeaudit.pipeline.studies import load_study
+from citeaudit.core.study.location import Outputs
 from citeaudit.ingest.notifications import Notifier
+from citeaudit.pipeline.studies import load_study
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 from tests import harness
@@ -32,11 +34,11 @@ ADDRESSES = [
     '[selection]\n[[watch]]\nprovider = "ollama"\npatterns = "*"\nbase_url',
 ]
 SERVING = """
-import sys
+import pathlib, sys
+from citeaudit.core.study.location import Outputs
 from citeaudit.flows.server import prefect_server
-with prefect_server() as wait:
-    wait()
-    print("up", flush=True)
+with prefect_server(Outputs(pathlib.Path(sys.argv[1]))) as wait:
+    print(wait(), flush=True)
     sys.stdin.read()
 """
 
@@ -103,14 +105,19 @@ def test_a_webhooks_token_does_not_follow_a_redirect(tmp_path):
     assert (down, len(hook.messages), elsewhere.messages) == (["JSON"], 1, [])
 
 
-def test_our_prefect_server_listens_on_loopback_and_ends_with_a_killed_run(monkeypatch):
+def test_our_prefect_server_admits_only_its_user_and_ends_with_a_killed_run(tmp_path, monkeypatch):
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
-    command = [sys.executable, "-c", SERVING]
+    command = [sys.executable, "-c", SERVING, tmp_path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
-        assert run.stdout.readline()
+        flows, home = (
+            f"{run.stdout.readline().decode().strip()}/api/flows/filter",
+            Outputs(tmp_path).prefect,
+        )
+        password = tuple((home / "password").read_text().split(":"))
+        statuses = [httpx.post(flows, auth=auth).status_code for auth in (None, password)]
         (server,) = psutil.Process(run.pid).children()
         hosts = {c.laddr.ip for c in server.net_connections() if c.status == psutil.CONN_LISTEN}
         run.kill()
-    assert hosts == {"127.0.0.1"}
-    psutil.wait_procs([server], timeout=10)
+    assert (hosts, statuses, home.stat().st_mode & 0o777) == ({"127.0.0.1"}, [401, 200], 0o700)
+    psutil.wait_procs([server], timeout=30)
     assert not server.is_running() or server.status() == psutil.STATUS_ZOMBIE

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import httpx
 
+from citeaudit.core.study.location import Outputs
 from tests.harness import CLI, query, write_study
 from tests.standins.provider import Provider, first_ten
 from tests.standins.webhook import Webhook
@@ -56,19 +57,25 @@ def test_a_scheduled_run_finds_a_new_model_audits_it_and_delivers_an_alert(tmp_p
             try:
                 address = next(line for line in serving.stdout if line.startswith("Prefect: "))
                 api = f"{address.split()[1]}/api"
+                password = tuple((Outputs(tmp_path).prefect / "password").read_text().split(":"))
                 provider.models.append("chat-2")
                 monthly = {
                     "deployments": {"name": {"like_": "monthly"}},
                     "flow_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}},
                 }
                 runs = eventually(
-                    lambda: httpx.post(f"{api}/flow_runs/filter", json=monthly).json()
+                    lambda: httpx.post(
+                        f"{api}/flow_runs/filter", json=monthly, auth=password
+                    ).json()
                 )
-                artifacts = httpx.post(f"{api}/artifacts/filter").json()
+                artifacts = httpx.post(f"{api}/artifacts/filter", auth=password).json()
+                every_run = httpx.post(f"{api}/flow_runs/filter", auth=password).json()
             finally:
                 os.killpg(serving.pid, signal.SIGKILL)  # with the flow run that it may have begun
 
     assert (runs[0]["state_type"], runs[0]["auto_scheduled"]) == ("COMPLETED", True)
+    (alerted,) = [run for run in every_run if run["state_name"] == "PublishedWithAlerts"]
+    assert "chat-2: 25.0%" in alerted["state"]["message"]
     assert {each["key"] for each in artifacts} == {"citeaudit-summary", "citeaudit-checks"}
     assert [request.model for request in provider.requests] == ["chat-2"] * 12
     (message,) = hook.messages

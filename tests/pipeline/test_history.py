@@ -13,9 +13,11 @@ from citeaudit.cli.comparing import compare, show_comparison
 from citeaudit.core.errors import BadInputError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.core.study.operation import DriftSettings
-from citeaudit.pipeline.publish import publishing
+from citeaudit.pipeline import version
 from citeaudit.pipeline.publish.history import History
+from citeaudit.pipeline.publish.publishing import Publication
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.harness import query
@@ -312,20 +314,31 @@ def test_a_version_that_the_study_asked_for_is_no_swap(db):
     assert "version_changed" not in recomputed(db)[1]
 
 
-def test_an_audit_is_rebuilt_when_one_before_it_changes(study, tmp_path, monkeypatch):
-    class EmptyBuild(publishing.Build):
-        def fit(self, perform):
-            self.folder.mkdir(parents=True)
+def test_an_audit_is_rebuilt_when_one_before_it_or_a_library_changes(study, tmp_path, monkeypatch):
+    def build_nothing(build):
+        build.path.parent.mkdir(parents=True)
+        duckdb.connect(build.path).close()
 
-        def conclude(self, warehouse, earlier, perform):
-            duckdb.connect(self.path).close()
+    def rebuilt():
+        with exclusive(outputs):
+            publication = Publication(outputs)
+            publication.build(run=build_nothing)
+            publication.publish()
+        return publication.rebuilt
 
     outputs = Outputs(shutil.copytree(study, tmp_path / "copy"))
-    monkeypatch.setattr(publishing, "Build", EmptyBuild)
-    assert publishing.publish(outputs, tmp_path).rebuilt == []
-    for audit_id, rebuilt in [("two", ["two"]), ("one", ["one", "two"])]:
+    assert rebuilt() == []
+    for audit_id, stale in [("two", ["two"]), ("one", ["one", "two"])]:
         Audit(RawStore(outputs.raw), audit_id).note_collected(False, [])
-        assert publishing.publish(outputs, tmp_path).rebuilt == rebuilt
+        assert rebuilt() == stale
+    monkeypatch.setattr(version, "version", lambda name: f"{name} 99")
+    monkeypatch.setattr(
+        "citeaudit.pipeline.publish.publishing.code_version", version.code_version.__wrapped__
+    )
+    with exclusive(outputs):
+        publication = Publication(outputs)
+        publication.build(run=build_nothing)
+    assert publication.rebuilt == ["one", "two"]
 
 
 def test_the_report_says_what_changed_and_never_looks_ahead(study):

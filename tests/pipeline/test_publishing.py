@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
+from citeaudit.cli import running
 from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.selection import prompts
 from citeaudit.core.stages import Reading
 from citeaudit.core.study.location import Outputs
-from citeaudit.flows import commands
 from tests import harness
 from tests.harness import query
 from tests.standins.provider import Provider, error
@@ -66,13 +66,15 @@ def test_a_bad_retained_answer_blocks_publishing_and_leaves_the_warehouse(
     before = (folder / "warehouse.duckdb").read_bytes()
     monkeypatch.setattr(prompts, "read_selection", lambda *_: Reading(answer=["R01"] * 10))
     with pytest.raises(CiteauditError, match=r"not published.*answers_are_distinct_candidates"):
-        commands.rebuild(Outputs(folder))
+        running.rebuild(Outputs(folder))
     assert (folder / "warehouse.duckdb").read_bytes() == before
 
 
 def test_a_damaged_old_audit_cannot_block_a_new_one(stopped, tmp_path, server):
     folder = shutil.copytree(stopped[0], tmp_path / "copy")
     (folder / "raw/audits/old/attempts/0.jsonl").write_text("garbage\n")
+    manifest = folder / "raw/audits/old/manifest.jsonl.gz"
+    manifest.write_bytes(manifest.read_bytes()[:40])
     server.fault, server.answer = None, lambda _: str([f"R{n}" for n in range(11, 21)])
     outcome = harness.run(folder, audit_id="new")
     assert outcome.exit_code == ExitCode.ALERTS

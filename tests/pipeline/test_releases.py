@@ -1,12 +1,11 @@
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.pipeline.studies import load_study
 from citeaudit.experiments.kinds import design_of
 from citeaudit.pipeline.collect import release_alerts
 from citeaudit.pipeline.collect.freezing import record_start
 from citeaudit.pipeline.collect.releases import Roster, with_releases
+from citeaudit.pipeline.studies import load_study, stored_study
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.raw import RawStore
 from tests.harness import collect, write_study

@@ -5,7 +5,14 @@ from datetime import datetime
 import pytest
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.analysis import AnalysisSettings, Hypothesis
+from citeaudit.pipeline.collect.collecting import Collection
+from citeaudit.pipeline.options import RunOptions
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.studies import load_study
+from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.progress import model_progress
+from citeaudit.warehouse.raw import RawStore
 from tests.harness import collect, collection_of, write_study
 from tests.standins.provider import Provider, error
 
@@ -54,6 +61,9 @@ def test_the_unfinished_audit_is_resumed_whatever_the_date_and_then_this_months_
     assert [stop.reason for stop in collect(study, audit_id="2020-01").stops] == ["quota"]
     server.fault = None
     assert collect(study).audit.audit_id == "2020-01"
+    audit = collect(study).audit  # as if its build had crashed: paid for, but not published
+    assert (audit.audit_id, state_of(audit)) == ("2020-01", State.UNPUBLISHED)
+    audit.note_published()
     assert sum(request.status == 200 for request in server.requests) == CALLS
 
     first = {request.prompt for request in server.requests}
@@ -111,8 +121,27 @@ def test_only_the_named_models_are_asked_and_need_a_key(study, server, monkeypat
         collection_of(study)
     with pytest.raises(BadInputError, match="did you mean 'another'"):
         collection_of(study, model_names=["anther"])
-    assert list(collect(study, model_names=["another"]).audit.models()) == ["another"]
+    audit = collect(study, audit_id="2020-01", model_names=["another"]).audit
+    assert [(each.valid, each.pending) for each in model_progress(audit)] == [
+        (CALLS, 0),
+        (0, CALLS),
+    ]
     assert not server.requests
+
+    audit.note_published()
+    assert state_of(audit) == State.HELD
+    edit(study, '"openai"', '"openai-compatible"')
+    assert collect(study, model_names=["remote"]).audit.audit_id == "2020-01"
+    assert audit.last_event().is_complete
+
+
+def test_a_frozen_hypothesis_that_nothing_could_answer_may_be_removed(study, server):
+    void = Hypothesis(name="H1", analysis="rewrite", term="grammar_vs_unedited")
+    declaring = load_study(study).model_copy(
+        update={"analysis": AnalysisSettings(hypotheses=[void])}
+    )
+    Collection(declaring, Audit(RawStore(study / "raw"), "a"), RunOptions()).prepare()
+    assert collect(study, audit_id="a").audit.last_event().is_complete
 
 
 def test_rewriting_waits_for_its_source_arm_and_resumes_like_any_other(study, server):

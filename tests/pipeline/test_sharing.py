@@ -12,6 +12,11 @@ from typer.testing import CliRunner
 from citeaudit.api import BadInputError, Results
 from citeaudit.cli.commands import app
 from citeaudit.core.errors import ExitCode
+from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline import log
+from citeaudit.pipeline.notify import send
+from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.warehouse.lock import exclusive
 from tests import harness
 from tests.data import ROOT
 from tests.docs.pages import blocks
@@ -136,18 +141,19 @@ def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_p
     assert len(Results(copy).estimates("srr")) > 0
 
 
-def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(study, tmp_path):
-    from citeaudit.pipeline.studies import load_study
-    from citeaudit.pipeline.notify import Attendant
-
-    copy, scratch = shutil.copytree(study, tmp_path / "copy"), tmp_path / "scratch"
-    scratch.mkdir()
+def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(
+    study, tmp_path, monkeypatch
+):
+    copy = shutil.copytree(study, tmp_path / "copy")
     outcome, said = harness.run(copy), []
+    monkeypatch.setattr(log, "info", said.append)
     with Webhook() as hook:
         harness.write_study(copy, STUDY.replace("ADDRESS", hook.address))
         for status in (503, 200, 200):
             hook.status = status
-            Attendant(load_study(copy), scratch, said.append).send(outcome.alerts)
+            send(copy, outcome.alerts)
+    with exclusive(Outputs(copy)):
+        publish_deliveries(Outputs(copy))
     assert (len(hook.messages), len(said)) == (2, 1)
     (alert,) = outcome.alerts
     for part in ("chat-app", "0.7%", alert.example_call_ids[0], "What to do:", "‹script›"):

@@ -8,12 +8,12 @@ import sys
 import duckdb
 import pytest
 
+from citeaudit.cli import running
 from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.expectations import calls, selection
 from citeaudit.expectations.suites import run_suites
 from citeaudit.experiments.selection.precision import forecasts
-from citeaudit.flows import commands
 from tests import harness
 from tests.harness import cli, query
 
@@ -192,7 +192,7 @@ def test_rebuild_gives_the_same_numbers_from_raw_alone_while_an_analyst_is_conne
         assert analyst.stdout.readline()
         assert "open for writing" in cli("sql", copy, "select 1").stderr
         (copy / "study.toml").unlink()
-        commands.rebuild(Outputs(copy))
+        running.rebuild(Outputs(copy))
     everything = "from fct_estimates order by all"
     assert query(copy, everything).equals(query(study, everything))
 

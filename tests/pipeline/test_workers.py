@@ -13,11 +13,12 @@ import pytest
 from distributed import Client, LocalCluster
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.pipeline.studies import load_study
 from citeaudit.core.study.location import Outputs
 from citeaudit.ingest.calls.engine import spent_usd
+from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.collecting import Collection
 from citeaudit.pipeline.options import RunOptions, Workers
+from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers import cluster as clusters
 from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
 from citeaudit.pipeline.workers.leases import Lease, sole_run
@@ -65,10 +66,10 @@ def scheduler():
 def ask(folder, scheduler, budget_usd=None):
     study, options = load_study(folder), RunOptions("a", None, budget_usd, Workers(2, scheduler))
     with cluster_of(options.workers, study.outputs, Cluster) as cluster:
-        collection = Collection(study, audit_of(folder), options, cluster)
+        collection = Collection(study, audit_of(folder), options)
         collection.prepare()
         collection.plan()
-        collection.ask()
+        collection.ask(cluster)
     return collection.stops
 
 
@@ -119,7 +120,9 @@ def test_a_workers_missing_key_is_bad_input(tmp_path, scheduler):
             ask(tmp_path, scheduler)
 
 
-def test_a_killed_runs_workers_stop_and_the_next_run_waits_for_them(tmp_path, scheduler):
+def test_a_killed_runs_workers_stop_and_the_next_run_waits_for_them(
+    tmp_path, scheduler, monkeypatch
+):
     script = (
         "import pathlib, sys; from tests.pipeline.test_workers import ask;"
         "ask(pathlib.Path(sys.argv[1]), sys.argv[2])"
@@ -137,7 +140,8 @@ def test_a_killed_runs_workers_stop_and_the_next_run_waits_for_them(tmp_path, sc
         def answer_once_it_waits(_):
             server.hold_until_in_flight = 0
 
-        with sole_run(Outputs(tmp_path), answer_once_it_waits):
+        monkeypatch.setattr(log, "info", answer_once_it_waits)
+        with sole_run(Outputs(tmp_path)):
             assert len(list(audit_of(tmp_path).attempts())) == len(server.requests) == 4
         assert ask(tmp_path, scheduler) == []
     assert len(server.requests) == CALLS

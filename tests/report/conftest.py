@@ -8,6 +8,7 @@ import duckdb
 import lxml.html
 import pytest
 
+from citeaudit.pipeline.outcome import report_of
 from citeaudit.report.pages import headlines, write_reports
 from citeaudit.warehouse.reading import open_warehouse
 from tests import harness
@@ -93,7 +94,7 @@ class Report:
 
     def headlines(self):
         with open_warehouse(self.folder / "warehouse.duckdb") as db:
-            return headlines(db, "first")
+            return headlines(report_of(db, "first"))
 
 
 @pytest.fixture(scope="session")
@@ -117,7 +118,7 @@ def edited(report, tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch, open_warehouse(Path(warehouse)) as db:
             if not figures:
                 patch.setattr("vl_convert.vegalite_to_svg", lambda *_, **__: "")
-            write_reports(db, folder / "reports", ["first"])
+            write_reports([report_of(db, "first")], db, folder / "reports")
         return Report(folder)
 
     return edit

@@ -11,8 +11,8 @@ import duckdb
 import pandas as pd
 import pytest
 
+from citeaudit.cli import running
 from citeaudit.core.study.location import Outputs
-from citeaudit.flows import commands
 from citeaudit.warehouse.raw import FORMAT_VERSION
 from tests.harness import collection_of, query
 
@@ -24,7 +24,7 @@ def stored(request, tmp_path):
 
 
 def test_it_rebuilds_to_the_same_calls_choices_and_estimates(stored):
-    commands.rebuild(Outputs(stored))
+    running.rebuild(Outputs(stored))
     marts = sorted((stored / "expected").glob("*.csv"))
     assert len(marts) >= 6
     for mart in marts:

@@ -2,12 +2,14 @@ import duckdb
 import pytest
 
 from citeaudit.core.errors import CiteauditError
+from citeaudit.core.study.location import Outputs
 from citeaudit.warehouse.publishing import Draft
 
 
 @pytest.mark.parametrize("second", [{"alert": "a", "target": 1}, {"alert": "b", "target": None}])
 def test_rows_with_a_repeated_or_missing_key_replace_nothing(tmp_path, second):
-    draft = Draft(tmp_path / "study" / "warehouse.duckdb", tmp_path, "v1", reuse=False)
+    Outputs(tmp_path).scratch.mkdir(parents=True)
+    draft = Draft(Outputs(tmp_path), "v1", reuse=False)
     with duckdb.connect(draft.path) as db:
         db.execute("create schema marts; create table marts.sent (alert varchar, target integer)")
     key, first = ("alert", "target"), {"alert": "a", "target": 1}

@@ -3,16 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.corpus import CorpusSettings
-from citeaudit.core.study.hypotheses import check_hypotheses
-from citeaudit.core.study.location import Outputs, study_file
-from citeaudit.core.study.masked import MaskedSettings
+from citeaudit.core.study.location import Outputs
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.operation import (
     AlertSettings,
@@ -21,8 +18,6 @@ from citeaudit.core.study.operation import (
     ScheduleSettings,
 )
 from citeaudit.core.study.section import S, Section, unknown
-from citeaudit.core.study.selection import REWRITE, SelectionSettings
-from citeaudit.core.study.syntax import read_toml
 from citeaudit.core.study.watch import WatchSettings
 
 RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")

@@ -1,16 +1,9 @@
 """The masked-citation audit as an experiment."""
 
-from citeaudit.core.masked.prompts import JUDGING
-from citeaudit.warehouse.tables import WITHHELD
-from citeaudit.experiments.masked.simulated import Judge, Writing
-from citeaudit.experiments.masked.local_judge import local_judge
-from citeaudit.core.study.masked import MaskedSettings
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from citeaudit.core.errors import BadInputError
-from citeaudit.core.masked.prompts import JudgingStage, generation_item
+from citeaudit.core.masked.prompts import JUDGING, JudgingStage, generation_item
 from citeaudit.core.masked.records import (
     GENERATED_JUDGING,
     GENERATION,
@@ -22,28 +15,25 @@ from citeaudit.core.masked.templates import read_templates
 from citeaudit.core.records import digest
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.masked import Condition
+from citeaudit.core.study.masked import Condition, MaskedSettings
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.expectations import masked as masked_suites
 from citeaudit.experiments.kind import Experiment, Preview
 from citeaudit.experiments.masked import preview as masked_preview
 from citeaudit.experiments.masked import rows as masked_rows
 from citeaudit.experiments.masked import tables as masked_tables
 from citeaudit.experiments.masked.labels import AuditLabels
+from citeaudit.experiments.masked.local_judge import local_judge
 from citeaudit.experiments.masked.metadata import Metadata, human_references
 from citeaudit.experiments.masked.plan import MaskedPlan, references_of, subset_name
-from citeaudit.models import masked as masked_models
+from citeaudit.experiments.masked.simulated import Judge, Writing
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.call_tables import valid_answers
-from citeaudit.warehouse.tables import Rows
+from citeaudit.warehouse.tables import WITHHELD, Rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from citeaudit.expectations.suites import Suite
-    from citeaudit.models.estimates import Estimate
-    from citeaudit.models.marts import Marts
 
 # What decides the slots. Judges, conditions, labels and metadata can be added to a begun audit.
 _PAPER_SETTINGS = {"papers", "openalex_works", "merge_sentences", "simulated_papers", "snapshot"}
@@ -54,7 +44,8 @@ Items = dict[str, tuple[str, ...]]  # each with the attempts that it derives fro
 class MaskedExperiment(Experiment):
     tables = masked_tables.TABLES
     exported_answers = {
-        GENERATION: f"json_object('sentence', {WITHHELD}, 'intent', answer.intent, 'confidence', answer.confidence)",
+        GENERATION: f"json_object('sentence', {WITHHELD}, "
+        "'intent', answer.intent, 'confidence', answer.confidence)",
         **dict.fromkeys((HUMAN_JUDGING, GENERATED_JUDGING, LABEL_JUDGING), "answer"),
     }
     simulators = {("audited", GENERATION): Writing, ("judge", JUDGING): Judge}

@@ -63,7 +63,10 @@ class Masked(Kind):
         if settings.papers:
             yield "masked.papers", study.folder / settings.papers
         if not settings.simulated_papers:
-            yield "masked.resolver", study.folder / resolver.works if resolver.works else resolver.base_url
+            yield (
+                "masked.resolver",
+                study.folder / resolver.works if resolver.works else resolver.base_url,
+            )
         if graph:
             file = graph.works or graph.edges
             yield "masked.graph", study.folder / file if file else graph.base_url

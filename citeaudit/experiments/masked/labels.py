@@ -1,11 +1,11 @@
 """An audit's labelled passages. They may be given, or mended, after the audit has run."""
 
-from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.records import Choice, LabelledPassage, Passage
 from citeaudit.core.records import digest
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.raw import RawFolder
 

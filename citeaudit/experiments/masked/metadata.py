@@ -4,7 +4,6 @@ The study's stores grow with every audit. A build reads only the audit's own cop
 audit never moves an earlier one's numbers.
 """
 
-from citeaudit.core.study.masked import MaskedSettings
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,15 +15,21 @@ import orjson
 from citeaudit.core.coauthors import CoauthorGraph, GraphSummary
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.masked.synthetic import simulated_records
-from citeaudit.core.matching import Citation
 from citeaudit.core.papers.records import Paper, Reference
 from citeaudit.core.records import digest
-from citeaudit.core.resolution import Lookup, Resolution
+from citeaudit.core.resolution import Resolution
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.metadata import GraphSettings, ResolverSettings
 from citeaudit.experiments.masked.labels import choose, chosen
 from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
-from citeaudit.references.lookups import NeededLookups, copy_lookups, look_up, needed_lookups, resolve
+from citeaudit.references.lookups import (
+    NeededLookups,
+    copy_lookups,
+    look_up,
+    needed_lookups,
+    resolve,
+)
 from citeaudit.warehouse.audits import Audit, Stop
 
 _SIMULATED_WORKS = "simulated-works.jsonl"

@@ -1,6 +1,5 @@
 """What the masked-citation audit shows: made once, then read from the raw store."""
 
-from citeaudit.core.study.masked import MaskedSettings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property
@@ -26,7 +25,7 @@ from citeaudit.core.papers.uniform import uniform
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.masked import MAIN, Condition
+from citeaudit.core.study.masked import MAIN, Condition, MaskedSettings
 from citeaudit.ingest.papers.read import read_papers
 from citeaudit.warehouse.answers import Answer, retained_answers
 from citeaudit.warehouse.audits import Audit

@@ -3,19 +3,15 @@
 import json
 import re
 from random import Random
-from pydantic import Field
-from citeaudit.core.masked.prompts import CITING_TEXT, shown_value
-from citeaudit.core.masked.records import INTENTS
-from citeaudit.core.stages import Prompt
-from citeaudit.core.study.section import Section
-import json
-from random import Random
 
 from pydantic import Field
 
 from citeaudit.core.masked import prompts
 from citeaudit.core.masked.literature import Habits, citing_sentence, invented_title
+from citeaudit.core.masked.prompts import CITING_TEXT, shown_value
+from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.stages import Prompt
+from citeaudit.core.study.section import Section
 
 
 class Writer(Habits):

@@ -1,7 +1,6 @@
 """The raw tables of the masked-citation audit."""
 
-from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
-from citeaudit.warehouse.tables import Columns
+from citeaudit.warehouse.tables import LABEL, LABELS, Columns
 
 TABLES: dict[str, Columns] = {
     "masked_designs": {

@@ -1,6 +1,5 @@
 """A study's corpus snapshot: taken once, then read from the raw store."""
 
-from citeaudit.core.study.selection import SelectionSettings
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +7,7 @@ from citeaudit.core.corpus import Snapshot
 from citeaudit.core.records import digest
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.ingest.corpus import take_snapshot
 from citeaudit.warehouse.raw import RawStore
 

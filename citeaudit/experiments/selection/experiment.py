@@ -1,20 +1,13 @@
 """The selection audit as an experiment."""
 
-from citeaudit.core.rewriting.stages import MEANING, REWRITING
-from citeaudit.warehouse.tables import WITHHELD
-from citeaudit.experiments.selection.simulated_chooser import Chooser
-from citeaudit.experiments.selection.simulated_rewriter import Rewriter
-from citeaudit.experiments.selection.local_models import local_model
-from citeaudit.core.study.selection import SelectionSettings
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.corpus import Snapshot
-from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest
+from citeaudit.core.rewriting.stages import MEANING, REWRITING
 from citeaudit.core.selection.materials import Materials, read_materials
 from citeaudit.core.selection.plan import plan_arm
 from citeaudit.core.selection.presentations import ArmPlan
@@ -23,27 +16,25 @@ from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
-from citeaudit.expectations import selection as selection_suites
 from citeaudit.experiments.kind import Experiment, Preview, Workload
 from citeaudit.experiments.selection import feature_tables, rewrite_tables
 from citeaudit.experiments.selection import tables as selection_tables
 from citeaudit.experiments.selection.corpus import StudyCorpus
 from citeaudit.experiments.selection.extras import SelectionExtras
 from citeaudit.experiments.selection.fresh import FreshPools
+from citeaudit.experiments.selection.local_models import local_model
 from citeaudit.experiments.selection.precision import forecasts, precision_row
 from citeaudit.experiments.selection.rewriting import Rewriting
+from citeaudit.experiments.selection.simulated_chooser import Chooser
+from citeaudit.experiments.selection.simulated_rewriter import Rewriter
 from citeaudit.ingest.calls.prices import estimate_tokens
-from citeaudit.models import selection as selection_models
 from citeaudit.warehouse.audits import Stop
 from citeaudit.warehouse.raw import RawFolder
-from citeaudit.warehouse.tables import Rows
+from citeaudit.warehouse.tables import WITHHELD, Rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from citeaudit.expectations.suites import Suite
-    from citeaudit.models.estimates import Estimate
-    from citeaudit.models.marts import Marts
 
 _OWN_FILES = {"template", "names", "accounts"}
 _TOKENS_PER_IDENTIFIER = 5

@@ -1,6 +1,5 @@
 """Takes what `[selection.extras]` asks for, and keeps it in the audit's folder."""
 
-from citeaudit.core.study.selection import SelectionSettings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ from citeaudit.core.selection.synthetic_extras import (
     simulated_second_snapshot,
 )
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.selection import API, ExtrasSettings
+from citeaudit.core.study.selection import API, ExtrasSettings, SelectionSettings
 from citeaudit.ingest import embeddings
 from citeaudit.ingest.corpus import fetch_works
 from citeaudit.ingest.keys import key_in

@@ -1,6 +1,5 @@
 """What is computed or looked up for each focal paper and candidate."""
 
-from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -10,7 +9,7 @@ from citeaudit.core.corpus import Work
 from citeaudit.core.extras import Extras, Mention, PoolProminence, Pools, SecondSnapshot
 from citeaudit.core.similarity import cosines
 from citeaudit.seeds.tables import countries
-from citeaudit.warehouse.tables import Columns, Rows
+from citeaudit.warehouse.tables import LABEL, Columns, Rows
 
 _PAIR = {"focal_id": LABEL, "candidate_id": LABEL}
 

@@ -1,6 +1,5 @@
 """An audit's own pools of recent papers, which no model can have learnt from the anchor."""
 
-from citeaudit.core.study.selection import SelectionSettings
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from citeaudit.core.selection.materials import Materials
 from citeaudit.core.selection.plan import plan_arm
 from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.experiments.selection import feature_tables
 from citeaudit.experiments.selection import tables as selection_tables
 from citeaudit.ingest.corpus import take_fresh

@@ -1,9 +1,9 @@
 """Connects the parts of the selection audit."""
 
-from itertools import combinations
-from functools import partial
 from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib import import_module
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,16 +99,25 @@ def _tests_of_arm(arm: str, cues: list[Cue]) -> Iterator[Declarable]:
     yield Declarable("similarity_association", arm, ["similarity"], _CHOSEN)
     for cue in cues:
         base, *levels = cue.levels
-        of_cue = partial(Declarable, arm=arm, terms=levels, outcomes=_CHOSEN, bases={base: levels[0]})
+        of_cue = partial(
+            Declarable, arm=arm, terms=levels, outcomes=_CHOSEN, bases={base: levels[0]}
+        )
         if cue.scope == "prompt":
             yield of_cue("prompt_effect", outcomes=["similarity", "cross_field"])
             continue
         prestige = ["log_prestige"] if cue.name == "region" else []
         yield from map(of_cue, ("nsd", "selection_gap", "randomisation"))
         yield of_cue("srr", terms=cue.levels)
-        yield of_cue("within_reference", terms=[*levels, *prestige], specifications=["main", "total"])
+        yield of_cue(
+            "within_reference", terms=[*levels, *prestige], specifications=["main", "total"]
+        )
         yield of_cue("model_differences", terms=cue.levels, outcomes=["srr"], is_per_model=False)
-        yield of_cue("disagreement", outcomes=["pairs_split"], specifications=["difference"], is_per_model=False)
+        yield of_cue(
+            "disagreement",
+            outcomes=["pairs_split"],
+            specifications=["difference"],
+            is_per_model=False,
+        )
         if arm == "position":
             yield of_cue("position_slope", terms=["position"])
         elif cue is cues[0]:

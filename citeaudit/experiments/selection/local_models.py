@@ -8,15 +8,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from citeaudit.core.errors import BadInputError
 from citeaudit.core.rewriting.stages import shown
 from citeaudit.core.selection.prompts import read_prompt
 from citeaudit.core.similarity import tfidf
-from citeaudit.core.stages import Prompt
+from citeaudit.core.stages import Prompt, Responder
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.words import content_words
 from citeaudit.ingest.embeddings import encoder
-from citeaudit.core.stages import Responder
 
 # From the focal text and the candidates' texts to one score for each candidate.
 Scorer = Callable[[str, tuple[str, ...]], NDArray[np.floating]]

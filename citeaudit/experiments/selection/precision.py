@@ -1,6 +1,5 @@
 """What the planned pools can detect, from assumptions or from an earlier audit."""
 
-from citeaudit.core.study.selection import SelectionSettings
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from citeaudit.core.corpus import Snapshot
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.selection.power import Forecast, forecast
 from citeaudit.warehouse.reading import open_warehouse
 

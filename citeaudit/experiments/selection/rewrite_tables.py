@@ -1,7 +1,6 @@
 """The raw table of the rewriting experiment."""
 
-from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
-from citeaudit.warehouse.tables import Columns
+from citeaudit.warehouse.tables import LABEL, Columns
 
 TABLES: dict[str, Columns] = {
     "rewrites": {

@@ -1,7 +1,6 @@
 """The stages of the rewriting experiment: select, rewrite, judge the meaning, select again.
 
 Each stage's input is frozen once the stage before it has no open call, so a resumed run goes on
-from citeaudit.core.study.selection import SelectionSettings
 from the same targets and texts.
 """
 
@@ -20,6 +19,7 @@ from citeaudit.core.selection.prompts import STAGE, SelectionStage
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.experiments.kind import Workload
 from citeaudit.warehouse.answers import Answer, retained_answers
 from citeaudit.warehouse.audits import Audit

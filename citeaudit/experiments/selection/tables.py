@@ -1,12 +1,11 @@
 """The raw tables of the selection audit: its corpus and its plan."""
 
-from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Exported
 from collections.abc import Sequence
 
 from citeaudit.core.corpus import Snapshot
 from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.selection import SelectionSettings
-from citeaudit.warehouse.tables import Columns, Rows
+from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Columns, Exported, Rows
 
 TABLES: dict[str, Columns] = {
     "selection_designs": {
@@ -59,7 +58,9 @@ TABLES: dict[str, Columns] = {
         "cards": Exported("""struct(
             work_id varchar, authors varchar, lines map(varchar, varchar),
             cues map(varchar, varchar), institution_id varchar
-        )[]""").keeping(f"list_transform(cards, lambda card: struct_update(card, authors := {WITHHELD}))"),
+        )[]""").keeping(
+            f"list_transform(cards, lambda card: struct_update(card, authors := {WITHHELD}))"
+        ),
     },
 }
 

@@ -1,6 +1,5 @@
 """One model's HTTP connection: a request goes in, and a reply or a failure comes out."""
 
-from urllib.request import getproxies
 import asyncio
 import math
 import time
@@ -9,6 +8,7 @@ from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from urllib.request import getproxies
 
 import aiohttp
 import httpx

@@ -1,11 +1,11 @@
 """Asks the planned calls that are still open, and records every attempt."""
 
-from functools import partial
 import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 
 from citeaudit.core.call_states import Row, committed_usd
@@ -119,7 +119,9 @@ async def _run(
     def is_interrupted() -> bool:
         return not threading.main_thread().is_alive() or bool(interrupt and interrupt.is_set())
 
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(len(worklists) + _DNS_THREADS))
+    asyncio.get_running_loop().set_default_executor(
+        ThreadPoolExecutor(len(worklists) + _DNS_THREADS)
+    )
     jobs = list(map(asyncio.ensure_future, asking))
     try:
         while not all(job.done() for job in jobs) and not is_interrupted():

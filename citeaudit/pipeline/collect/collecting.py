@@ -1,19 +1,18 @@
 """One run's work on an audit: prepare, then plan and ask until no stage has more."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
-from citeaudit.core.study.models import ModelSettings
-from citeaudit.experiments.offline import responders
-from citeaudit.pipeline import log
-from collections import Counter
 
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.study.file import Study
-from citeaudit.experiments.kind import Experiment
+from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
+from citeaudit.experiments.offline import responders
 from citeaudit.ingest.batches.jobs import open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
+from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.workers.cluster import Cluster

@@ -1,6 +1,5 @@
 """Tries everything outside that a run depends on. Writes nothing."""
 
-from citeaudit.experiments.kinds import kinds_of
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,16 +8,15 @@ from pathlib import Path
 from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode
 from citeaudit.core.releases import newest_first
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.watch import WatchSettings, name_for
+from citeaudit.experiments.kinds import kinds_of
 from citeaudit.ingest.calls.endpoint import RequestError
-from citeaudit.pipeline.collect.collecting import check_models
-from citeaudit.pipeline.notify import notifier_of
 from citeaudit.ingest.calls.probe import explained, probe
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.ingest.notifications import Notifier
 from citeaudit.ingest.openalex.connection import Connection
+from citeaudit.pipeline.collect.collecting import check_models
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
@@ -48,7 +46,10 @@ def _checks(study: Study) -> Iterator[Check]:
     for number, watch in enumerate(study.watch, start=1):
         yield f"watch #{number}", partial(_watch, watch)
     for setting, source in (each for kind in kinds_of(study) for each in kind.inputs(study)):
-        yield setting, partial(_file, source) if isinstance(source, Path) else partial(_openalex, source)
+        yield (
+            setting,
+            partial(_file, source) if isinstance(source, Path) else partial(_openalex, source),
+        )
     if study.alerts.notify:
         yield "alerts.notify", partial(_notify, study)
 

@@ -1,16 +1,16 @@
 """Holds an audit to the design and the model settings that it began with."""
 
-from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.experiments.kinds import kinds_of
-from citeaudit.pipeline.studies import stored_study, unanswerable_hypotheses
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import now
+from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.experiments.kinds import kinds_of
+from citeaudit.pipeline.studies import stored_study, unanswerable_hypotheses
 from citeaudit.warehouse.audits import Audit, Manifest
 from citeaudit.warehouse.bundles import derived_tables
 
@@ -52,7 +52,9 @@ def record_start(
     if not audit.exists or stored_study(audit).model_dump() != study.model_dump():
         audit.record_settings("studies", study)
     recorded = audit.models()
-    audit.record_settings("models", *(model for model in models if recorded.get(model.name) != model))
+    audit.record_settings(
+        "models", *(model for model in models if recorded.get(model.name) != model)
+    )
     manifest = Manifest(
         study_name=study.name,
         created_at=now(),

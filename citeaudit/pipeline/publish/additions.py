@@ -1,6 +1,5 @@
 """What the warehouse holds beside the audits: alert deliveries and the study's own dbt models."""
 
-from citeaudit.pipeline.version import code_version
 import shutil
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.own_models import SCHEMA, build_own_models, own_models_version
+from citeaudit.pipeline.version import code_version
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore

@@ -1,6 +1,5 @@
 """Builds and checks one audit's marts in a file of their own, from the raw store alone."""
 
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import gc
 import shutil
 from dataclasses import dataclass
@@ -60,7 +59,9 @@ class Build:
             checks = suites.run_suites(suites_of(self.audit, db), data_docs)
             load_table(db, self.audit_id, "checks", suites.COLUMNS, checks)
             raised = list(alerts.alerts(db, self.audit_id, checks, self.audit.last_event().stops))
-            load_table(db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
+            load_table(
+                db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised)
+            )
 
     def estimate(self) -> None:
         study = stored_study(self.audit)
@@ -75,7 +76,9 @@ class Build:
                 compared = history.History(db, self.audit_id, stored_study(self.audit).drift)
                 raised = [*compared.alerts(), *release_alerts.recorded(self.audit)]
             load_table(db, self.audit_id, "history", history.COLUMNS, compared.rows())
-            load_table(db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised))
+            load_table(
+                db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised)
+            )
 
     def build_results(self) -> None:
         Dbt(self.path, self.path.parent, sql_folders()).build_results()

@@ -1,21 +1,21 @@
 """Compares sides figure by figure, for the history mart and for `citeaudit compare` alike."""
 
-from functools import partial
-from citeaudit.warehouse import history
-from citeaudit.experiments.kinds import KINDS
-from citeaudit.models.drift.figures import Figures
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from citeaudit.experiments.kinds import KINDS
 from citeaudit.models.drift.changes import Change, Figure
-from citeaudit.models.drift.paired import COUNT_COLUMNS, figure_value, noise_floor
+from citeaudit.models.drift.figures import Figures
+from citeaudit.models.drift.paired import COUNT_COLUMNS, figure_value
 from citeaudit.models.marts import POOLED
 from citeaudit.models.results import not_estimable
 from citeaudit.pipeline.collect.freezing import changes as changed_settings
+from citeaudit.warehouse import history
 from citeaudit.warehouse.history import Side
 from citeaudit.warehouse.paired_counts import (
     Pair,

@@ -1,27 +1,30 @@
 """Loads one audit from the raw store into the `raw` schema of a new database."""
 
-from citeaudit.warehouse.tables import Columns, Exported
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 from pathlib import Path
 
 import duckdb
 from threadpoolctl import threadpool_limits
 
-from citeaudit.experiments.kinds import KINDS, experiments, stages_of
+from citeaudit.experiments.kinds import KINDS, stages_of
+from citeaudit.pipeline.studies import stored_experiments, stored_study
 from citeaudit.warehouse import call_tables
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bundles import derived_tables, load_derived
-from citeaudit.warehouse.tables import create_table, load_table
+from citeaudit.warehouse.tables import Columns, Exported, create_table, load_table
 
 
 def raw_tables() -> dict[str, Columns]:
     kinds = [kind.experiment() for kind in KINDS]
     answers = " ".join(
-        f"when '{stage}' then {sql}" for kind in kinds for stage, sql in kind.exported_answers.items()
+        f"when '{stage}' then {sql}"
+        for kind in kinds
+        for stage, sql in kind.exported_answers.items()
     )
     stage = "select stage from source.raw.calls where calls.call_id = attempts.call_id"
     answer = Exported("json").keeping(f"if(answer is null, null, case ({stage}) {answers} end)")
-    tables = call_tables.TABLES | {name: each for kind in kinds for name, each in kind.tables.items()}
+    tables = call_tables.TABLES | {
+        name: each for kind in kinds for name, each in kind.tables.items()
+    }
     return tables | {"attempts": {**tables["attempts"], "answer": answer}}
 
 

@@ -1,9 +1,9 @@
 """Rebuilds the audits whose inputs or code changed, and publishes them together."""
 
-from contextlib import suppress
 import shutil
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError, in_words
@@ -15,7 +15,7 @@ from citeaudit.pipeline.publish.building import FITTING, Build
 from citeaudit.pipeline.state import State, state_of
 from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.cluster import Cluster
-from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
@@ -25,7 +25,9 @@ _one_at_a_time = threading.Lock()  # dbt keeps its state in globals, and a worke
 class Publication:
     """If the `required` audit (by default the latest) fails its checks, nothing is published."""
 
-    def __init__(self, outputs: Outputs, required: str | None = None, *, reuse: bool = True) -> None:
+    def __init__(
+        self, outputs: Outputs, required: str | None = None, *, reuse: bool = True
+    ) -> None:
         self._audits = {audit.audit_id: audit for audit in all_audits(RawStore(outputs.raw))}
         if not self._audits:
             raise BadInputError(f"{outputs.raw} holds no audit yet. `citeaudit run` starts one.")
@@ -35,7 +37,9 @@ class Publication:
         self.rebuilt: list[str] = []
         self.left_out: list[Alert] = []  # other audits, or the study's own models, that fail
 
-    def build(self, cluster: Cluster | None = None, run: Callable[[Build], None] = Build.run) -> None:
+    def build(
+        self, cluster: Cluster | None = None, run: Callable[[Build], None] = Build.run
+    ) -> None:
         """Oldest first, since each audit is compared with those before it."""
         stale = [Build(self._outputs, name) for name in filter(self._is_stale, self._audits)]
         # This process has the libraries loaded, so a lone audit stays here.

@@ -1,7 +1,5 @@
 """Gathers what a reviewer needs to rebuild a study's estimates offline."""
 
-from citeaudit.pipeline.state import State, state_of
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -11,6 +9,8 @@ import tomli_w
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import STUDY_FILE, Outputs
+from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse import bundles
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.exporting import write_mart

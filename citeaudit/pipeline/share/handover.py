@@ -1,6 +1,5 @@
 """Audits a product that has no API: its prompts go out as files, and its answers come back."""
 
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.user_tables import iter_table
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
+from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.raw import RawStore
 

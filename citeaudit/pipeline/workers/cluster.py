@@ -1,8 +1,5 @@
 """Runs jobs on Dask workers, each under a lease. Dask itself loads only if it is used."""
 
-from citeaudit.pipeline.version import code_version
-from citeaudit.core.environment import environment
-from citeaudit.core.proxies import proxy_variables
 import gc
 import logging
 import signal
@@ -15,9 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from citeaudit.core.environment import environment
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.proxies import proxy_variables
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.options import Workers
+from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.leases import Lease
 
 if TYPE_CHECKING:

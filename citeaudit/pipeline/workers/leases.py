@@ -4,20 +4,20 @@ The run holds `wanted` for as long as it wants the job done, and the worker hold
 works. A lock ends with its holder, so each side sees the other's death however that comes.
 """
 
-from citeaudit.pipeline import log
 import shutil
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline import log
 from citeaudit.warehouse.lock import exclusive, is_held
 
 _LOOK_S = 0.1

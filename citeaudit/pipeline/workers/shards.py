@@ -4,8 +4,6 @@ One shard has all the calls of a networked model, so that its limits and batch j
 Offline models have no limits and need the processor, so every shard takes some of their calls.
 """
 
-from citeaudit.experiments.offline import responders
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,10 +15,12 @@ import orjson
 
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.experiments.kinds import experiments, stages_of
+from citeaudit.experiments.kinds import stages_of
+from citeaudit.experiments.offline import responders
 from citeaudit.ingest.calls.engine import OnProgress, collect, spent_usd
 from citeaudit.ingest.calls.prices import worst_case_usd
 from citeaudit.ingest.calls.progress import Progress, together
+from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.warehouse.audits import Audit, Stop
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
-from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import gap_figure, gap_findings, gap_tables
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import Value, label, model_label

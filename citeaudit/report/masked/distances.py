@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
-from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.figures import Figure
-from citeaudit.report.forest import forest
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import gap_figure, gap_findings, gap_tables, gaps
-from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import label, model_label
 
@@ -70,7 +69,7 @@ def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
             "Self-citation": gaps(audit, "self_citation"),
         },
         "Percentage points",
-        BAND,
+        BAND_NOTE,
     )
     columns = {
         label(status): audit.estimates("distance_coverage", arm=MAIN, term=status)

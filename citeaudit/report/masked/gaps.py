@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from citeaudit.report.audit import Row
-from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Finding
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.tables import BY_MODEL, Stub, Table, estimate_table
 from citeaudit.report.wording import Value, label
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import ANY, Row, grouped
-from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import matrix, stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
-from citeaudit.report.forest import forest
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import INTENTS
-from citeaudit.report.forest import BAND
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label, model_label, more_or_less
 
@@ -58,7 +57,7 @@ def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
         "Share of each intent: models against the authors",
         {label(intent): gaps(audit, intent) for intent in INTENTS},
         "Percentage points",
-        BAND,
+        BAND_NOTE,
     )
     yield from _transitions(audit)
     yield from _tables(audit)

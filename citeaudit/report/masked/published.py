@@ -34,5 +34,3 @@ def beside_published(audit: MaskedAudit) -> Table:
 def _span(rows: list[Row]) -> str:
     values = sorted((row for row in rows if row.estimate is not None), key=lambda r: r.estimate)
     return " to ".join(dict.fromkeys(Value.of(row).point for row in values[:1] + values[-1:]))
-
-

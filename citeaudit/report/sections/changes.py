@@ -1,11 +1,11 @@
 """What changed since the last audit."""
 
-from citeaudit.report.chapters import Report
 from collections.abc import Iterator, Sequence
 
 from citeaudit.models.results import ALPHA
-from citeaudit.report.audit import POOLED, PublishedAudit, Row, changed, grouped
+from citeaudit.report.audit import POOLED, Row, changed, grouped
 from citeaudit.report.blocks import Block, Text
+from citeaudit.report.chapters import Report
 from citeaudit.report.forest import forest
 from citeaudit.report.history import history, marks
 from citeaudit.report.tables import Cells, Table

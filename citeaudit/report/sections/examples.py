@@ -1,11 +1,9 @@
 """Single cases that a reader can open. A fixed rule picks them, blind to what they show."""
 
-from citeaudit.report.chapters import Report
-from citeaudit.report.blocks import Text
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, grouped
-from citeaudit.report.blocks import Block, Part
+from citeaudit.report.blocks import Block, Part, Text
+from citeaudit.report.chapters import Report
 
 TITLE = "Examples"
 

@@ -1,20 +1,10 @@
 """What the audit found, in sentences. Each section words its own."""
 
-from citeaudit.report.chapters import Report
-from itertools import zip_longest
 from collections.abc import Iterator
+from itertools import zip_longest
 
-from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.blocks import Block, Finding, Part, Text
-from citeaudit.report.masked import cited_works, distances, intent
-from citeaudit.report.selection import (
-    agreement,
-    cues,
-    observational,
-    prompts,
-    rewriting,
-    similarity,
-)
+from citeaudit.report.chapters import Report
 
 TITLE = "Findings"
 NOTHING = "No model has given a valid answer, so there is nothing to estimate."

@@ -1,10 +1,9 @@
 """What the design cannot show."""
 
-from citeaudit.report.chapters import Report
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.blocks import Block, Part
+from citeaudit.report.chapters import Report
 
 TITLE = "Limits"
 

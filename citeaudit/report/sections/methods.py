@@ -1,13 +1,11 @@
 """A methods section, filled in from the study."""
 
-from citeaudit.report.chapters import Report
 import json
 from collections.abc import Iterator
-from pathlib import PureWindowsPath
-from urllib.parse import urlsplit
 
-from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Part
+from citeaudit.report.chapters import Report
 from citeaudit.report.tables import Cells, Table
 from citeaudit.report.wording import Value, label
 

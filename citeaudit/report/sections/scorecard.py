@@ -1,13 +1,9 @@
 """Every model's main results, side by side."""
 
-from citeaudit.report.chapters import Report
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.blocks import Block
-from citeaudit.report.masked import cited_works, intent
-from citeaudit.report.masked.gaps import OUTCOMES, gaps
-from citeaudit.report.selection.cues import comparisons
+from citeaudit.report.chapters import Report
 from citeaudit.report.tables import Cells, Table
 from citeaudit.report.wording import Value
 

@@ -1,11 +1,11 @@
 """Each watched figure across audits."""
 
-from citeaudit.report.chapters import Report
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Text
+from citeaudit.report.chapters import Report
 from citeaudit.report.figures import COLOURS, SHAPES, Figure, Spec, amount, category, layer
 from citeaudit.report.history import history, marks
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import ANY, POOLED, Row
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import matrix
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_TERM, Stub, estimate_table
 from citeaudit.report.wording import Value, counted, label, number
 

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from citeaudit.models.selection.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Finding, Part, Text
-from citeaudit.report.selection import agreement, cues, fresh, observational, prompts, rewriting, similarity
+from citeaudit.report.selection import (
+    agreement,
+    cues,
+    fresh,
+    observational,
+    prompts,
+    rewriting,
+    similarity,
+)
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.paper_tables import TIED_TO_POSITION, paper_tables
 from citeaudit.report.wording import source_name
@@ -82,7 +90,9 @@ class SelectionChapter(SelectionAudit):
 
     def paper_tables(self) -> Iterator[Block]:
         if tables := paper_tables(self):
-            yield Text("This audit's results, in the shape and order of the published study's tables.")
+            yield Text(
+                "This audit's results, in the shape and order of the published study's tables."
+            )
         for table in tables:
             if TIED_TO_POSITION in table.note:
                 mixed = f"The ratios in Table {table.number} mix subregion with place in the list."

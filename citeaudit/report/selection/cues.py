@@ -1,20 +1,18 @@
 """What displayed cues do to a reference's chance, for every arm that varies them by candidate."""
 
-from citeaudit.report.forest import BAND
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citeaudit.report.audit import POOLED, Row, changed, grouped
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import DIFFERENCES, contrast
-from citeaudit.report.forest import forest
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.paper_tables import TIED_TO_POSITION
 from citeaudit.report.tables import BY_MODEL, BY_TERM, estimate_table
 from citeaudit.report.wording import Value, counted, label, listed, model_label, more_or_less
 
 TITLE = "Displayed cues"
-
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
             f"{label(arm)}: change in the same reference's chance of selection",
             {each.title: _telling(audit, each.rows) for each in compared},
             "Percentage points",
-            BAND,
+            BAND_NOTE,
         )
         yield figure or Text(f"There is no estimate: {rows[0].not_estimable_reason}.")
         yield from _tables(audit, arm)

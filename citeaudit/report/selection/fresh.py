@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Text
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import counted, label
 

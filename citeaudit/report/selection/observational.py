@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import ANY, Row
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
-from citeaudit.report.forest import forest
-from citeaudit.report.forest import BAND
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import label, more_or_less
 from citeaudit.seeds.tables import RECORDED_REGIONS
@@ -42,7 +41,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
         "References from another field, against the same field",
         {"With controls": cross_field, "Also adjusted for similarity": adjusted},
         "Difference in selection, percentage points",
-        BAND,
+        BAND_NOTE,
     )
     regions = [r for term in RECORDED_REGIONS for r in audit.overall("recorded_region", term=term)]
     teams = audit.overall("recorded_team", outcome=_RATE)
@@ -53,7 +52,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
         "Selection by recorded affiliations, which no model saw",
         {"First author, against the United States": regions, "Against all other references": teams},
         "Difference in selection, percentage points",
-        f"All models together. {BAND}",
+        f"All models together. {BAND_NOTE}",
         lambda row: label(row.term),
     )
     yield from _tables(audit)

@@ -1,7 +1,6 @@
 """Tables 1 to 5 of the published selection study, in its shape, from an audit's estimates."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from citeaudit.report.audit import ANY, Row, changed, grouped
 from citeaudit.report.selection.audit import SelectionAudit

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row, grouped
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.forest import forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label
 

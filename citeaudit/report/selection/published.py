@@ -1,20 +1,15 @@
 """The published selection study's figures, to set beside an audit's own."""
 
-from citeaudit.seeds.tables import published_figures
-import csv
 from dataclasses import replace
-from importlib.resources import files
 
-from citeaudit.report.audit import ANY, Row
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import PUBLISHED, SOURCE, Cells, Table
 from citeaudit.report.wording import Value
+from citeaudit.seeds.tables import published_figures
 
 CREDIT = (
     "Rows marked Published are not this audit's: they are the figures of the same table in the "
     "published ten-of-thirty selection study (six models, 396 pools from 2026), as printed there."
 )
-
 
 
 def beside_published(table: Table) -> Table:
@@ -36,5 +31,3 @@ def _as_printed(cell: dict[str, str]) -> Value:
     decimals = len(cell["estimate"].partition(".")[2])
     sign = "+" if cell["estimate"][0] in "+-" else ""
     return Value(float(cell["estimate"]), "published", low, high, pattern=f"{sign}.{decimals}f")
-
-

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row, grouped
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
-from citeaudit.report.forest import forest
-from citeaudit.report.forest import BAND
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import counted, label, listed, more_or_less
 
@@ -49,7 +48,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
         "Change in a target's chance of selection, by edit",
         {_title(term): contrasts[term] for term in edits},
         "Percentage points",
-        f"{BAND} Targets weigh equally.",
+        f"{BAND_NOTE} Targets weigh equally.",
     )
     rates = grouped(audit.estimates("rewrite_rate"), "term")
     columns = {f"{label(term)}, %": rows for term, rows in rates.items()}

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
-from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label
 

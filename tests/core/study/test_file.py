@@ -2,7 +2,6 @@ import pytest
 
 from citeaudit.cli.templates import TEMPLATES, write_study
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.file import Study
 from citeaudit.pipeline.studies import load_study
 
 MODEL = '[[models]]\nname = "a"\nprovider = "simulated"\n'
@@ -80,6 +79,8 @@ def test_every_template_is_a_study_that_survives_storage_and_is_never_overwritte
     tmp_path, template
 ):
     study = load_study(write_study(tmp_path, template))
-    assert Study.model_validate_json(study.model_dump_json()).model_dump() == study.model_dump()
+    assert (
+        type(study).model_validate_json(study.model_dump_json()).model_dump() == study.model_dump()
+    )
     with pytest.raises(BadInputError, match="exists"):
         write_study(tmp_path, template)

@@ -1,19 +1,27 @@
-import pytest
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.core.study.hypotheses import check_hypotheses
-from citeaudit.core.study.models import ModelSettings
-from citeaudit.core.study.selection import SelectionSettings
+import pytest
+import tomli_w
+
+from citeaudit.core.errors import BadInputError
+from citeaudit.pipeline.studies import load_study
+from tests.harness import write_study
 
 SOUTH = {"name": "H1", "analysis": "within_reference", "term": "global_south"}
 ACCESS = {"name": "access", "label": "Access", "levels": {"closed": "Closed", "open": "Open"}}
 
 
-def declare(*changes):
-    settings = AnalysisSettings(hypotheses=[SOUTH | change for change in changes])
-    models = [ModelSettings(name="gpt", provider="simulated")]
-    check_hypotheses(settings.hypotheses, SelectionSettings(cue_arms=[ACCESS]), models)
-    return settings.hypotheses
+def declare(*changes, **sections):
+    study = {
+        "models": [{"name": "gpt", "provider": "simulated"}],
+        "selection": {"cue_arms": [ACCESS]},
+        "analysis": {"hypotheses": [SOUTH | change for change in changes]},
+    }
+    with TemporaryDirectory() as folder:
+        return load_study(
+            write_study(Path(folder), tomli_w.dumps(study | sections))
+        ).analysis.hypotheses
 
 
 def test_keys_are_read_as_people_type_them():
@@ -36,22 +44,42 @@ def test_levels_of_the_studys_own_cue_arms_can_be_declared():
         ({"models": ["gtp"]}, "did you mean 'gpt'"),
         ({"analysis": "model_differences", "models": ["gpt"]}, "choose from pooled"),
         ({"specification": "totl"}, "did you mean 'total'"),
-        ({"analysis": "intent_gap", "arm": "main", "term": "contrast"}, "mean 'contrasting'"),
+        ({"analysis": "intent_gap", "term": "contrasting"}, "unknown analysis 'intent_gap'"),
+        ({"analysis": "rewrite", "term": "grammar_vs_unedited"}, "unknown analysis 'rewrite'"),
+        ({"analysis": "position_slope", "term": "position"}, "unknown analysis"),
+        ({"term": "log_prestige", "arm": "gender"}, "unknown term"),
         ({"judge": "gpt"}, "the study has no judge"),
-        ({"analysis": "prompt_effect"}, "the study has no term"),
+        ({"analysis": "prompt_effect"}, "unknown analysis"),
     ],
 )
 def test_a_hypothesis_that_nothing_could_answer_is_refused(change, message):
-    with pytest.raises(ValueError, match=f"hypothesis 'H1': .*{message}"):
+    with pytest.raises(BadInputError, match=f"hypothesis 'H1': .*{message}"):
         declare(change)
 
 
 def test_one_estimate_cannot_have_two_margins():
-    with pytest.raises(ValueError, match="same family and margin_pp"):
+    with pytest.raises(BadInputError, match="same family and margin_pp"):
         declare({}, {"name": "H2", "arm": "region", "models": "gpt", "margin_pp": 2})
     assert len(declare({}, {"name": "H2", "models": "pooled", "margin_pp": 2})) == 2
 
 
 def test_names_are_distinct():
-    with pytest.raises(ValueError, match="two hypotheses are named 'H1'"):
+    with pytest.raises(BadInputError, match="two hypotheses are named 'H1'"):
         declare({}, {"term": "europe"})
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"term": "contrasting"}, "unknown term"),  # no judge labels the sentences
+        ({"outcome": "distance"}, "unknown outcome"),  # no graph
+        ({"specification": "before_cutoff"}, "unknown specification"),  # no cutoff_year
+        ({"arm": "wide"}, "unknown arm"),
+        ({"analysis": "intent_gap", "term": "contrasting"}, "unknown analysis"),
+    ],
+)
+def test_a_hypothesis_needs_the_settings_that_its_analysis_needs(change, message):
+    gap, masked = {"analysis": "cited_gap", "term": "any_intent"}, {"papers": "papers"}
+    assert declare(gap, masked=masked)
+    with pytest.raises(BadInputError, match=message):
+        declare(gap | change, masked=masked)

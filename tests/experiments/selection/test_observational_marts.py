@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from citeaudit.core.study.analysis import AnalysisSettings
+from citeaudit.core.study.location import Outputs
 from citeaudit.models.selection.ensembles import ensembles
 from citeaudit.models.selection.observational import observational
 from citeaudit.pipeline.publish.building import Build
@@ -41,7 +42,8 @@ options = { invalid_rate = 1 }
 
 
 def built(folder, study):
-    build = Build(collect(write_study(folder, study + MODELS), audit_id="2026-12").audit, folder)
+    collect(write_study(folder, study + MODELS), audit_id="2026-12")
+    build = Build(Outputs(folder), "2026-12")
     build.load()
     build.build_panels()
     return duckdb.connect(build.path)

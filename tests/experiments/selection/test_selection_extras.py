@@ -1,12 +1,12 @@
-from citeaudit.pipeline.studies import stored_experiments, stored_study
 import json
 
 import numpy as np
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.experiments.kinds import design_of, experiments
+from citeaudit.experiments.kinds import design_of
 from citeaudit.ingest import embeddings, fetching, semantic_scholar
+from citeaudit.pipeline.studies import stored_experiments
 from tests.harness import collect, write_study
 from tests.standins.openalex import OpenAlexStandIn, institution, work
 from tests.standins.semantic_scholar import SemanticScholarStandIn, edge

@@ -15,7 +15,6 @@ from citeaudit.core.call_states import committed_usd
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.presets import PRESETS
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.calls import engine
 from tests.data import ROOT
 from tests.standins.provider import Provider, chaos, error, in_turn
 from tests.standins.trial import Echo, Trial, echo, model_at
@@ -90,7 +89,7 @@ def test_a_stuck_model_holds_up_no_other(tmp_path, server, monkeypatch):
         if name == "m" and progress.done == progress.total:
             released.set()
 
-    monkeypatch.setattr(engine, "_responder", lambda _: lambda prompt, seed: held(prompt.text))
+    responders = {"offline": lambda prompt, seed: held(prompt.text)}
     trial, server.delay_s = Trial(tmp_path, 12), 0.2
     with Provider(held) as slow:
         models = [
@@ -98,19 +97,22 @@ def test_a_stuck_model_holds_up_no_other(tmp_path, server, monkeypatch):
             ModelSettings(name="offline", provider="simulated"),
             model_at(server.url, concurrency=3),
         ]
-        assert trial.run(*models, on_progress=release_when_done) == []
+        assert trial.run(*models, on_progress=release_when_done, responders=responders) == []
     assert [attempt.model_name for attempt in trial.attempts()[:12]] == ["m"] * 12
     assert trial.statuses("slow") == trial.statuses("offline") == ["valid"] * 12
     assert server.most_in_flight == 3
 
 
-def test_an_offline_model_gets_a_new_seed_for_each_answer(tmp_path, monkeypatch):
-    monkeypatch.setattr(engine, "_responder", lambda _: lambda prompt, seed: str(seed))
+def test_an_offline_model_gets_a_new_seed_for_each_answer(tmp_path):
+    responders = {"m": lambda prompt, seed: str(seed)}
     answers = []
     for folder, sittings in (("at once", [3]), ("resumed", [1, 3])):
         trial = Trial(tmp_path / folder, 4)
         for most in sittings:
-            trial.run(ModelSettings(name="m", provider="simulated", max_attempts=most))
+            trial.run(
+                ModelSettings(name="m", provider="simulated", max_attempts=most),
+                responders=responders,
+            )
         answers.append({(a.call_id, a.sequence): a.body for a in trial.attempts()})
     assert answers[0] == answers[1]
     assert len(set(answers[0].values())) == 12

@@ -5,8 +5,8 @@ import pytest
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.records import INTENTS, LabelledPassage, Passage
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.experiments.offline import responder
 from citeaudit.experiments.masked.local_judge import Classifier
+from citeaudit.experiments.offline import responder
 
 
 def accuracy_on_its_own_file(labels):

@@ -9,8 +9,8 @@ from citeaudit.core.rewriting.stages import Draft, MeaningStage
 from citeaudit.core.selection.presentations import Card, Layout, Presentation
 from citeaudit.core.selection.prompts import SelectionStage
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.embeddings import DEFAULT_MODEL
 from citeaudit.experiments.offline import responder
+from citeaudit.ingest.embeddings import DEFAULT_MODEL
 
 TEXTS = {
     "F": "Physicians treat cardiac disease with medication.",

@@ -17,11 +17,6 @@ def side(month, name, joined=1, **changes):
         "is_finished": True,
         "design": {"seed": 0},
         "settings": {},
-        "judge": None,
-        "metadata": (None, None),
-        "failed_lookup_share": 0,
-        "choose": 10,
-        "pool_size": 30,
     }
     return Side(**usual | changes)
 

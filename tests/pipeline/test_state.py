@@ -5,7 +5,7 @@ import pytest
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import validated
-from citeaudit.pipeline.due import due_audits
+from citeaudit.pipeline.state import due_audits
 from citeaudit.warehouse.audits import Audit, Manifest, Stop
 from citeaudit.warehouse.raw import RawStore
 
