@@ -32,3 +32,9 @@ SchedulerAddress = Annotated[
 
 def outputs_of(study: Path) -> Outputs:
     return Outputs(study_file(study).parent)
+
+
+def current_outputs_of(study: Path) -> Outputs:
+    from citeaudit.cli.running import with_current_marts
+
+    return with_current_marts(outputs_of(study))

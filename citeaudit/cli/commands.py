@@ -14,6 +14,7 @@ from citeaudit.cli.arguments import (
     SchedulerAddress,
     StudyPath,
     WorkerCount,
+    current_outputs_of,
     outputs_of,
 )
 from citeaudit.cli.terminal import say, show_alerts
@@ -152,7 +153,7 @@ def report(study: StudyPath, audit: PublishedAudit = None) -> None:
     """Write the reports again from the warehouse."""
     from citeaudit.warehouse.reading import audit_ids, open_warehouse
 
-    outputs = outputs_of(study)
+    outputs = current_outputs_of(study)
     with open_warehouse(outputs.warehouse) as db:
         chosen = audit_ids(db, audit)
         from citeaudit.pipeline.outcome import report_of
@@ -199,7 +200,7 @@ def compare(
     """Show paired differences between two audits, or two models."""
     from citeaudit.cli.comparing import show_comparison
 
-    show_comparison(outputs_of(study).warehouse, a, b, only, output)
+    show_comparison(current_outputs_of(study).warehouse, a, b, only, output)
 
 
 def _names(listed: str | None) -> list[str] | None:

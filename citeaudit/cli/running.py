@@ -1,6 +1,7 @@
 """`run`, `serve` and `rebuild`. The slow libraries load while Prefect's server starts."""
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +14,13 @@ from citeaudit.pipeline.notify import notifier_of, tell_failure
 from citeaudit.pipeline.options import ONE_PROCESS, RunOptions, Workers
 from citeaudit.pipeline.state import current_audit, has_work
 from citeaudit.pipeline.studies import load_study
+from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
 from citeaudit.pipeline.workers.leases import sole_run
 from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.bundles import verify_checksums
 from citeaudit.warehouse.raw import RawStore
+from citeaudit.warehouse.reading import open_warehouse
 
 if TYPE_CHECKING:
     from citeaudit.pipeline.outcome import Outcome
@@ -71,6 +74,18 @@ def serve_once(file: Path) -> int:
     except Exception as error:  # outside a flow, no hook would tell of it
         tell_failure(file, error)
         raise
+
+
+def with_current_marts(outputs: Outputs) -> Outputs:
+    """After an upgrade the marts may lack what today's code reads. Making them again is free."""
+    with open_warehouse(outputs.warehouse) as db:
+        is_current = db.execute(
+            "from meta.builds where code_version = ?", [code_version()]
+        ).fetchall()
+    if not is_current:
+        print("Rebuilding the warehouse, which another version of citeaudit made.", file=sys.stderr)
+        rebuild(outputs)
+    return outputs
 
 
 def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from citeaudit.cli.arguments import PublishedAudit, StudyPath, outputs_of
+from citeaudit.cli.arguments import PublishedAudit, StudyPath, current_outputs_of, outputs_of
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import Outputs
@@ -43,7 +43,7 @@ def export(
     if bundle and (audit or prompts):
         raise BadInputError("A bundle holds every audit, and takes no --audit or --prompts.")
     if formats or not (bundle or prompts):
-        _export_tables(outputs, folder, formats or list(Format), audit)
+        _export_tables(current_outputs_of(study), folder, formats or list(Format), audit)
     if bundle:
         from citeaudit.pipeline.share.bundling import write_bundle
 
@@ -77,7 +77,7 @@ def docs(
     """Write the data dictionary, dbt's docs and Great Expectations' Data Docs."""
     from citeaudit.pipeline.publish.documenting import write_docs
 
-    for path in write_docs(outputs_of(study), audit):
+    for path in write_docs(current_outputs_of(study), audit):
         say(f"Wrote {path}")
 
 

@@ -24,6 +24,7 @@ class Chapter(PublishedAudit):
     verb: ClassVar[str]  # what the models did with references, as in "chose"
     sections: ClassVar[tuple[Section, ...]] = ()
     figure_names: ClassVar[Mapping[str, str]] = {}  # of the watched figures, in the report's order
+    measure_names: ClassVar[Mapping[str, str]] = {}  # by analysis, for a declared result
 
     def findings(self) -> Iterable[list[Finding]]:
         """The findings of each topic, with the weightiest topic first."""

@@ -15,6 +15,7 @@ from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.stages import Reading
+from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.invocation import PROJECT
 from citeaudit.dbt_project.own_models import build_own_models
 from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
@@ -65,9 +66,8 @@ def built(tmp_path_factory):
     """The audit `one`, marked as real so that a simulated neighbour would show in it."""
     folder = write_study(tmp_path_factory.mktemp("dbt") / "{{ it's }} 📚", STUDY)
     (folder / "labels.csv").write_text("sentence,label\nUnlike [CITATION] we win.,contrasting\n")
-    build = Build(collect(folder, audit_id="one").audit, folder / "build")
-    build.fit()
-    build.conclude(None, [])
+    build = Build(Outputs(folder), collect(folder, audit_id="one").audit.audit_id)
+    build.run()
     database = build.path
     with duckdb.connect(database) as db:
         db.execute(";".join(MARK_SIMULATED.format(table, False, "one") for table in MARKED))

@@ -13,6 +13,8 @@ import citeaudit
 from citeaudit.cli.commands import app
 from citeaudit.experiments.kinds import KINDS
 from citeaudit.pipeline.studies import stored_study
+from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.raw import RawStore
 from tests.harness import collect, query, run, write_study
 from tests.toy.kind import Toy, ToySettings
 
@@ -52,8 +54,8 @@ def test_it_is_planned_run_and_estimated(folder):
     assert "Would you cite this?" in command("plan", folder)
     assert query(folder, "select distinct kind from fct_calls").kind.tolist() == ["toy"]
     first, second = query(folder, "from fct_estimates order by audit_id").itertuples()
-    assert first.ci_low < 80 < first.ci_high
-    assert second.estimate == 0
+    answers = [attempt.body for attempt in Audit(RawStore(folder / "raw"), "one").attempts()]
+    assert (first.estimate, second.estimate) == (pytest.approx(answers.count("yes") / 2), 0)
 
 
 def test_it_is_checked_and_watched_for_drift(outcome, folder):

@@ -46,6 +46,7 @@ class SelectionExperiment(Experiment):
     simulators = {
         ("audited", STAGE): Chooser,
         ("rewriter", REWRITING): Rewriter,
+        ("rewriter", MEANING): Rewriter,  # if the study has no checker
         ("checker", MEANING): Rewriter,
     }
     local_models = {"audited": local_model, "checker": local_model}

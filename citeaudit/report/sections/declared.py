@@ -1,27 +1,23 @@
 """The results of the hypotheses that were frozen before the first call."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 
-from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Finding, Part, Text
+from citeaudit.report.chapters import Report
 from citeaudit.report.wording import Value, label, model_label, probability, sentences
 
 TITLE = "Declared results"
-_MEASURES = {
-    "within_reference": "change in the same reference's chance of selection",
-    "selection_gap": "unadjusted gap in selection",
-    "srr": "selection-rate ratio",
-    "logit": "odds ratio",
-}
 _UNITS = {"pp": " pp", "pp_per_sd": " pp per SD", "sd": " SD", "percent": "%", "years": " years"}
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: Report) -> Iterator[Finding]:
     for hypothesis in audit.study["analysis"]["hypotheses"]:
         yield from _results(audit, hypothesis["name"])
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: Report) -> Iterator[Block]:
     hypotheses = audit.study["analysis"]["hypotheses"]
     if hypotheses:
         yield Text(
@@ -36,18 +32,19 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
         yield Part("findings.html", {"findings": [list(_results(audit, hypothesis["name"]))]})
 
 
-def _results(audit: PublishedAudit, name: str) -> Iterator[Finding]:
+def _results(audit: Report, name: str) -> Iterator[Finding]:
     for row in audit.all_estimates:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
             details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(topic, _sentence(row), row, (details,))
+            yield Finding(topic, _sentence(audit, row), row, (details,))
 
 
-def _sentence(row: Row) -> str:
+def _sentence(audit: Report, row: Row) -> str:
     if row.estimate is None:
         return f"There is no estimate: {row.not_estimable_reason}."
-    value, what = Value.of(row), _MEASURES.get(row.analysis, "estimate")
+    names = ChainMap(*(dict(chapter.measure_names) for chapter in audit.chapters.values()))
+    value, what = Value.of(row), names.get(row.analysis, "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
     size = f"{value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})"
     return f"For “{label(row.term)}”, the {what} is {size}."

@@ -62,6 +62,12 @@ class SelectionChapter(SelectionAudit):
     verb = "chose"
     sections = (cues, prompts, similarity, rewriting, agreement, observational, fresh)
     figure_names = FIGURE_NAMES
+    measure_names = {
+        "within_reference": "change in the same reference's chance of selection",
+        "selection_gap": "unadjusted gap in selection",
+        "srr": "selection-rate ratio",
+        "logit": "odds ratio",
+    }
 
     def findings(self) -> Iterator[list[Finding]]:
         for section in (cues, agreement, similarity, observational, rewriting, prompts):
