@@ -16,7 +16,7 @@ class Webhook(StandIn):
         self.received = threading.Event()
 
     def handle(self, target, _, body):
-        self.messages.append(json.loads(body))
+        self.messages.append(json.loads(body or "null"))
         self.paths.append(target)
         self.received.set()
         headers = {"location": self.location} if self.location else {}
