@@ -1,8 +1,7 @@
 """Runs one dbt command in this process, whatever dbt settings the user has."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
+from citeaudit.core.environment import environment
 from citeaudit.core.errors import CiteauditError
 
 PROJECT = Path(__file__).parent
@@ -36,7 +36,8 @@ def invoke(
         "--write-json" if command[0] == "docs" else "--no-write-json",
         *("--no-send-anonymous-usage-stats", "--no-partial-parse"),
     ]
-    with _hidden([name for name in os.environ if name[:4] == "DBT_" and name not in visible]):
+    # dbt reads its settings from the environment, and has no option to ignore them.
+    with environment({n: None for n in os.environ if n[:4] == "DBT_" and n not in visible}):
         outcome = dbtRunner(manifest).invoke(arguments)
     # dbt would keep the file, and its last rows in a log beside it, for as long as we live.
     DuckDBConnectionManager.close_all_connections()
@@ -52,13 +53,3 @@ def _fault(result: Any) -> str:
     if result.status == "fail" and result.node.resource_type == "test":
         return f"{result.node.name}: {result.failures} rows break this test."
     return f"{result.node.name}: {result.message}"
-
-
-@contextmanager
-def _hidden(names: Sequence[str]) -> Iterator[None]:
-    """dbt reads its settings from the environment, and has no option to ignore them."""
-    values = {name: os.environ.pop(name) for name in names}
-    try:
-        yield
-    finally:
-        os.environ.update(values)

@@ -86,10 +86,14 @@ def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> 
 @app.command()
 def doctor(study: StudyPath) -> None:
     """Check keys, endpoints, model names and settings, with one small call each."""
-    from citeaudit.cli.doctor import show_checks
+    from citeaudit.pipeline.collect.doctor import examine
     from citeaudit.pipeline.studies import load_study
 
-    raise typer.Exit(show_checks(load_study(study)))
+    worst = 0  # something that the owner must change outranks a service that is down
+    for line, code in examine(load_study(study)):
+        say(f"{'FAIL' if code else 'ok':<4}  {' '.join(line.split())}", "red" if code else "")
+        worst = max(worst, code)
+    raise typer.Exit(worst)
 
 
 @app.command()

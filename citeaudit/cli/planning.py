@@ -67,15 +67,8 @@ def _show_costs(workloads: list[Workload]) -> None:
 
 
 def _costs(workload: Workload) -> tuple[float, float] | None:
-    model, price = workload.model, price_of(workload.model)
-    if price is None:
-        return None
-
-    def cost(output_tokens: float) -> float:
-        per_call = workload.input_tokens * price.input + output_tokens * price.output
-        return workload.calls * per_call / 1e6
-
-    return cost(workload.output_tokens), cost(model.max_tokens) * model.max_attempts
+    price = price_of(workload.model)
+    return price and (workload.cost_usd(price), workload.cost_usd(price, at_the_caps=True))
 
 
 def _dollars(amount: float) -> str:

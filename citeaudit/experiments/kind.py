@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from citeaudit.core.stages import Responder, Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
-from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.models import ModelSettings, Price
 from citeaudit.core.study.section import Section
 
 if TYPE_CHECKING:
@@ -75,6 +75,12 @@ class Workload:
     calls: int
     input_tokens: float  # for each call
     output_tokens: float  # of a bare answer, with no reasoning
+
+    def cost_usd(self, price: Price, *, at_the_caps: bool = False) -> float:
+        """At the caps, every call uses all of `max_tokens` and `max_attempts`."""
+        output = self.model.max_tokens if at_the_caps else self.output_tokens
+        requests = self.calls * (self.model.max_attempts if at_the_caps else 1)
+        return requests * (self.input_tokens * price.input + output * price.output) / 1e6
 
 
 @dataclass(frozen=True)

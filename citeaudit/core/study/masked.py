@@ -1,7 +1,7 @@
 """The `[masked]` section."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -56,24 +56,24 @@ class MaskedSettings(PaperSettings):
         every = [model.name for model in models if model.role == "judge"]
         return list(dict.fromkeys(self.judges)) or every
 
-    def check_models(self, models: Sequence[ModelSettings]) -> None:
-        """Refuse names and conditions that the study's models cannot serve."""
+    def faults(self, models: Sequence[ModelSettings]) -> Iterator[str]:
+        """Names and conditions that the study's models cannot serve."""
         judges = [model.name for model in models if model.role == "judge"]
         writers = [model.name for model in MAIN.writers(models)]
         if not writers:
-            raise ValueError("[masked] needs a model that can write; a local ranker cannot")
+            yield "[masked] needs a model that can write; a local ranker cannot"
         for name in self.judges:
             if name not in judges:
                 hint = unknown("judge", name, judges) if judges else f"unknown judge '{name}'"
-                raise ValueError(f'masked.judges: {hint} (a judge has role = "judge")')
+                yield f'masked.judges: {hint} (a judge has role = "judge")'
         if self.labels and not judges:
-            raise ValueError('masked.labels checks judges, and no model has role = "judge"')
+            yield 'masked.labels checks judges, and no model has role = "judge"'
         for condition in self.conditions:
             where = f"condition '{condition.name}'"
             if strangers := [name for name in condition.models if name not in writers]:
-                raise ValueError(f"{where}: {unknown('model', strangers[0], writers)}")
+                yield f"{where}: {unknown('model', strangers[0], writers)}"
             if condition.slots_per_intent and not judges:
-                raise ValueError(f'{where}: slots_per_intent needs a model with role = "judge"')
+                yield f'{where}: slots_per_intent needs a model with role = "judge"'
             for model in condition.writers(models):
                 if condition.web_search and not model.is_simulated:
                     check_web_search(model)

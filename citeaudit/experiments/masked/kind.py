@@ -32,10 +32,7 @@ class Masked(Kind):
             absent = self.named_models(study).keys() - {model.name for model in models}
             models += [watch.model_for(watch.patterns[0], "watched") for watch in study.watch]
             models += [ModelSettings.model_construct(name=n, provider="simulated") for n in absent]
-        try:
-            study.section(MaskedSettings).check_models(models)
-        except ValueError as error:
-            yield str(error)
+        yield from study.section(MaskedSettings).faults(models)
 
     def declarable(self, study: Study) -> Iterator[Declarable]:
         settings, is_judged = study.section(MaskedSettings), bool(study.with_role("judge"))

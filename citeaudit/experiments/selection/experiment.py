@@ -17,7 +17,7 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.experiments.kind import Experiment, Preview, Workload
-from citeaudit.experiments.selection import feature_tables, rewrite_tables
+from citeaudit.experiments.selection import feature_tables
 from citeaudit.experiments.selection import tables as selection_tables
 from citeaudit.experiments.selection.corpus import StudyCorpus
 from citeaudit.experiments.selection.extras import SelectionExtras
@@ -41,7 +41,7 @@ _TOKENS_PER_IDENTIFIER = 5
 
 
 class SelectionExperiment(Experiment):
-    tables = selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES
+    tables = selection_tables.TABLES | feature_tables.TABLES
     exported_answers = {STAGE: "answer", MEANING: "answer", REWRITING: f"to_json({WITHHELD})"}
     simulators = {
         ("audited", STAGE): Chooser,

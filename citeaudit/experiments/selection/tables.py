@@ -1,4 +1,4 @@
-"""The raw tables of the selection audit: its corpus and its plan."""
+"""The raw tables of the selection audit: its corpus, its plan and its rewrites."""
 
 from collections.abc import Sequence
 
@@ -61,6 +61,22 @@ TABLES: dict[str, Columns] = {
         )[]""").keeping(
             f"list_transform(cards, lambda card: struct_update(card, authors := {WITHHELD}))"
         ),
+    },
+    "rewrites": {
+        "focal_id": LABEL,
+        "candidate_id": LABEL,
+        "version": LABEL,
+        "direction": LABEL,
+        "source_selection_rate": "double",
+        "abstract": "varchar",
+        "attempt_id": LABEL,
+        "words_asked": "integer",
+        "words_changed": "integer",
+        "shared_before": "integer",
+        "shared_after": "integer",
+        "length_ratio": "double",
+        "meaning": "double",
+        "exclusion_reason": LABEL,
     },
 }
 

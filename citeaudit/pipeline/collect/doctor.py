@@ -1,7 +1,6 @@
 """Tries everything outside that a run depends on. Writes nothing."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -23,21 +22,14 @@ from citeaudit.warehouse.raw import RawStore
 Check = tuple[str, Callable[[], str]]  # its subject, and what says how it stands or raises why not
 
 
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    message: str
-    exit_code: ExitCode = ExitCode.DONE
-
-
-def examine(study: Study) -> Iterator[Finding]:
+def examine(study: Study) -> Iterator[tuple[str, ExitCode]]:
+    """A line on each thing that was tried, with the exit code that it calls for."""
     for subject, check in _checks(study):
         try:
-            yield Finding(subject, check())
-        except BadInputError as error:
-            yield Finding(subject, str(error), ExitCode.BAD_INPUT)
+            yield f"{subject}: {check()}", ExitCode.DONE
         except CiteauditError as error:
-            yield Finding(subject, str(error), ExitCode.FAILED)
+            is_input = isinstance(error, BadInputError)
+            yield f"{subject}: {error}", ExitCode.BAD_INPUT if is_input else ExitCode.FAILED
 
 
 def _checks(study: Study) -> Iterator[Check]:

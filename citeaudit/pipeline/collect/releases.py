@@ -168,13 +168,10 @@ class Roster:
             return float("inf")
         running = experiments(study, self._audit, design_of(study))
         previews = (each.preview(study.chosen([model.name])) for each in running)
-        return sum(
-            load.calls * model.max_attempts * per_million / 1e6
-            for preview in previews
-            for load in preview.workloads
-            if load.model.name == model.name
-            for per_million in (load.input_tokens * price.input, model.max_tokens * price.output)
+        loads = (
+            load for each in previews for load in each.workloads if load.model.name == model.name
         )
+        return sum(load.cost_usd(price, at_the_caps=True) for load in loads)
 
     def _with(self, models: list[ModelSettings]) -> Study:
         return self._named.model_copy(update={"models": tuple(models)})
