@@ -45,7 +45,7 @@ def test_a_sound_study_gets_one_line_for_each_part_and_one_call_for_each_model(t
         + '[[models]]\nname = "sim"\nprovider = "simulated"\n'
         + entry(server, table="watch"),
     )
-    subjects = ["model m", "model sim", "watch #1", "corpus", "alerts.notify"]
+    subjects = ["model m", "model sim", "watch #1", "alerts.notify"]
     assert (code, [line.split(":")[0] for line in lines]) == (0, [f"ok    {s}" for s in subjects])
     assert "2 of 3" in lines[2]
     named, watched = server.requests
