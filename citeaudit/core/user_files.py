@@ -16,7 +16,15 @@ import orjson
 from citeaudit.core.errors import BadInputError
 
 MAX_RECORD_BYTES = 64 << 20
+MAX_RECORD_VALUES = 5_000_000  # each takes far more memory than bytes; 64 MB of works hold fewer
 MAX_EXPANSION = 500  # real records shrink about tenfold
+_VALUE_MARKS = b",;\t|[{"
+_NOT_TEXT = {  # by how such a file begins
+    b"PK\x03\x04": "is an Excel workbook or another zip file. Save it as 'CSV UTF-8'",
+    b"\xd0\xcf\x11\xe0": "is an Excel workbook. Save it as 'CSV UTF-8'",
+    b"PAR1\x15": "is a Parquet file. Save it as CSV or JSON Lines",
+    b"\x1f\x8b": "is gzipped. Unpack it, or end its name in .gz",
+}
 _BLOCK_BYTES = 1 << 16
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
@@ -30,9 +38,10 @@ class BoundedFile(io.RawIOBase):
         self._file = gzip.GzipFile(fileobj=stored) if path.suffix.lower() == ".gz" else stored
         self._position = 0
         self._record_start = 0
+        self._record_values = 0
 
     def end_record(self) -> None:
-        self._record_start = self._position
+        self._record_start, self._record_values = self._position, 0
 
     def readable(self) -> bool:
         return True
@@ -43,10 +52,10 @@ class BoundedFile(io.RawIOBase):
         if self._position - self._record_start > MAX_RECORD_BYTES:
             size_mb = MAX_RECORD_BYTES >> 20
             raise BadInputError(f"{self._path} is malformed, or has a record of over {size_mb} MB.")
-        if (
-            self._position > MAX_RECORD_BYTES
-            and self._position > self._stored.tell() * MAX_EXPANSION
-        ):
+        self._record_values += size - len(bytes(buffer[:size]).translate(None, _VALUE_MARKS))
+        if self._record_values > MAX_RECORD_VALUES:
+            raise BadInputError(f"{self._path} has a record of over {MAX_RECORD_VALUES:,} values.")
+        if self._position > max(MAX_RECORD_BYTES // 16, self._stored.tell() * MAX_EXPANSION):
             raise BadInputError(f"{self._path} unpacks to over {MAX_EXPANSION} times its size.")
         return size
 
@@ -58,6 +67,9 @@ def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", Bound
         with path.open("rb") as stored:
             guard = BoundedFile(path, stored)
             stream = io.BufferedReader(guard, _BLOCK_BYTES)
+            for start, what in _NOT_TEXT.items():
+                if stream.peek().startswith(start):
+                    raise BadInputError(f"{path} {what}.")
             if stream.peek().startswith(codecs.BOM_UTF8):
                 stream.read(len(codecs.BOM_UTF8))
             yield stream, guard

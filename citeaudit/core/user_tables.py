@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,21 +16,33 @@ from citeaudit.core.user_files import holds_json, json_records, open_user_file
 MAX_LINES_ABOVE_HEADER = 50
 MAX_CELL_CHARACTERS = 10_000_000
 MAX_COLUMNS = 1000
+MAX_EMPTY_ROWS = 2_000_000  # a spreadsheet may write a million
+# How R, Excel, pandas and databases write a missing value. The case counts: Na and Nan are names.
+MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "\\N"})
 _MAX_HEADER_CHARACTERS = 100_000
+_LINES_TRIED = 1_000_000
 _SEPARATORS = ",;\t|"
+_BARE_QUOTE = re.compile(r'(?:^|\t) *+"(?:[^"\t]|"")*+"[^\t\n]')
+_QUOTING = (
+    ' Put a cell that holds a quotation mark in quotes, and double that mark: """so"" it is".'
+)
 
 Row = dict[str, str]
 
 
 def iter_table(
-    path: Path, required_columns: Sequence[str], aliases: Mapping[str, str] | None = None
+    path: Path,
+    required_columns: Sequence[str],
+    aliases: Mapping[str, str] | None = None,
+    missing: Collection[str] = MISSING,
 ) -> Iterator[Row]:
     """Each row, by column name in snake case. `aliases` maps other names to ours.
 
     Cells are stripped text, empty where missing. A JSON list or object comes as its JSON.
     """
     read = _json_rows if holds_json(path) else _delimited_rows
-    return read(path, required_columns, aliases or {})
+    for row in read(path, required_columns, aliases or {}):
+        yield {name: "" if cell in missing else cell for name, cell in row.items()}
 
 
 def _json_rows(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> Iterator[Row]:
@@ -53,20 +65,47 @@ def _delimited_rows(
         lines = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         header_line, separator, header = _find_header(path, lines, required, aliases)
         places = _places(path, _columns(header, aliases))
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        is_literal = separator == "\t" and _has_bare_quotes(path, header_line, len(header))
+        reader = csv.reader(
+            lines,
+            delimiter=separator,
+            skipinitialspace=True,
+            strict=True,
+            quoting=csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL,
+        )
+        empty_rows = 0
         try:
             for written in reader:
                 guard.end_record()
                 cells = [cell.strip() for cell in written]
                 if not any(cells) or cells == header:
+                    if (empty_rows := empty_rows + 1) > MAX_EMPTY_ROWS:
+                        raise csv.Error(f"the file has over {MAX_EMPTY_ROWS:,} empty rows")
                     continue
                 if any(cells[len(header) :]):
                     raise csv.Error(f"more cells than columns; quote any that holds {separator!r}")
                 yield {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
         except csv.Error as error:
+            advice = _QUOTING if "expected" in str(error) else ""
             raise BadInputError(
-                f"{path}, line {header_line + reader.line_num}: {error}."
+                f"{path}, line {header_line + reader.line_num}: {error}.{advice}"
             ) from error
+
+
+def _has_bare_quotes(path: Path, header_line: int, width: int) -> bool:
+    """Whether a TSV file's quotation marks are text, as most writers but spreadsheets leave them.
+
+    They are if some cell goes on after its closing mark, and every line is a whole row.
+    """
+    is_seen = False
+    with open_user_file(path) as (stream, guard):
+        lines = io.TextIOWrapper(stream, encoding="utf-8")
+        for line in islice(lines, header_line, _LINES_TRIED):
+            guard.end_record()
+            if line.strip() and line.count("\t") != width - 1:
+                return False
+            is_seen = is_seen or ('"' in line and bool(_BARE_QUOTE.search(line)))
+    return is_seen
 
 
 def _find_header(

@@ -182,6 +182,29 @@ def test_the_bank_from_a_spreadsheet(tmp_path):
             snapshot(tmp_path, institutions="bank.csv")
 
 
+def bank_of(folder, table):
+    (folder / "bank.csv").write_text(table)
+    return snapshot(folder, WORKS, institutions="bank.csv").institutions
+
+
+def test_institutions_whose_id_is_missing_are_all_kept(tmp_path):
+    table = "id,name,country\n" + "".join(f"NA,University {n},US\n" for n in range(9))
+    assert len(bank_of(tmp_path, table)) == 9
+    with pytest.raises(BadInputError, match="Namibia or a missing value"):
+        bank_of(tmp_path, f"{table}NA,Oxford,NA")
+    with pytest.raises(BadInputError, match="'University 0' and 'University 1' have the same id"):
+        bank_of(tmp_path, table.replace("NA", "?"))
+
+
+def test_countries_by_any_usual_name_and_all_unknown_ones_at_once(tmp_path):
+    codes = {"Czech Republic": "CZ", "Russian Federation": "RU", "Viet Nam": "VN", "KEN": "KE"}
+    codes |= {"Ivory Coast": "CI", "Côte d'Ivoire": "CI", "usa": "US", "NAM": "NA"}
+    table = "name,country\n" + "".join(f"{country},{country}\n" for country in codes)
+    assert {i.name: i.country_code for i in bank_of(tmp_path, table)} == codes
+    with pytest.raises(BadInputError, match=r"'Atlantis' \(of 'A'\), 'Narnia' \(of 'B'\)"):
+        bank_of(tmp_path, f"{table}A,Atlantis\nB,Narnia\nC,Narnia")
+
+
 def test_without_a_bank_the_works_affiliations_serve(tmp_path):
     authored = work(9, authorships=[{"institutions": [institution(1, "IN", None)]}])
     assert [i.subregion for i in snapshot(tmp_path, [*WORKS, authored]).institutions] == [

@@ -91,6 +91,10 @@ def test_an_audit_waits_for_imports_and_a_bad_file_records_nothing(tmp_path):
         file.write_text(f"{json.dumps(good)}\n{json.dumps(good | {'call_id': call_id})}\n")
         with pytest.raises(BadInputError, match=cause):
             command("import", tmp_path, file)
+    typed = tmp_path / "typed.csv"
+    typed.write_text(f"call_id,answer,model_version\n{calls['chat-app']},[R01, R02]\n")
+    with pytest.raises(BadInputError, match="runs on into the next column"):
+        command("import", tmp_path, typed)
     assert attempts(tmp_path) == before
     file.write_text(f"{json.dumps(good)}\n{json.dumps(good | {'answer': 'Another'})}\n")
     assert command("import", tmp_path, file).startswith(

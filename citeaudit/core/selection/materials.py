@@ -38,14 +38,15 @@ def _template(path: Path, settings: SelectionSettings) -> str:
 
 def _names(path: Path) -> dict[str, tuple[str, ...]]:
     bank: dict[str, set[str]] = {kind: set() for kind in NAME_KINDS}
-    for row in iter_table(path, ["name", "kind"]):
+    for number, row in enumerate(iter_table(path, ["name", "kind"]), start=1):
         name, kind = clean_text(row["name"]), row["kind"].lower()
         if kind not in bank:
             raise BadInputError(f"{path}, name '{name}': {unknown('kind', kind, NAME_KINDS)}")
         if not name or ";" in name:
-            raise BadInputError(f"{path}: '{name}' is empty or holds the separator ';'.")
+            raise BadInputError(f"{path}, row {number}: the name is missing, or holds a ';'.")
         bank[kind].add(name)
-    if both := bank["female"] & bank["male"]:
+    male = set(map(str.casefold, bank["male"]))
+    if both := [name for name in bank["female"] if name.casefold() in male]:
         raise BadInputError(f"{path}: '{min(both)}' is listed as both female and male.")
     for kind, names in bank.items():
         if not names:
@@ -56,7 +57,8 @@ def _names(path: Path) -> dict[str, tuple[str, ...]]:
 def _accounts(path: Path) -> dict[str, str]:
     accounts: dict[str, str] = {}
     for row in iter_table(path, ["focal_id", "account"]):
-        focal_id, account = row["focal_id"].rpartition("/")[2].upper(), clean_text(row["account"])
+        focal_id = row["focal_id"].rstrip("/").rpartition("/")[2].upper()
+        account = clean_text(row["account"])
         if account and accounts.setdefault(focal_id, account) != account:
             raise BadInputError(f"{path} gives two different accounts of {focal_id}.")
     return accounts

@@ -19,8 +19,10 @@ from citeaudit.warehouse.raw import RawFolder
 _ALIASES = {
     **dict.fromkeys(("source", "from", "author1", "author_1"), "author_a"),
     **dict.fromkeys(("target", "to", "author2", "author_2"), "author_b"),
-    "publication_year": "year",
+    **dict.fromkeys(("publication_year", "pub_year", "pubyear", "yr", "py"), "year"),
+    **dict.fromkeys(("publication_date", "pub_date", "date"), "year"),
 }
+_ABOUT_TIME = re.compile("year|(?<![a-z])(?:date|yr)|date$")
 
 
 class Team(NamedTuple):
@@ -49,6 +51,11 @@ def teams_from_edges(path: Path, settings: GraphSettings) -> Iterator[Team]:
     for row in iter_table(path, ["author_a", "author_b"], _ALIASES):
         pair = records.author_id(str(row["author_a"])), records.author_id(str(row["author_b"]))
         if "year" not in row:
+            for column in filter(_ABOUT_TIME.search, row):
+                raise BadInputError(
+                    f"{path}: if the column '{column}' says when the two wrote together, name it "
+                    "'year'. If not, remove it, and every edge counts."
+                )
             yield Team(pair, None)
         elif written := str(row["year"]):
             if not re.fullmatch(r"\d{4}([.,]0+|-\d\d-\d\d)?", written):

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import pycountry
+
 from citeaudit.core.corpus import Exclusion, Institution
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest, seed_from
+from citeaudit.core.study.section import MOST_LISTED
 from citeaudit.core.titles import clean_text, normalise_title
 from citeaudit.core.user_files import holds_json, json_records
-from citeaudit.core.user_tables import iter_table
+from citeaudit.core.user_tables import MISSING, Row, iter_table
 from citeaudit.ingest.openalex.client import OpenAlex
 from citeaudit.ingest.openalex.files import read_records
 from citeaudit.ingest.openalex.records import Json, authorships_of, reading, short_id
@@ -27,6 +30,18 @@ _ALIASES = {
     "institution_id": "id",
 }
 _UNKNOWN = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_EVERYDAY_NAMES = {  # that neither ISO 3166 nor our own table has
+    **dict.fromkeys(("uk", "great britain", "england", "scotland", "wales"), "GB"),
+    **dict.fromkeys(("dr congo", "democratic republic of congo"), "CD"),
+    "northern ireland": "GB",
+    "ivory coast": "CI",
+    "turkey": "TR",
+    "republic of korea": "KR",
+    "cape verde": "CV",
+    "swaziland": "SZ",
+    "burma": "MM",
+    "east timor": "TL",
+}
 
 
 class BankBuilder:
@@ -124,17 +139,38 @@ def institutions_from_file(path: Path) -> Iterator[Json]:
     """OpenAlex records, or the rows of a table made into such records."""
     if path.is_dir() or (holds_json(path) and "display_name" in next(json_records(path), {})):
         return (record for _, record in read_records(path))
-    return (_from_row(path, row) for row in iter_table(path, ["name", "country_code"], _ALIASES))
+    return (_from_row(path, row) for row in _rows(path))
 
 
-def _from_row(path: Path, row: Json) -> Json:
-    name, country = str(row["name"]), str(row["country_code"])
-    code = _country_codes().get(normalise_title(country))
-    if country and not code:
-        raise BadInputError(
-            f"{path}: '{country}', the country of '{name}', is unknown. Use a two-letter ISO code."
-        )
-    written = str(row.get("citedness", ""))
+def _rows(path: Path) -> list[Row]:
+    """With missing cells empty, and each country as its two-letter code."""
+    rows, strangers, names_by_id = [], dict[str, str](), dict[str, str]()
+    written = list(iter_table(path, ["name", "country_code"], _ALIASES, missing=MISSING - {"NA"}))
+    # NA is also Namibia's code, and is taken for it unless other columns use it as R does.
+    is_na_missing = any(row[key] == "NA" for row in written for key in row if key != "country_code")
+    for cells in written:
+        row = {key: "" if cell == "NA" else cell for key, cell in cells.items()}
+        name, country = row["name"], cells["country_code"]
+        if country == "NA" and is_na_missing:
+            raise BadInputError(
+                f"{path}: NA, the country of '{name}', may mean Namibia or a missing value. "
+                "Write Namibia, or leave the cell empty."
+            )
+        if row.get("id") and names_by_id.setdefault(row["id"], name) != name:
+            other = names_by_id[row["id"]]
+            raise BadInputError(f"{path}: '{other}' and '{name}' have the same id, {row['id']}.")
+        code = _country_codes().get(normalise_title(country), "")
+        if country and not code:
+            strangers.setdefault(country, f"'{country}' (of '{name}')")
+        rows.append(row | {"country_code": code})
+    if strangers:
+        listed = ", ".join(list(strangers.values())[:MOST_LISTED])
+        raise BadInputError(f"{path}: these countries are unknown: {listed}. Use ISO codes.")
+    return rows
+
+
+def _from_row(path: Path, row: Row) -> Json:
+    name, written = row["name"], row.get("citedness", "")
     try:  # citedness never reaches a thousand, so a comma can only be a decimal one
         citedness = 0.0 if written.lower() in _UNKNOWN else float(written.replace(",", "."))
     except ValueError:
@@ -144,7 +180,7 @@ def _from_row(path: Path, row: Json) -> Json:
     return {
         "id": row.get("id"),
         "display_name": name,
-        "country_code": code,
+        "country_code": row["country_code"],
         "type": row.get("type"),
         "summary_stats": {"2yr_mean_citedness": citedness},
     }
@@ -152,6 +188,7 @@ def _from_row(path: Path, row: Json) -> Json:
 
 @cache
 def _country_codes() -> dict[str, str]:
-    known = countries().values()
-    codes = {normalise_title(text): c.code for c in known for text in (c.name, c.code)}
-    return codes | {"uk": "GB", "usa": "US", "united states of america": "US", "turkey": "TR"}
+    forms = ("alpha_3", "name", "official_name", "common_name")
+    codes = {getattr(c, form, c.name): c.alpha_2 for c in pycountry.countries for form in forms}
+    codes |= {text: c.code for c in countries().values() for text in (c.name, c.code)}
+    return {normalise_title(text): code for text, code in (codes | _EVERYDAY_NAMES).items()}

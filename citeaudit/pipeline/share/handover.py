@@ -14,7 +14,7 @@ from citeaudit.core.records import digest, now
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.core.stages import PlannedCall
 from citeaudit.core.study.file import Study
-from citeaudit.core.user_tables import iter_table
+from citeaudit.core.user_tables import Row, iter_table
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
 from citeaudit.pipeline.studies import stored_experiments
@@ -88,6 +88,11 @@ def import_answers(study: Study, file: Path) -> Imported:
                 f"{file}: call {call_id} belongs to '{model.name}', which citeaudit asks itself. "
                 'Answers are imported for a model with provider = "imported".'
             )
+        if _is_split(row):
+            raise BadInputError(
+                f"{file}: the answer to call {call_id} runs on into the next column. "
+                "Put it between double quotes."
+            )
         reply = Reply(row["answer"], model_version=row.get("model_version") or model.model or None)
         if not reply.text:
             outcomes["left blank"] += 1
@@ -105,6 +110,12 @@ def import_answers(study: Study, file: Path) -> Imported:
         audit.note_start()
         audit.append("attempts", *attempts)
     return Imported(audit.audit_id, outcomes)
+
+
+def _is_split(row: Row) -> bool:
+    """Typed without quotes, a list is cut at its commas and ends in another cell."""
+    is_open = row["answer"].count("[") > row["answer"].count("]")
+    return is_open and any(cell.count("]") > cell.count("[") for cell in row.values())
 
 
 def _attempt(

@@ -50,6 +50,20 @@ def test_from_an_edge_list(tmp_path):
         freeze(tmp_path, edges="edges.csv", to_year=2016)
 
 
+@pytest.mark.parametrize("year", ["year", "pub_year", "Publication date"])
+def test_missing_values_join_nobody_and_the_window_holds_under_any_heading(tmp_path, year):
+    rows = "A1,A2,2020\nA3,NA,2020\nA4,NA,2020\nA5,#N/A,2020\nA6,A7,NA\nA8,A9,2026"
+    (tmp_path / "edges.csv").write_text(f"author_a,author_b,{year}\n{rows}")
+    freeze(tmp_path, edges="edges.csv")
+    assert edges(tmp_path) == {("A1", "A2")}
+
+
+def test_a_column_that_may_hold_the_year_is_not_passed_over(tmp_path):
+    (tmp_path / "edges.csv").write_text("author_a,author_b,last_year\nA1,A2,2026")
+    with pytest.raises(BadInputError, match="'last_year' says when"):
+        freeze(tmp_path, edges="edges.csv")
+
+
 def test_from_the_api_and_for_more_authors(tmp_path):
     with OpenAlexStandIn(WORKS) as server:
         freeze(tmp_path, ["A1", "A4", None, "A9999999999"], base_url=server.url)
