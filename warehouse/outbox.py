@@ -45,12 +45,14 @@ class Outbox:
         tries: dict[tuple[str, str], list[Delivery]] = {}
         for delivery in self.deliveries():
             tries.setdefault((delivery.alert_id, delivery.target_id), []).append(delivery)
+        # A hash of an address would let whoever gets an export guess the password in it.
+        targets = list(dict.fromkeys(target_id for _, target_id in tries))
         for (alert_id, target_id), (*earlier, last) in tries.items():
             yield alerts[alert_id].model_dump(
                 include={"audit_id", "kind", "model_name", "message"}
             ) | {
                 "alert_id": alert_id,
-                "target_id": target_id,
+                "target_id": str(targets.index(target_id) + 1),
                 "service": last.service,
                 "tries": len(earlier) + 1,
                 "sent_at": last.at.replace(tzinfo=None) if last.is_sent else None,

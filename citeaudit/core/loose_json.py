@@ -1,17 +1,24 @@
 """Reads JSON from a server, in which any part may be missing or of the wrong type."""
 
+import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
+# Each escape in turn, so that neither a whole pair nor an escaped backslash is taken for a half.
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE)
+
 
 def parsed(text: str | bytes) -> Any:
-    """The JSON value, or None."""
-    try:
+    """The JSON value, or None. Half an emoji, as a cut token leaves it, is read as U+FFFD."""
+    with suppress(orjson.JSONDecodeError):
         return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        return None
+    if isinstance(text, str):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(_ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], text))
+    return None
 
 
 def at(value: Any, *path: str | int) -> Any:

@@ -10,12 +10,11 @@ from pydantic import BaseModel, Field, ValidationError
 from citeaudit.core.corpus import Work
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.extras import Mention, PoolProminence
+from citeaudit.core.keys import SEMANTIC_SCHOLAR_KEY, service_key
 from citeaudit.core.records import now
 from citeaudit.core.titles import normalise_doi
 from citeaudit.ingest.fetching import Service, TransientError, busy
-from citeaudit.ingest.keys import key_in
 
-KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
 MAX_RESPONSE_BYTES = 32 << 20
 PAGE_SIZE = 1000
 MAX_REFERENCES = 9000  # the service pages no further than 9,999
@@ -56,7 +55,8 @@ class SemanticScholar(Service):
     def __init__(self, base_url: str, requests_per_second: float) -> None:
         self._interval_s = 1 / requests_per_second
         self._next_turn = 0.0
-        headers = {"x-api-key": key} if (key := key_in(KEY_VARIABLE)) else {}
+        key = service_key(SEMANTIC_SCHOLAR_KEY, base_url)
+        headers = {"x-api-key": key} if key else {}
         # Redirects are not followed: httpx would carry this header to another host.
         super().__init__("Semantic Scholar", base_url, MAX_RESPONSE_BYTES, headers=headers)
 
@@ -95,7 +95,7 @@ class SemanticScholar(Service):
             raise RefusedPaperError
         if status in (401, 403):
             raise StoppedEarlyError(
-                f"Semantic Scholar denied access (HTTP {status}). Check {KEY_VARIABLE}."
+                f"Semantic Scholar denied access (HTTP {status}). Check {SEMANTIC_SCHOLAR_KEY}."
             )
         if status in (408, 429) or status >= 500:
             raise busy(response)

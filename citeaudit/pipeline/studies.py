@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import create_model
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.keys import refuse_keys_in_addresses, telltale_parts
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import unanswerable
 from citeaudit.core.study.location import study_file
@@ -27,6 +28,8 @@ def load_study(path: Path) -> Study:
     if "folder" in data:
         raise BadInputError(f"{file}: unknown key 'folder'; results always go beside this file")
     study = validated(_study_class(*KINDS), data | {"folder": file.parent}, str(file))
+    parts = telltale_parts([*study.models, *study.watch])
+    refuse_keys_in_addresses(study.model_dump(mode="json"), parts, str(file))
     if fault := next(_faults(study), None):
         raise BadInputError(f"{file}: {fault}")
     return study

@@ -24,6 +24,7 @@ name = "paid"
 provider = "openai"
 model = "m"
 base_url = "URL"
+api_key_env = "OPENAI_API_KEY"
 max_tokens = 1000
 price = { input = 2, output = 10 }
 """

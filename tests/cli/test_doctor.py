@@ -31,7 +31,8 @@ def doctor(folder, text):
 
 def entry(server, more="", table="models"):
     named = 'name = "m"\nmodel = "m-1"' if table == "models" else 'patterns = "m-*"'
-    return f'[[{table}]]\n{named}\nprovider = "anthropic"\nbase_url = "{server.url}"\n{more}\n'
+    key = "" if "api_key_env" in more else 'api_key_env = "ANTHROPIC_API_KEY"\n'
+    return f'[[{table}]]\n{named}\nprovider = "anthropic"\nbase_url = "{server.url}"\n{key}{more}\n'
 
 
 def test_a_sound_study_gets_one_line_for_each_part_and_one_call_for_each_model(tmp_path, server):

@@ -83,6 +83,16 @@ def test_an_address_with_a_secret_is_refused_and_not_repeated(tmp_path, setting,
     assert PLANTED not in all_it_says(raised)
 
 
+@pytest.mark.parametrize("secret", [f"own-{PLANTED}-key", f"sk-{PLANTED}-of-nobody-known"])
+@pytest.mark.parametrize("setting", ADDRESSES)
+def test_a_key_in_an_addresss_path_is_refused(tmp_path, monkeypatch, setting, secret):
+    monkeypatch.setenv("OPENAI_API_KEY", f"own-{PLANTED}-key")
+    harness.write_study(tmp_path, f'{MODEL}{setting} = "http://localhost/{secret}/v1"')
+    with pytest.raises(BadInputError, match=r"holds a key.*write \[key\]") as raised:
+        load_study(tmp_path)
+    assert PLANTED not in all_it_says(raised)
+
+
 def notifier(folder, notify):
     study = load_study(
         harness.write_study(folder, f"[selection]\n{MODEL}[alerts]\nnotify={notify}")

@@ -1,10 +1,9 @@
 import pytest
 
 from citeaudit.ingest import fetching
-from citeaudit.ingest.openalex import connection
 
 
 @pytest.fixture(autouse=True)
 def _quick_openalex_without_a_key(monkeypatch):
     monkeypatch.setattr(fetching, "RETRY_WAITS_S", (0, 0, 0))
-    monkeypatch.delenv(connection.KEY_VARIABLE, raising=False)
+    monkeypatch.delenv("OPENALEX_API_KEY", raising=False)

@@ -4,7 +4,7 @@ import pytest
 
 from citeaudit.core.corpus import Work
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
-from citeaudit.ingest.semantic_scholar import KEY_VARIABLE, RefusedPaperError, SemanticScholar
+from citeaudit.ingest.semantic_scholar import RefusedPaperError, SemanticScholar
 from tests.standins.semantic_scholar import BURST, SemanticScholarStandIn, edge
 from tests.standins.server import OUTAGE, Reply
 
@@ -17,7 +17,7 @@ def paper(work_id="W1", doi=DOI, title="A title"):
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.delenv(KEY_VARIABLE, raising=False)
+    monkeypatch.delenv("SEMANTIC_SCHOLAR_API_KEY", raising=False)
     with SemanticScholarStandIn({DOI: [edge(2, DOI="10.1234/a")]}) as stand_in:
         yield stand_in
 
@@ -88,13 +88,13 @@ def test_a_doi_stays_text_in_the_address(service):
     [
         (OUTAGE, "not answering", 4),
         (Reply(429, {}, {"Retry-After": "54000"}), "15.0 hours", 1),
-        (Reply(403, {"message": "secret-key is wrong"}), KEY_VARIABLE, 1),
+        (Reply(403, {"message": "secret-key is wrong"}), "SEMANTIC_SCHOLAR_API_KEY", 1),
         (Reply(404, b"Not Found"), "semantic_scholar_url", 1),
         (Reply(302, b"", {"Location": "/elsewhere"}), "semantic_scholar_url", 1),
     ],
 )
 def test_a_stop_names_its_cause_and_never_the_key(service, monkeypatch, reply, message, requests):
-    monkeypatch.setenv(KEY_VARIABLE, "secret-key\n")
+    monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "secret-key\n")
     service.interfere = lambda _: reply
     with pytest.raises(StoppedEarlyError, match=message) as stop:
         fetch(service)
@@ -109,8 +109,8 @@ def test_a_refused_query_is_not_a_missing_paper(service):
 
 
 def test_a_key_with_impossible_characters_is_refused(service, monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, "“key”")
-    with pytest.raises(BadInputError, match=KEY_VARIABLE):
+    monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "“key”")
+    with pytest.raises(BadInputError, match="SEMANTIC_SCHOLAR_API_KEY"):
         fetch(service)
 
 

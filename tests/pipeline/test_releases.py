@@ -37,7 +37,8 @@ class Watching:
 
     def _where(self):
         url = self.server.url
-        return f'provider = "{self.provider}"\nbase_url = "{url}"\nretry_delay_s = 0.001'
+        key = f'api_key_env = "{self.provider.upper()}_API_KEY"'
+        return f'provider = "{self.provider}"\nbase_url = "{url}"\n{key}\nretry_delay_s = 0.001'
 
     def audit(self, audit_id):
         return Audit(RawStore(self.folder / "raw"), audit_id)

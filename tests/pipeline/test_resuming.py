@@ -115,7 +115,7 @@ def test_a_model_that_never_answered_can_be_mended(study, server):
 
 def test_only_the_named_models_are_asked_and_need_a_key(study, server, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    edit(study, "openai-compatible", "openai")
+    edit(study, '"openai-compatible"', '"openai"\napi_key_env = "OPENAI_API_KEY"')
     edit(study, "[[models]]", f"{ANOTHER}[[models]]")
     with pytest.raises(BadInputError, match="OPENAI_API_KEY"):
         collection_of(study)

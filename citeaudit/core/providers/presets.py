@@ -9,6 +9,7 @@ class Preset:
     protocol: str
     base_url: str | None = None
     key_variables: tuple[str, ...] = ()  # the first that is set is used; none means keyless
+    other_domains: tuple[str, ...] = ()  # the provider's own, beside that of `base_url`
     developer_country: str | None = None
     price_list: str | None = None  # the provider's id in genai-prices
     search_protocol: str | None = None  # the protocol for prompts that need web search
@@ -69,6 +70,7 @@ PRESETS = {
         "openai-chat",
         "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
         ("DASHSCOPE_API_KEY",),
+        other_domains=("maas.aliyuncs.com", "dashscope.aliyuncs.com"),
         developer_country="CN",
     ),
     "openrouter": Preset(

@@ -16,6 +16,7 @@ from citeaudit.core.extras import (
     Pools,
     SecondSnapshot,
 )
+from citeaudit.core.keys import SEMANTIC_SCHOLAR_KEY, key_in
 from citeaudit.core.records import digest, now
 from citeaudit.core.selection.synthetic_extras import (
     simulated_prominence,
@@ -25,8 +26,7 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.selection import API, ExtrasSettings, SelectionSettings
 from citeaudit.ingest import embeddings
 from citeaudit.ingest.corpus import fetch_works
-from citeaudit.ingest.keys import key_in
-from citeaudit.ingest.semantic_scholar import KEY_VARIABLE, RefusedPaperError, SemanticScholar
+from citeaudit.ingest.semantic_scholar import RefusedPaperError, SemanticScholar
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.raw import RawFolder
 
@@ -54,7 +54,7 @@ class SelectionExtras:
         if self.study.corpus.simulated:
             return []
         if self.settings.prominence:
-            key_in(KEY_VARIABLE)
+            key_in(SEMANTIC_SCHOLAR_KEY)
         if not self._second or (name := self.settings.second_snapshot) in (None, API):
             return []
         path = self.study.folder / str(name)

@@ -3,27 +3,30 @@
 import asyncio
 import math
 import time
+import zlib
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from urllib.parse import quote
 from urllib.request import getproxies
 
 import aiohttp
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
+from citeaudit.core.keys import HIDDEN, api_key, without_key
 from citeaudit.core.loose_json import parsed
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.protocols import decode, request_headers
 from citeaudit.core.providers.wire import Failure, Reply, Request
 from citeaudit.core.study.models import ProviderSettings
-from citeaudit.ingest.keys import SHORTEST_REAL_KEY, api_key, without_key
 
 MAX_REPLY_BYTES = 8 * 2**20
 MAX_FILE_BYTES = 2**30
 _CONNECT_TIMEOUT_S = 10
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 _parsed = cache(httpx.URL)  # parsing it for each call would take a tenth of our time
 
@@ -51,11 +54,12 @@ class Endpoint:
     def __init__(self, model: ProviderSettings) -> None:
         self._model = model
         self._key = api_key(model)
+        self._address = model.address.replace(HIDDEN, quote(self._key or "", safe=""))
         self._headers = httpx.Headers(
             {
                 "content-type": "application/json",
                 "accept": "application/json",
-                "accept-encoding": "identity",  # so that the size limit counts what we keep
+                "accept-encoding": "identity",
                 "user-agent": f"citeaudit/{version('citeaudit')}",
                 **request_headers(model, self._key),
             }
@@ -72,7 +76,7 @@ class Endpoint:
         await self._client.aclose()
 
     async def send(self, request: Request, payload: bytes) -> Exchange:
-        url = _parsed(self._model.address + request.path)
+        url = _parsed(self._address + request.path)
         outgoing = httpx.Request("POST", url, headers=self._headers, content=payload)
         try:
             response, body = await self._transfer(outgoing, MAX_REPLY_BYTES)
@@ -80,7 +84,8 @@ class Endpoint:
             return Exchange(error.failure, str(error), transport_error=error.failure.reason)
         result = decode(request.protocol, response.status_code, body)
         if isinstance(result, Failure):
-            result = _with_wait(result, response)
+            body = without_key(body, self._key)  # some servers send an error with status 200
+            result = _with_wait(failure(response.status_code, body, parsed(body)), response)
         may_retry = response.headers.get("x-should-retry") != "false"
         return Exchange(result, body, response.status_code, may_retry)
 
@@ -90,7 +95,7 @@ class Endpoint:
         """The body of a GET or, with a payload, a POST that is not a call: a list, job or file."""
         method = "GET" if payload is None else "POST"
         headers = {**self._headers, "content-type": content_type}
-        url = self._model.address + path
+        url = self._address + path
         outgoing = httpx.Request(method, url, headers=headers, content=payload)
         response, body = await self._transfer(outgoing, MAX_FILE_BYTES)
         if not response.is_success:
@@ -109,7 +114,7 @@ class Endpoint:
                 async for chunk in response.aiter_raw():
                     received += chunk
                     if len(received) > limit:
-                        raise self._broken("reply_too_large", f"the reply passed {limit >> 20} MB")
+                        break
         except TimeoutError:
             late = f"no whole reply within {self._model.timeout_s:g} s"
             raise self._broken("timeout", late) from None
@@ -119,10 +124,18 @@ class Endpoint:
             )
             reason = "unreachable" if never_sent else "connection_lost"
             raise self._broken(reason, str(error) or type(error).__name__) from None
+        # Some proxies compress a reply although we ask them not to.
+        packing = response.headers.get("content-encoding", "").lower()
+        if packing in ("gzip", "deflate", "br", "zstd") and len(received) <= limit:
+            try:
+                received[:] = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(received, limit + 1)
+            except zlib.error:
+                details = f"the reply is compressed ({packing}) in a way that we cannot unpack"
+                raise self._broken("unreadable_reply", details) from None
+        if len(received) > limit:
+            raise self._broken("reply_too_large", f"the reply passed {limit >> 20} MB")
         body = received.decode(errors="replace")
-        if response.status_code >= 300 or len(self._key or "") >= SHORTEST_REAL_KEY:
-            body = without_key(body, self._key)
-        return response, body
+        return response, without_key(body, self._key, is_error=response.status_code >= 300)
 
     def _broken(self, reason: str, details: str) -> RequestError:
         return RequestError(Failure(reason, without_key(details, self._key)))

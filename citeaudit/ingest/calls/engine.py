@@ -10,6 +10,7 @@ from itertools import chain
 
 from citeaudit.core.call_states import Row, committed_usd
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.keys import api_key
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
 from citeaudit.core.stages import PlannedCall, Responder, Stage
@@ -22,7 +23,6 @@ from citeaudit.ingest.calls.ledger import Ledger
 from citeaudit.ingest.calls.prices import price_of
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
-from citeaudit.ingest.keys import api_key
 from citeaudit.warehouse.audits import Audit, Stop
 
 OnProgress = Callable[[str, Progress], None]

@@ -15,7 +15,7 @@ from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.batches.caller import APIS
 from citeaudit.ingest.calls.endpoint import Endpoint, RequestError
-from citeaudit.ingest.calls.stops import advice_for
+from citeaudit.ingest.calls.stops import advice_for, cause_of_outage
 
 # The prompt asks for something else, so only a server that enforces the schema gives this.
 HELD_ANSWER = {"bird": "heron"}
@@ -50,10 +50,10 @@ def probe(model: ModelSettings) -> str:
 def explained(model: ModelSettings, failure: Failure) -> CiteauditError:
     reason = failure.reason
     if reason in TRANSIENT:
-        reason = "outage"
+        reason = cause_of_outage(failure)
     elif reason not in {*FATAL, "rate_limited"}:
         reason = "request_rejected"
-    kind = CiteauditError if reason in ("outage", "quota", "rate_limited") else BadInputError
+    kind = CiteauditError if failure.reason in {*PASSING, "quota"} else BadInputError
     return kind(f"{advice_for(model, reason)} ({failure.message})")
 
 

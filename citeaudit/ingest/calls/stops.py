@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
+from citeaudit.core.keys import key_variable
 from citeaudit.core.providers.wire import Failure
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls.budget import Budget
-from citeaudit.ingest.keys import key_variable
 from citeaudit.warehouse.audits import Stop
 
 _YEAR_S = 365 * 86_400
@@ -23,10 +23,18 @@ _ADVICE = {
     "`structured` and `options`, then run again.",
     "rate_limited": "The server keeps limiting it. Run again later.",
     "outage": "{address} is not answering. Check `base_url` and `timeout_s`, or run again later.",
+    "unreadable_reply": "{address} answers, but its replies cannot be read. Check that `provider` "
+    "names the protocol that it speaks, and that no proxy or sign-in page stands between.",
+    "reply_too_large": "{address} answers, but its replies are too large to keep. Check "
+    "`max_tokens`, and `options` that add to a reply, such as logprobs.",
     "retries_exhausted": "Some calls got no answer. Run again to ask them anew.",
     "no_answer": "No call got an answer. Check `model`, `max_tokens` and the size of the model's "
     "context, then run again.",
 }
+_NO_KEY = (
+    "{address} wants a key, and was sent none: a provider's usual key goes only to that provider. "
+    "Name the variable that holds this server's key in `api_key_env`, then run again."
+)
 _INVALID_ADVICE = {
     "truncated": "raise `max_tokens`",
     "paused": "raise `max_attempts`",
@@ -35,12 +43,18 @@ _INVALID_ADVICE = {
 
 
 def advice_for(model: ModelSettings, reason: str) -> str:
-    return _ADVICE[reason].format(
-        key=key_variable(model) or "`api_key_env`", model=model.model, address=model.address
-    )
+    key = key_variable(model)
+    advice = _NO_KEY if reason == "key_rejected" and not key else _ADVICE[reason]
+    return advice.format(key=key, model=model.model, address=model.address)
+
+
+def cause_of_outage(failure: Failure) -> str:
+    """A server whose replies are of no use is not one that fails to answer."""
+    return failure.reason if failure.reason in ("unreadable_reply", "reply_too_large") else "outage"
 
 
 def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
+    reason = cause_of_outage(failure) if reason == "outage" else reason
     advice = advice_for(model, reason)
     if (failure.retry_after_s or 0) > 60:
         reset = now() + timedelta(seconds=min(failure.retry_after_s or 0, _YEAR_S))
@@ -75,7 +89,9 @@ def pending_stop(model: ModelSettings, calls: int, unsure: int, poll: Failure | 
     if poll:
         message += f"Its jobs could not be checked ({poll.message}). "
     if poll and poll.reason in ("key_rejected", "model_not_found"):
-        message += f"Check that {key_variable(model)} holds the key that sent them. "
+        message += (
+            f"Check that {key_variable(model) or '`api_key_env`'} gives the key that sent them. "
+        )
     message += "Run again later to collect them, or raise `batch_wait_minutes`."
     return Stop(model_name=model.name, reason="batch_pending", message=message)
 

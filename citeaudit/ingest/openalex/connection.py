@@ -6,13 +6,12 @@ from datetime import timedelta
 import httpx
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.keys import OPENALEX_KEY, service_key, without_key
 from citeaudit.core.loose_json import parsed
 from citeaudit.core.records import now
 from citeaudit.ingest.fetching import MAX_WAIT_S, RESUME, Service, TransientError, seconds
-from citeaudit.ingest.keys import key_in, without_key
 from citeaudit.ingest.openalex.records import Json
 
-KEY_VARIABLE = "OPENALEX_API_KEY"
 MAX_RESPONSE_BYTES = 256 << 20
 
 Query = Mapping[str, str | int]
@@ -24,7 +23,7 @@ class RefusedQueryError(BadInputError):
 
 class Connection(Service):
     def __init__(self, base_url: str) -> None:
-        self._key = key_in(KEY_VARIABLE)
+        self._key = service_key(OPENALEX_KEY, base_url)
         # In a header the key stays out of logged URLs, and httpx drops it on a redirect elsewhere.
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         super().__init__(
@@ -56,7 +55,7 @@ class Connection(Service):
         if status == 429 and ("insufficient budget" in message.lower() or wait_s > MAX_WAIT_S):
             return self._credits_spent(wait_s or seconds(response.headers.get("X-RateLimit-Reset")))
         if status in (401, 403):
-            return StoppedEarlyError(f"OpenAlex denied access ({reason}). Check {KEY_VARIABLE}.")
+            return StoppedEarlyError(f"OpenAlex denied access ({reason}). Check {OPENALEX_KEY}.")
         if status == 404:
             return BadInputError(f"{self._url} is not the OpenAlex API. Check base_url.")
         if status >= 500 or (status in (408, 429) and "plan upgrade" not in message.lower()):
@@ -66,7 +65,7 @@ class Connection(Service):
     def _credits_spent(self, wait_s: float) -> StoppedEarlyError:
         midnight = (now() + timedelta(days=1)).replace(hour=0, minute=0)
         reset = now() + timedelta(seconds=wait_s) if wait_s else midnight
-        hint = "" if self._key else f" A free key in {KEY_VARIABLE} gives ten times as many."
+        hint = "" if self._key else f" A free key in {OPENALEX_KEY} gives ten times as many."
         return StoppedEarlyError(
             f"OpenAlex's daily credits are spent until {reset:%Y-%m-%d %H:%M} UTC. {RESUME}{hint}"
         )

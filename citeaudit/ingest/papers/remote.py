@@ -11,11 +11,10 @@ from typing import Any
 from pydantic import ConfigDict
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.keys import OPENALEX_KEY, key_in, service_key
 from citeaudit.core.papers.document import PaperTooLargeError, UnreadablePaperError
 from citeaudit.core.records import Record, now
 from citeaudit.ingest.fetching import Service, TooLargeError, busy
-from citeaudit.ingest.keys import key_in
-from citeaudit.ingest.openalex.connection import KEY_VARIABLE
 from citeaudit.ingest.papers.markup import MAX_BYTES, unpacked
 from citeaudit.warehouse.raw import RawFolder
 
@@ -57,21 +56,22 @@ def tei_from_pdf(pdf: bytes, grobid_url: str, store: RawFolder) -> bytes:
 
 def tei_from_openalex(work_id: str, content_url: str, store: RawFolder) -> bytes:
     if not store.is_frozen(work_id):
-        if not (key := key_in(KEY_VARIABLE)):
-            raise BadInputError(f"'openalex_works' needs an OpenAlex key. Set {KEY_VARIABLE}.")
+        if not key_in(OPENALEX_KEY):
+            raise BadInputError(f"'openalex_works' needs an OpenAlex key. Set {OPENALEX_KEY}.")
+        key = service_key(OPENALEX_KEY, content_url)
         status, tei = _request(
             "OpenAlex",
             content_url,
             "GET",
             f"works/{work_id}.grobid-xml",
             _TRANSIENT | {500},
-            headers={"Authorization": f"Bearer {key}"},
+            headers={"Authorization": f"Bearer {key}"} if key else {},
         )
         if status in (404, 410):
             raise _NoFullTextError("OpenAlex has no full text of this work")
         if status != 200:
             raise StoppedEarlyError(
-                f"OpenAlex refused {work_id} (HTTP {status}). Check {KEY_VARIABLE}."
+                f"OpenAlex refused {work_id} (HTTP {status}). Check {OPENALEX_KEY}."
             )
         if b"<tei" not in unpacked(tei).lower():
             raise StoppedEarlyError(

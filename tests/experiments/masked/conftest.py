@@ -1,12 +1,11 @@
 import pytest
 
 from citeaudit.ingest import fetching
-from citeaudit.ingest.openalex import connection
 
 
 @pytest.fixture(autouse=True, scope="module")
 def _quick_openalex_without_a_key():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fetching, "RETRY_WAITS_S", (0,))
-        patch.delenv(connection.KEY_VARIABLE, raising=False)
+        patch.delenv("OPENALEX_API_KEY", raising=False)
         yield

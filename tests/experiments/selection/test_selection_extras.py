@@ -5,7 +5,7 @@ import pytest
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.experiments.kinds import design_of
-from citeaudit.ingest import embeddings, fetching, semantic_scholar
+from citeaudit.ingest import embeddings, fetching
 from citeaudit.pipeline.studies import stored_experiments
 from tests.harness import collect, write_study
 from tests.standins.openalex import OpenAlexStandIn, institution, work
@@ -41,7 +41,7 @@ def save(path, records):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.setattr(fetching, "RETRY_WAITS_S", ())
-    monkeypatch.setenv(semantic_scholar.KEY_VARIABLE, "secret-key")
+    monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "secret-key")
     save(tmp_path / "works.jsonl", WORKS)
     save(tmp_path / "institutions.jsonl", [institution(1, "US")])
 

@@ -27,6 +27,7 @@ CALL_USD = (52 * 2 + 2 * 10) / 2e6  # 52 tokens read and 2 written, at half pric
 
 def batched(server, provider="openai", **settings):
     defaults = {"batch": True, "price": PRICE, "max_tokens": 20, "batch_wait_minutes": 1}
+    defaults["api_key_env"] = f"{provider.upper()}_API_KEY"
     return model_at(server.url, provider=provider, **defaults | settings)
 
 
@@ -141,6 +142,7 @@ from pathlib import Path
 from tests.standins.trial import Trial, model_at
 folder, url, name = sys.argv[1:]
 settings = {"batch": True, "price": {"input": 2, "output": 10}, "max_tokens": 20}
+settings["api_key_env"] = f"{name.upper()}_API_KEY"
 Trial(Path(folder), 6).run(model_at(url, name=name, provider=name, **settings))
 """
 

@@ -1,3 +1,5 @@
+import gzip
+import json
 import socket
 import time
 from email.utils import formatdate
@@ -79,7 +81,9 @@ def test_a_model_stops_while_others_finish_and_resumes_once_mended(
 ):
     server.fault = lambda request: fault if request.model == "m-1" else None
     trial = Trial(tmp_path, 8)
-    broken = model_at(server.url, provider="openai", concurrency=1, max_retries=1)
+    broken = model_at(
+        server.url, provider="openai", api_key_env="OPENAI_API_KEY", concurrency=1, max_retries=1
+    )
     [stop] = trial.run(broken, model_at(server.url, name="other", model="other-1"))
     assert (stop.model_name, stop.reason) == ("m", reason)
     assert named in stop.message
@@ -145,6 +149,43 @@ def test_overflows_are_not_final_under_settings_that_never_got_an_answer(tmp_pat
     assert stop.reason == "no_answer"
     assert trial.run(model_at(server.url)) == []
     assert trial.statuses() == ["valid"] * 4
+
+
+def test_an_answer_beside_half_an_emoji_or_gzipped_unasked_is_read(tmp_path, server):
+    def reply(item_id):
+        return json.dumps(replies.chat(item_id, "m\ud83d \U0001f600 \\ud83d", 52, 2))
+
+    packed = Canned(200, gzip.compress(reply("item-1").encode()), {"content-encoding": "gzip"})
+    server.fault, trial = in_turn(Canned(200, reply("item-0")), packed), Trial(tmp_path, 2)
+    assert trial.run(model_at(server.url, concurrency=1)) == []
+    read = [(attempt.outcome, attempt.model_version) for attempt in trial.attempts()]
+    assert read == [("valid", "m\ufffd \U0001f600 \\ud83d")] * 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason", "named"),
+    [
+        (FLOOD, "reply_too_large", "8 MB"),
+        (
+            Canned(200, gzip.compress(bytes(9 << 20)), {"content-encoding": "gzip"}),
+            "reply_too_large",
+            "8 MB",
+        ),
+        (
+            Canned(200, b"\x8b\x01", {"content-encoding": "br"}),
+            "unreadable_reply",
+            "compressed (br)",
+        ),
+        (Canned(200, "<html>Sign in</html>"), "unreadable_reply", "Sign in"),
+    ],
+)
+def test_replies_that_cannot_be_read_are_not_called_an_outage(
+    tmp_path, server, fault, reason, named
+):
+    server.fault = lambda _: fault
+    [stop] = Trial(tmp_path, 3).run(model_at(server.url, max_retries=0))
+    assert (stop.reason, named in stop.message) == (reason, True)
+    assert "not answering" not in stop.message
 
 
 def only_attempt(folder, server, provider, reply):

@@ -14,7 +14,8 @@ both_ways = pytest.mark.parametrize("is_full", [False, True], ids=["plain", "eve
 
 
 def assert_same_request(folder, server, headers, web_search=False, **settings):
-    Trial(folder, 1, Echo(web_search=web_search)).run(model_at(server.url, **settings))
+    model = model_at(server.url, api_key_env=f"{settings['provider'].upper()}_API_KEY", **settings)
+    Trial(folder, 1, Echo(web_search=web_search)).run(model)
     theirs, ours = server.requests
     assert (ours.path, ours.body) == (theirs.path, theirs.body)
     for name in ("content-type", *headers):
