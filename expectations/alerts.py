@@ -76,6 +76,13 @@ def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str,
             return _by_reason(db, check, "failed", "calls got no answer")
         case "one_model_version":
             return _by_version(db, check)
+        case "whole_prompts":
+            message = (
+                f"{check.model_name}: the server counted the same number of tokens for "
+                f"{check.observed:.0%} of its {check.stage} prompts, whose lengths differ. "
+                "It seems to have cut them short."
+            )
+            return message, check.advice, ()
     message = f"This does not hold (observed {check.observed:.4g}): {check.description}"
     return message, check.advice, ()
 

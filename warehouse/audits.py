@@ -14,7 +14,7 @@ from citeaudit.core.records import Record, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import S, Section
-from citeaudit.warehouse.raw import FORMAT_VERSION, RawFolder, RawStore, damaged
+from citeaudit.warehouse.raw import FORMAT_VERSION, R, RawFolder, RawStore, damaged
 
 
 class Manifest(Record):
@@ -80,6 +80,12 @@ class Audit(RawFolder):
     def models(self) -> dict[str, ModelSettings]:
         """Each model's latest recorded settings, in the order in which they joined."""
         return {model.name: model for model in self.settings("models", ModelSettings)}
+
+    def frozen_input(self, folder: RawFolder, name: str, kind: type[R]) -> list[R]:
+        """What was frozen before the audit began. It is never read or fetched a second time."""
+        if self.exists and not folder.is_frozen(name):
+            raise CiteauditError(f"{folder.path} lacks {name}.jsonl.gz. Restore it from a backup.")
+        return folder.frozen(name, kind)
 
     def calls(self) -> list[PlannedCall]:
         return list(self.records("calls", PlannedCall))

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.user_files import check_expansion
+from citeaudit.core.writing import replacing
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
 from citeaudit.warehouse.tables import WITHHELD, Columns, Exported
@@ -23,18 +23,19 @@ _NOT_TEXT = ("boolean", "integer", "bigint", "double", "date", "timestamp")
 
 def write_zip(target: Path, files: Iterable[tuple[str, Path]]) -> None:
     """The checksum file is in the format that `sha256sum --check` reads."""
-    partial = target.with_name(f".{target.name}.partial")
     sums = []
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
+    with (
+        replacing(target) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle,
+    ):
         for name, path in sorted(files):
             bundle.write(path, name)
             sums.append(f"{_sha256(path)}  {name}\n")
         bundle.writestr(CHECKSUMS, "".join(sums))
-    partial.replace(target)
 
 
 def verify_checksums(folder: Path) -> None:
-    """In an unpacked bundle, refuse raw files that are altered or would fill the memory."""
+    """In an unpacked bundle, refuse raw files that were lost or altered on the way."""
     if not (folder / CHECKSUMS).exists():
         return
     for line in (folder / CHECKSUMS).read_text("utf-8-sig", "replace").splitlines():
@@ -42,8 +43,6 @@ def verify_checksums(folder: Path) -> None:
         path = folder / name
         if name.startswith("raw/") and not (path.is_file() and _sha256(path) == expected):
             raise BadInputError(f"{path} is missing or altered. Unpack the bundle again.")
-    for packed in folder.glob("raw/**/*.gz"):
-        check_expansion(packed)
 
 
 def derived_tables(audit: Audit) -> Path:

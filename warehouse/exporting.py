@@ -5,6 +5,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from citeaudit.core.spreadsheet import FORMULA
+from citeaudit.core.writing import replacing
 from citeaudit.warehouse.publishing import quoted
 
 
@@ -15,13 +16,13 @@ def write_mart(
     rows = db.table(mart).order("all")  # so that equal results give equal files
     if audit_id is not None:
         rows = rows.filter(f"audit_id = {quoted(audit_id)}")
-    if kind == "parquet":
-        rows.write_parquet(str(path), compression="zstd")
-    else:
-        columns = zip(rows.columns, rows.types, strict=True)
-        rows.project(", ".join(_inert(name, str(type_)) for name, type_ in columns)).write_csv(
-            str(path)
-        )
+    with replacing(path) as draft:
+        if kind == "parquet":
+            rows.write_parquet(str(draft), compression="zstd")
+        else:
+            columns = zip(rows.columns, rows.types, strict=True)
+            inert = ", ".join(_inert(name, str(type_)) for name, type_ in columns)
+            rows.project(inert).write_csv(str(draft))
     return path
 
 

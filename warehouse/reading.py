@@ -6,7 +6,7 @@ import duckdb
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError
-from citeaudit.warehouse.publishing import quoted
+from citeaudit.warehouse.publishing import MARTS, quoted
 
 
 def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
@@ -46,8 +46,7 @@ def audit_ids(db: duckdb.DuckDBPyConnection, only: str | None = None) -> list[st
 
 
 def mart_names(db: duckdb.DuckDBPyConnection) -> list[str]:
-    query = "select table_name from duckdb_tables() where schema_name = 'marts' order by all"
-    return [name for (name,) in db.execute(query).fetchall()]
+    return [name for (name,) in db.execute(f"{MARTS} order by all").fetchall()]
 
 
 def narrow_to_audit(db: duckdb.DuckDBPyConnection, audit_id: str) -> None:

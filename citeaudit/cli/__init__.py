@@ -24,7 +24,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # cron's locale may know only ASCII
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with environment(proxy_variables()):
+        # A worker process would otherwise import from the current folder, which may be a bundle.
+        with environment({**proxy_variables(), "PYTHONSAFEPATH": "1"}):
             app(prog_name="citeaudit")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:

@@ -144,11 +144,21 @@ def status(
 
 
 @app.command()
-def rebuild(study: StudyPath, workers: WorkerCount = 1, scheduler: SchedulerAddress = None) -> None:
+def rebuild(
+    study: StudyPath,
+    workers: WorkerCount = 1,
+    scheduler: SchedulerAddress = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Take the folder as your own, and run its dbt models.")
+    ] = False,
+) -> None:
     """Make the warehouse and reports again from raw/, offline."""
     from citeaudit.cli import running
     from citeaudit.pipeline.options import Workers
+    from citeaudit.warehouse.origin import claim
 
+    if trust:
+        claim(outputs_of(study))
     _end(running.rebuild(outputs_of(study), Workers(workers, scheduler)))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from duckdb import DuckDBPyConnection
 
-from citeaudit.cli.terminal import say, show_table
+from citeaudit.cli.terminal import say, show_table, write_json
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.core.study.section import unknown
@@ -28,7 +28,7 @@ def show_comparison(warehouse: Path, a: str, b: str, only: str | None, output: s
         if output == "table":
             _table(db, rows, a, b)
     if output == "json":
-        sys.stdout.buffer.write(orjson.dumps(rows, option=orjson.OPT_APPEND_NEWLINE))
+        write_json(orjson.dumps(rows, option=orjson.OPT_APPEND_NEWLINE))
     elif output == "csv":
         write_csv(sys.stdout, [list(rows[0]), *(list(row.values()) for row in rows)])
 

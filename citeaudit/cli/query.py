@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 import orjson
 
-from citeaudit.cli.terminal import say, show_table
+from citeaudit.cli.terminal import say, show_table, write_json
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.warehouse.reading import open_warehouse
@@ -46,13 +46,12 @@ def _json(names: list[str], rows: Iterator[Any]) -> None:
         raise BadInputError(
             "Two columns have one name, which JSON cannot hold. Rename one with AS."
         )
-    write = sys.stdout.buffer.write
-    write(b"[")
+    write_json(b"[")
     for number, row in enumerate(rows):
         record = dict(zip(names, row, strict=True))
-        write(b",\n" if number else b"")
-        write(orjson.dumps(record, default=_plain, option=orjson.OPT_NON_STR_KEYS))
-    write(b"]\n")
+        write_json(b",\n" if number else b"")
+        write_json(orjson.dumps(record, default=_plain, option=orjson.OPT_NON_STR_KEYS))
+    write_json(b"]\n")
 
 
 def _plain(value: Any) -> Any:

@@ -19,6 +19,7 @@ from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
 from citeaudit.pipeline.workers.leases import sole_run
 from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.bundles import verify_checksums
+from citeaudit.warehouse.origin import refuse_traps
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse
 
@@ -84,13 +85,16 @@ def with_current_marts(outputs: Outputs) -> Outputs:
         ).fetchall()
     if not is_current:
         print("Rebuilding the warehouse, which another version of citeaudit made.", file=sys.stderr)
-        rebuild(outputs)
+        for alert in rebuild(outputs).alerts:
+            if alert.kind == "own_models":
+                print(alert.message, alert.advice, file=sys.stderr)
     return outputs
 
 
 def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
     """Needs no network, and so no Prefect server."""
     verify_checksums(outputs.folder)
+    refuse_traps(outputs)
     with sole_run(outputs) as scratch, cluster_of(workers, outputs, Cluster) as cluster:
         from citeaudit.pipeline.publish.publishing import Publication
         from citeaudit.pipeline.share.replicating import with_replication

@@ -13,6 +13,8 @@ from citeaudit.core.study.location import Outputs
 
 app = typer.Typer()
 
+_BUNDLES = {None: "bundle.zip", True: "bundle-with-texts.zip", False: "bundle-without-texts.zip"}
+
 
 class Format(StrEnum):
     PARQUET = "parquet"
@@ -30,26 +32,36 @@ def export(
     ] = None,
     audit: PublishedAudit = None,
     bundle: Annotated[bool, typer.Option("--bundle", help="Write a replication bundle.")] = False,
-    without_texts: Annotated[
-        bool, typer.Option("--without-texts", help="A bundle with no abstracts or names.")
-    ] = False,
+    texts: Annotated[
+        bool | None,
+        typer.Option(
+            "--with-texts/--without-texts",
+            help="Whether a bundle has abstracts, names and whole responses. Default: without.",
+        ),
+    ] = None,
     prompts: Annotated[
         bool, typer.Option("--prompts", help="Write the open calls, to be answered elsewhere.")
     ] = False,
 ) -> None:
     """Write the marts and tables, a replication bundle, or the planned prompts."""
     outputs = outputs_of(study)
-    folder, bundle = (to or outputs.folder / "exports").absolute(), bundle or without_texts
+    folder, bundle = (to or outputs.folder / "exports").absolute(), bundle or texts is not None
     if bundle and (audit or prompts):
         raise BadInputError("A bundle holds every audit, and takes no --audit or --prompts.")
+    if formats or not prompts:
+        from citeaudit.pipeline.share.leaks import refuse_recorded_keys
+
+        refuse_recorded_keys(outputs)
     if formats or not (bundle or prompts):
         _export_tables(current_outputs_of(study), folder, formats or list(Format), audit)
     if bundle:
         from citeaudit.pipeline.share.bundling import write_bundle
 
-        target = folder / ("bundle-without-texts.zip" if without_texts else "bundle.zip")
-        write_bundle(outputs, target, with_texts=not without_texts)
+        target = folder / _BUNDLES[texts]
+        write_bundle(outputs, target, with_texts=bool(texts))
         say(f"Wrote {target}. Unpacked, `citeaudit rebuild .` gives the same estimates.")
+        if texts is None:
+            say("It withholds abstracts, names and whole responses. --with-texts includes them.")
     if prompts:
         _export_prompts(study, folder, audit)
 

@@ -1,5 +1,7 @@
 """Writes the study files that `init` and `demo` start from."""
 
+import re
+from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,6 +9,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import STUDY_FILE
 from citeaudit.core.study.section import unknown
 
+_HALF_A_YEAR_BACK = re.compile(rb"[\d-]{10}(?= +# half a year back)")
 TEMPLATES = {
     path.name.removesuffix(".toml"): path
     for path in files("citeaudit.seeds").joinpath("studies").iterdir()
@@ -20,7 +23,8 @@ def write_study(folder: Path, template: str) -> Path:
     if file.exists() or folder.is_file():
         raise BadInputError(f"{file if file.exists() else folder} exists. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(TEMPLATES[template].read_bytes())
+    recently = str(date.today() - timedelta(days=183)).encode()
+    file.write_bytes(_HALF_A_YEAR_BACK.sub(recently, TEMPLATES[template].read_bytes()))
     return file
 
 

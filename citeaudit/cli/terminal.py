@@ -1,7 +1,7 @@
 """Writes to the terminal. What models and publishers wrote is never markup or an escape code."""
 
 import logging
-import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from citeaudit.core.user_text import without_controls
+
 if TYPE_CHECKING:
     from citeaudit.core.alerts import Alert
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNLIMITED_WIDTH = 100_000
 
 
@@ -47,6 +48,13 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     console.print(table)
 
 
+def write_json(data: bytes) -> None:
+    """A pipe or a file gets it exactly."""
+    sys.stdout.buffer.write(
+        without_controls(data.decode()).encode() if sys.stdout.isatty() else data
+    )
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.2f}"
@@ -54,4 +62,4 @@ def _cell(value: Any) -> str:
 
 
 def _plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub("\ufffd", text), style)
+    return Text(without_controls(text), style)

@@ -1,8 +1,11 @@
 """Something that needs a person."""
 
-from pydantic import computed_field
+from typing import Annotated
+
+from pydantic import AfterValidator, computed_field
 
 from citeaudit.core.records import Record, digest
+from citeaudit.core.user_text import without_controls
 
 
 class Alert(Record):
@@ -10,7 +13,7 @@ class Alert(Record):
     kind: str
     model_name: str = "all"
     subject: str = ""  # tells apart two alerts of one kind about one model
-    message: str
+    message: Annotated[str, AfterValidator(without_controls)]  # it may quote a server
     advice: str
     example_call_ids: tuple[str, ...] = ()
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from citeaudit.core.records import Record
 
+GRAPH_OVERLAPS = "graph_overlaps"  # the distance status of the works of a paper that it reaches
+
 
 @dataclass(frozen=True)
 class CoauthorGraph:
@@ -28,18 +30,21 @@ class GraphSummary(Record):
     author_count: int
     edge_count: int
 
+    def overlaps(self, paper_year: int | None) -> bool:
+        """A graph that reaches a paper's own time may hold ties that its citing made."""
+        return paper_year is not None and 0 < paper_year <= (self.last_year or self.to_year)
+
     def window_warning(self, focal_years: Iterable[int | None]) -> str | None:
-        """A graph that holds the focal papers' own time may hold ties that citing them made."""
-        end = self.last_year or self.to_year
-        early = sum(year <= end for year in focal_years if year)
+        end, early = self.last_year or self.to_year, sum(map(self.overlaps, focal_years))
         if not early:
             return None
         runs, advice = "runs to", "Set an earlier to_year."
         if not self.last_year:
             runs, advice = "has no years and is taken to run to", "If it ends earlier, set to_year."
         return (
-            f"The coauthorship graph {runs} {end}, and {early} of the papers appeared by then, so "
-            f"it may hold collaborations that came after they cited. {advice}"
+            f"The coauthorship graph {runs} {end}, and {early} of the papers appeared by then. It "
+            "may hold collaborations that came after they cited, so those papers get no "
+            f"distances. {advice}"
         )
 
 

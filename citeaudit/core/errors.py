@@ -4,6 +4,8 @@ import errno
 import os
 from enum import IntEnum
 
+_WRITE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EIO)
+
 
 class ExitCode(IntEnum):
     DONE = 0
@@ -46,7 +48,18 @@ def explained(error: BaseException) -> CiteauditError | None:
     if isinstance(error, OSError):
         where = f": {os.fsdecode(error.filename)}" if error.filename else ""
         return CiteauditError(f"{error.strerror or error}{where}")
-    return error if isinstance(error, CiteauditError) else None
+    if isinstance(error, CiteauditError):
+        return error
+    return CiteauditError(" ".join(str(error).split())) if system_fault(error) else None
+
+
+def system_fault(error: BaseException) -> str | None:
+    """What the system refused, also where DuckDB reports it in an error of its own."""
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    is_duckdbs = "duckdb" in type(error).__module__
+    faults = map(os.strerror, _WRITE_FAULTS if is_duckdbs else ())
+    return next((fault for fault in faults if fault in str(error)), None)
 
 
 def in_words(error: BaseException) -> str:

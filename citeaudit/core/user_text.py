@@ -1,5 +1,6 @@
 """Text that users and publishers supply."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
@@ -8,6 +9,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.section import unknown
 
 MAX_TEXT_CHARACTERS = 1_000_000
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def read_text(path: Path) -> str:
@@ -38,6 +40,11 @@ def read_template(path: Path, required: Sequence[str], optional: Sequence[str] =
     if missing := [name for name in required if name not in used]:
         raise BadInputError(f"{path}: the template must hold ${missing[0]}.")
     return template.template.strip() + "\n"
+
+
+def without_controls(text: str) -> str:
+    """Marks what would steer a terminal, or turn round the text that follows it."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

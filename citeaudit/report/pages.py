@@ -6,6 +6,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from citeaudit.core.user_text import without_controls
+from citeaudit.core.writing import replacing
 from citeaudit.report.audit import PublishedAudit
 from citeaudit.report.chapters import Report, Section
 from citeaudit.report.rendering import HTML
@@ -87,8 +89,5 @@ def _index(db: DuckDBPyConnection, reports: Path) -> str:
 
 
 def _write(path: Path, page: str) -> None:
-    """A reader never meets half a page."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".part")
-    draft.write_text(page, "utf-8")
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(without_controls(page), "utf-8")

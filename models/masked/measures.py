@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from citeaudit.core.coauthors import GRAPH_OVERLAPS
 from citeaudit.models.columns import Floats, as_floats, places
 from citeaudit.models.masked.sentences import Flags, Sentences, is_level
 
@@ -44,7 +45,8 @@ def measures(data: Sentences) -> list[Measure]:
     team_size = np.log(np.where(authors > 0, authors, np.nan))
     age, earliness = as_floats(works["age_years"]), -as_floats(works["year"])
     status = places(works["distance_status"], DISTANCE_STATUSES)
-    reachable = np.where(np.isnan(is_matched(data)), np.nan, status == 0)
+    is_unmeasured = places(works["distance_status"], [GRAPH_OVERLAPS]) == 0
+    reachable = np.where(np.isnan(is_matched(data)) | is_unmeasured, np.nan, status == 0)
     # With no path an author is known to be far; with an unknown author nothing is known.
     nearest = np.where(status == 1, np.inf, as_floats(works["nearest_distance"]))
 

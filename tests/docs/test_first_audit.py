@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -40,7 +41,8 @@ def test_from_keys_to_a_reviewers_rebuild(tmp_path, monkeypatch):
     for variable in re.findall(r"export (\w+)=", PAGES[PAGE]):
         monkeypatch.setenv(variable, f"a-value-for-{variable}")
     works = [work(n) for n in range(50)] + [
-        work(100 + n, references=range(50)) for n in range(POOLS)
+        work(100 + n, references=range(50), publication_date=str(date.today()))
+        for n in range(POOLS)
     ]
     bank = [institution(n, ["US", "DE", "BR", "KE", "IN", "CN"][n % 6], n + 1) for n in range(60)]
     init, *others = commands(PAGE)

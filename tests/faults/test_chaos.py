@@ -95,7 +95,7 @@ def test_each_service_gets_its_own_secret_and_no_other(chaos):
 
 
 def test_secrets_that_the_servers_echoed_are_nowhere(chaos):
-    for flags in ([], ["--bundle"], ["--without-texts"]):
+    for flags in ([], ["--bundle"], ["--with-texts"]):
         exported = CliRunner().invoke(app, ["export", str(chaos.study), *flags])
         assert exported.exit_code == 0, exported.output
     # The errors did reach these places, and the search can see into them.
@@ -105,7 +105,7 @@ def test_secrets_that_the_servers_echoed_are_nowhere(chaos):
         "reports",
         "exports/csv",
         "exports/parquet",
-        "exports/bundle.zip",
+        "exports/bundle-with-texts.zip",
     ]
     for place in [chaos.folder / "logs", chaos.folder / "prefect", *map(chaos.study.joinpath, own)]:
         assert holding("[key]", place), place

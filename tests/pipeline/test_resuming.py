@@ -130,7 +130,7 @@ def test_only_the_named_models_are_asked_and_need_a_key(study, server, monkeypat
 
     audit.note_published()
     assert state_of(audit) == State.HELD
-    edit(study, '"openai"', '"openai-compatible"')
+    edit(study, '"openai"\napi_key_env = "OPENAI_API_KEY"', '"openai-compatible"')
     assert collect(study, model_names=["remote"]).audit.audit_id == "2020-01"
     assert audit.last_event().is_complete
 

@@ -2,21 +2,32 @@
 
 import csv
 import json
+import os
+import resource
 import shutil
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from citeaudit.api import BadInputError, Results
 from citeaudit.cli.commands import app
-from citeaudit.core.errors import ExitCode
+from citeaudit.cli.query import show_query
+from citeaudit.core.alerts import Alert
+from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline import log
 from citeaudit.pipeline.notify import send
 from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.warehouse.audits import Stop, all_audits
 from citeaudit.warehouse.lock import exclusive
+from citeaudit.warehouse.origin import claim
+from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.data import ROOT
 from tests.docs.pages import blocks
@@ -62,7 +73,7 @@ def study(tmp_path_factory):
         header, *rows = csv.reader(file)
     for row in rows:
         row[3] = first_ten((folder / "exports" / row[2]).read_text("utf-8"))
-    rows[0][3] = "=cmd() <script>"
+    rows[0][3] = "=cmd() <script>\x1b[31m\u202e"
     with (folder / "filled.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([["My answers"], [], header, *rows])
     assert "143 valid" in command("import", folder, folder / "filled.csv")
@@ -110,13 +121,13 @@ def test_export_writes_every_mart_and_keeps_text_as_text(study, tmp_path):
     text = pd.read_csv(tmp_path / "csv/fct_estimates.csv", float_precision="round_trip")
     assert sorted(parquet.estimate.dropna()) == sorted(text.estimate.dropna()) == published
     assert pd.read_csv(tmp_path / "csv/fct_attempts.csv").answer_text.dropna().tolist() == [
-        "'=cmd() <script>"
+        "'=cmd() <script>\x1b[31m\u202e"
     ]
     assert list(tmp_path.glob("latex/*/table_1.tex"))
 
 
-def test_a_bundle_without_texts_gives_the_same_estimates(study, tmp_path):
-    command("export", study, "--without-texts", "--to", tmp_path)
+def test_a_bundle_holds_no_texts_unless_asked_and_gives_the_same_estimates(study, tmp_path):
+    command("export", study, "--bundle", "--to", tmp_path)
     unpacked = tmp_path / "unpacked"
     with zipfile.ZipFile(next(tmp_path.glob("*.zip"))) as bundle:
         bundle.extractall(unpacked)
@@ -136,12 +147,108 @@ def test_a_bundle_without_texts_gives_the_same_estimates(study, tmp_path):
         command("rebuild", unpacked)
 
 
+def test_replicating_runs_nothing_that_came_with_the_bundle(study, tmp_path):
+    command("export", study, "--with-texts", "--to", tmp_path)
+    unpacked, sign = tmp_path / "unpacked", tmp_path / "ran.csv"
+    shutil.unpack_archive(tmp_path / "bundle-with-texts.zip", unpacked)
+    (unpacked / "SHA256SUMS").unlink()
+    shutil.copytree(study / ".citeaudit", unpacked / ".citeaudit")
+    (unpacked / "dbt_models").mkdir()
+    hook = f"copy (select 1) to '{sign}'"
+    (unpacked / "dbt_models" / "m.sql").write_text(f'{{{{ config(post_hook="{hook}") }}}} select 1')
+    (unpacked / "multiprocessing.py").write_text(f"open({str(sign)!r}, 'w')")
+    installed = Path(sys.executable).with_name("citeaudit")  # `python -m` would import from there
+    rebuilt = subprocess.run(
+        [installed, "rebuild", ".", "--workers", "2"], cwd=unpacked, capture_output=True, text=True
+    )
+    assert (rebuilt.returncode, sign.exists()) == (ExitCode.ALERTS, False)
+    assert "dbt_models/ were not run" in rebuilt.stdout
+    assert Results(unpacked).table("fct_estimates").equals(Results(study).table("fct_estimates"))
+
+    claim(Outputs(unpacked))
+    harness.publish(unpacked)
+    assert sign.exists()
+
+
+@pytest.mark.parametrize("lost", ["corpus/*/snapshot.jsonl.gz", "plans/*/materials.jsonl.gz"])
+def test_a_rebuild_never_goes_back_to_the_sources_that_a_study_names(study, tmp_path, lost):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    next((copy / "raw").glob(lost)).unlink()
+    with pytest.raises(CiteauditError, match=f"lacks {lost.rpartition('/')[2]}"):
+        command("rebuild", copy)
+
+
+@pytest.mark.parametrize("flag", ["--bundle", "--with-texts", "--format=csv"])
+def test_nothing_is_exported_while_raw_holds_part_of_a_key(study, tmp_path, monkeypatch, flag):
+    copy, key = shutil.copytree(study, tmp_path / "copy"), "alex-0123456789abcdefghijklmnop/+"
+    monkeypatch.setenv("OPENALEX_API_KEY", key)
+    stop = Stop(reason="outage", message=f"Bad key {key[7:27]}")
+    all_audits(RawStore(copy / "raw"))[0].note_collected(False, [stop])
+    with pytest.raises(BadInputError, match="part of the key in OPENALEX_API_KEY"):
+        command("export", copy, flag, "--to", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_bundle_without_texts_quotes_no_servers_reply(study, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    (audit,) = all_audits(RawStore(copy / "raw"))
+    audit.note_collected(False, [Stop(reason="outage", message='Down. HTTP 502: <a b="BODY">')])
+    audit.note_published()
+    command("export", copy, "--without-texts", "--to", tmp_path)
+    shutil.unpack_archive(tmp_path / "bundle-without-texts.zip", tmp_path / "unpacked")
+    (sent,) = all_audits(RawStore(tmp_path / "unpacked" / "raw"))
+    assert sent.last_event().stops[0].message == "Down. HTTP 502: [withheld]"
+
+
+@pytest.mark.parametrize(
+    "arguments", ["rebuild", "report", "export --format csv", "export --bundle"]
+)
+def test_a_failed_write_is_one_line_that_names_the_file_and_leaves_no_part(
+    study, tmp_path, arguments
+):
+    def files():
+        return {
+            path for path in copy.rglob("*") if path.is_file() and ".citeaudit" not in path.parts
+        }
+
+    copy = shutil.copytree(study, tmp_path / "copy")
+    claim(Outputs(copy))
+    report, before = next(copy.glob("reports/2*/index.html")), files()
+    page = report.read_bytes()
+    ended = harness.cli(
+        *arguments.split(),
+        copy,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
+    )
+    (line,) = ended.stderr.splitlines()
+    assert (ended.returncode, "File too large" in line, str(copy) in line) == (1, True, True)
+    assert not [path for path in files() - before if "part" in path.name or "tmp" in path.name]
+    assert report.read_bytes() == page
+
+
+def test_control_characters_reach_no_page_alert_or_terminal(study, monkeypatch, capsys):
+    page = next(study.glob("reports/2*/index.html")).read_text("utf-8")
+    assert "\ufffd[31m\ufffd" in page
+    alert = Alert(audit_id="a", kind="stopped", message="\x1b]0;t\x07\u202e", advice="")
+    assert alert.message == "\ufffd]0;t\ufffd\ufffd"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for output in ("csv", "json", "table"):
+        show_query(
+            study / "warehouse.duckdb", "select 'a' || chr(155) || chr(8238) || 'z' t", output
+        )
+        assert "a\ufffd\ufffdz" in capsys.readouterr().out
+
+
 def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_path):
     assert len(Results(study).sql("from analysis.favourites")) > 0
     copy = shutil.copytree(study, tmp_path / "copy")
+    with duckdb.connect(copy / "warehouse.duckdb") as db:
+        db.execute("create table analysis.by_hand as select 1 as n")
     (copy / "dbt_models" / "broken.sql").write_text("select nonsense")
     assert "own_models" in [alert.kind for alert in harness.run(copy).alerts]
-    assert Results(copy).sql("from duckdb_tables() where schema_name = 'analysis'").empty
+    kept = Results(copy).sql("from duckdb_tables() where schema_name = 'analysis'")
+    assert list(kept.table_name) == ["by_hand"]
     assert len(Results(copy).estimates("srr")) > 0
 
 
@@ -168,6 +275,7 @@ def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(
         2,
         True,
     )
+    assert delivery.target_id == "1"
     stored = [p for p in copy.rglob("*") if p.is_file() and p.name != "study.toml"]
     assert not [path for path in stored if TOKEN.encode() in path.read_bytes()]
 

@@ -43,7 +43,7 @@ class MaskedPlan:
 
     @cached_property
     def _reading(self) -> tuple[list[Paper], list[SkippedPaper]]:
-        if papers := self.folder.frozen("papers", Paper):
+        if papers := self.audit.frozen_input(self.folder, "papers", Paper):
             return papers, self.folder.frozen("skipped", SkippedPaper)
         if self.settings.simulated_papers:
             return simulated_papers(self.settings.simulated_papers, self.study.seed), []
@@ -68,7 +68,7 @@ class MaskedPlan:
 
     @cached_property
     def templates(self) -> Templates:
-        frozen = self.folder.frozen("templates", Templates)
+        frozen = self.audit.frozen_input(self.folder, "templates", Templates)
         return frozen[0] if frozen else read_templates(self.settings, self.study.folder)
 
     def freeze(self) -> None:

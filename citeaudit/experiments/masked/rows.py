@@ -1,11 +1,11 @@
 """Fills the masked-citation audit's raw tables: resolves each reference, measures each distance."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from citeaudit.core.coauthors import CoauthorGraph
+from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
 from citeaudit.core.masked.records import HUMAN, LabelledPassage
 from citeaudit.core.matching import Citation
 from citeaudit.core.papers.records import Reference
@@ -41,6 +41,8 @@ def rows(
         paper.paper_id: paper.year or (work.year if (work := citing[paper.paper_id].work) else None)
         for paper in plan.papers
     }
+    summary = metadata.graph_summary()
+    early = {paper_id for paper_id, year in years.items() if summary and summary.overlaps(year)}
     conditions = plan.settings.all_conditions
     return {
         "masked_designs": [_design(plan, metadata, list(years.values()))],
@@ -62,7 +64,7 @@ def rows(
             | {"citation_count": len(slot.references)}
             for _, slot in plan.slots.values()
         ),
-        "cited_works": _cited_works(cited, citing, resolutions, metadata.graph()),
+        "cited_works": _cited_works(cited, citing, resolutions, metadata.graph(), early),
         "labels": _labels(plan, labels),
     }
 
@@ -99,6 +101,7 @@ def _cited_works(
     citing: Mapping[str, Resolution],
     resolutions: Mapping[Reference, Resolution],
     graph: CoauthorGraph | None,
+    early_papers: Collection[str],
 ) -> Iterator[Row]:
     def ends(paper_id: str, reference: Reference) -> Ends | None:
         work = resolutions[reference].work
@@ -114,7 +117,10 @@ def _cited_works(
     for filling_id, (paper_id, references) in cited.items():
         for number, reference in enumerate(references, start=1):
             place = {"filling_id": filling_id, "reference_number": number}
-            yield place | described[reference] | distances.get(ends(paper_id, reference), {})
+            distance = distances.get(ends(paper_id, reference), {})
+            if paper_id in early_papers:
+                distance = {"distance_status": GRAPH_OVERLAPS}
+            yield place | described[reference] | distance
 
 
 def _authors(work: CitedWork | None) -> Ends:

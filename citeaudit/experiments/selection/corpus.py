@@ -9,15 +9,16 @@ from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.ingest.corpus import take_snapshot
-from citeaudit.warehouse.raw import RawStore
+from citeaudit.warehouse.audits import Audit
 
 OECD_FIELDS = 6
 
 
 class StudyCorpus:
-    def __init__(self, study: Study, store: RawStore, design: dict[str, Any]) -> None:
+    def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
         self._study, self._pool_size = study, study.section(SelectionSettings).pool_size
-        self.folder = store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
+        self._audit = audit
+        self.folder = audit.store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
@@ -27,7 +28,7 @@ class StudyCorpus:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        if frozen := self.folder.frozen("snapshot", Snapshot):
+        if frozen := self._audit.frozen_input(self.folder, "snapshot", Snapshot):
             return frozen[0]
         study, settings = self._study, self._study.corpus
         if settings.simulated:

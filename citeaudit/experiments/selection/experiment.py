@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.corpus import Snapshot
+from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest
 from citeaudit.core.rewriting.stages import MEANING, REWRITING
 from citeaudit.core.selection.materials import Materials, read_materials
@@ -67,7 +68,7 @@ class SelectionExperiment(Experiment):
 
     @cached_property
     def corpus(self) -> StudyCorpus:
-        return StudyCorpus(self.study, self.audit.store, self.design["corpus"])
+        return StudyCorpus(self.study, self.audit, self.design["corpus"])
 
     @property
     def snapshot(self) -> Snapshot:
@@ -80,7 +81,7 @@ class SelectionExperiment(Experiment):
 
     @cached_property
     def materials(self) -> Materials:
-        frozen = self.plans.frozen("materials", Materials)
+        frozen = self.audit.frozen_input(self.plans, "materials", Materials)
         return frozen[0] if frozen else read_materials(self.settings, self.study.folder)
 
     @cached_property
@@ -112,6 +113,23 @@ class SelectionExperiment(Experiment):
             return frozen[0]
         return plan_arm(name, self.snapshot, self.settings, self.study.seed, self.materials)
 
+    def _account_notes(self) -> list[str]:
+        if not self.settings.accounts or "context" not in self.settings.arms:
+            return []
+        given, focal_ids = (
+            self.materials.accounts,
+            [p.focal_id for p in self.snapshot.bibliographies],
+        )
+        matched = len(given.keys() & focal_ids)
+        note = (
+            f"{matched} of {len(given)} accounts in {self.settings.accounts} match a focal paper."
+        )
+        if not matched and not self.plans.is_frozen("arms/context"):
+            raise BadInputError(
+                f"{note} Name each paper by its OpenAlex id, such as {focal_ids[0]}."
+            )
+        return [note]
+
     def preview(self, models: list[ModelSettings]) -> Preview:
         fresh_notes = self.fresh.take()
         stage = self._stage()
@@ -127,18 +145,19 @@ class SelectionExperiment(Experiment):
         return Preview(
             workloads=workloads,
             sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
-            notes=[*self.corpus.notes(), *fresh_notes],
+            notes=[*self.corpus.notes(), *self._account_notes(), *fresh_notes],
             precision=[precision_row(each) for each in expected],
             assumptions=list(dict.fromkeys(each.assumptions for each in expected)),
         )
 
     def prepare(self) -> list[str]:
+        accounts = self._account_notes()
         arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
         self.corpus.freeze()
         self.plans.freeze("materials", [self.materials])
         for arm in arms:
             self.plans.freeze(f"arms/{arm.arm}", [arm])
-        notes = [*self.corpus.notes(), *self.extras.check(), *self.fresh.take()]
+        notes = [*self.corpus.notes(), *accounts, *self.extras.check(), *self.fresh.take()]
         self.fresh.freeze()
         return notes
 

@@ -18,6 +18,7 @@ from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.pipeline.workers.shards import collect_on
 from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.origin import claim
 
 
 def check_models(study: Study, models: Iterable[ModelSettings], budget_usd: float | None) -> None:
@@ -44,6 +45,7 @@ class Collection:
 
     def prepare(self) -> None:
         self.audit.store.create()
+        claim(self.study.outputs)
         notes = [note for experiment in self.experiments for note in experiment.prepare()]
         record_start(self.audit, self.study, self._design, list(self.study.models))
         for note in notes:

@@ -9,8 +9,14 @@ from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
-from citeaudit.dbt_project.own_models import SCHEMA, build_own_models, own_models_version
+from citeaudit.dbt_project.own_models import (
+    SCHEMA,
+    build_own_models,
+    drop_own_models,
+    own_models_version,
+)
 from citeaudit.pipeline.version import code_version
+from citeaudit.warehouse.origin import TRUST, is_own
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
@@ -27,10 +33,13 @@ def add_deliveries(draft: Draft, outputs: Outputs) -> None:
 def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]:
     """A fault in one of them is an alert: it must not hold back results that were paid for."""
     folder = outputs.own_models
+    if any(folder.rglob("*.sql")) and not is_own(outputs):
+        message = f"The models in {folder.name}/ were not run: they may have come with a bundle."
+        return [Alert(audit_id=audit_id, kind="own_models", message=message, advice=TRUST)]
     if not draft.renew(SCHEMA, digest(own_models_version(folder), draft.fingerprints)):
         return []
     with duckdb.connect(draft.path) as db:
-        db.execute(f"drop schema if exists {SCHEMA} cascade")
+        drop_own_models(db, folder)
     if not any(folder.rglob("*.sql")):
         return []
     # They run on a copy, so that a half-built or failing model is never published.

@@ -1,5 +1,6 @@
 """Gathers what a reviewer needs to rebuild a study's estimates offline."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -30,6 +31,7 @@ It also repeats the latest audit's alerts, if there were any, and then exits wit
 
 {contents}
 """
+_QUOTED_REPLY = re.compile(rb'(HTTP \d{3}: )(?:[^"\\\n]|\\.)*+')  # to the end of its JSON string
 _WITH_TEXTS = "raw/ holds the corpus, the plan and every response. Publishers may own its texts."
 _WITHOUT_TEXTS = (
     "Abstracts, sentences, author names and response bodies are withheld. Each audit carries the "
@@ -61,7 +63,8 @@ def write_bundle(outputs: Outputs, target: Path, *, with_texts: bool) -> None:
             sources += [a.path / name for a in audits for name in bundles.KEPT_WITHOUT_TEXTS]
             files += [_derived(audit, outputs, scratch) for audit in audits]
         files += [(_name(path, outputs), path) for source in sources for path in _files(source)]
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if not with_texts:
+            files = [(name, _without_quotations(path, scratch)) for name, path in files]
         bundles.write_zip(target, files)
 
 
@@ -73,6 +76,14 @@ def _derived(audit: Audit, outputs: Outputs, scratch: Path) -> tuple[str, Path]:
         load_audit(audit, Path(folder, "loaded.duckdb"))
         bundles.withhold_texts(Path(folder, "loaded.duckdb"), derived, raw_tables())
     return _name(bundles.derived_tables(audit), outputs), derived
+
+
+def _without_quotations(path: Path, scratch: Path) -> Path:
+    """The record of a stop, or of a list that failed, quotes the start of the server's reply."""
+    if path.parent.name not in ("runs", "release_notices"):
+        return path
+    (scratch / path.name).write_bytes(_QUOTED_REPLY.sub(rb"\1[withheld]", path.read_bytes()))
+    return scratch / path.name
 
 
 def _name(path: Path, outputs: Outputs) -> str:

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from citeaudit.cli.templates import TEMPLATES, write_study
@@ -84,3 +86,8 @@ def test_every_template_is_a_study_that_survives_storage_and_is_never_overwritte
     )
     with pytest.raises(BadInputError, match="exists"):
         write_study(tmp_path, template)
+
+
+def test_the_starter_takes_only_recent_papers(tmp_path):
+    study = load_study(write_study(tmp_path, "starter"))
+    assert (date.today() - study.corpus.from_date).days == 183

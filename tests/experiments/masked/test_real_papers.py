@@ -72,6 +72,25 @@ def test_all_papers_reach_the_report_once(outcome, folder):
     assert set(judged.groupby("source").size()) == {papers["slot_count"].sum()}
 
 
+def test_a_paper_that_the_graph_reaches_is_in_no_estimate_of_distance(folder):
+    works = query(
+        folder,
+        """select papers.year <= 2018 as is_early, works.* from fct_cited_works as works
+        inner join dim_papers as papers using (paper_id) where works.source = 'human'""",
+    )
+    is_early = works["is_early"].fillna(False).astype(bool)
+    early, later = works[is_early], works[~is_early]
+    assert set(early["distance_status"]) == {"graph_overlaps"}
+    assert early["nearest_distance"].isna().all()
+    assert "graph_overlaps" not in set(later["distance_status"])
+    estimates = query(
+        folder,
+        """from fct_estimates where (model_name, analysis, outcome, term, specification, arm)
+        = ('human', 'cited_level', 'reachable', 'any_intent', 'main', 'main')""",
+    )
+    assert set(estimates["n_observations"]) == {later["slot_id"].nunique()}
+
+
 def test_real_references_get_works_and_distances(folder):
     works = query(folder, "from fct_cited_works where source = 'human'")
     assert works["work_id"].nunique() > 100

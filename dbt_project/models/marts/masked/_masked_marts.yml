@@ -243,7 +243,7 @@ models:
         description: Its OpenAlex field.
       - name: distance_status
         data_type: varchar
-        description: One of `reachable`, `no_path`, `author_unknown`. Null with no match or graph.
+        description: One of `reachable`, `no_path`, `author_unknown`, or `graph_overlaps` for every work of a paper that appeared before the graph ends. Otherwise null with no match or graph.
       - name: author_distance
         data_type: double
         description: Mean hops over the reachable pairs of first and last authors; an upper bound.

@@ -258,7 +258,7 @@ sources:
             description: The alert, as in `fct_alerts`.
           - name: target_id
             data_type: varchar
-            description: A hash of the entry in `alerts.notify`. The address itself is never stored.
+            description: The entry in `alerts.notify`, numbered in order of first use. Its address is never stored.
           - name: service
             data_type: varchar
             description: The kind of target, such as Slack.
