@@ -67,8 +67,9 @@ def test_a_sound_study_gets_one_line_for_each_part_and_one_call_for_each_model(t
 )
 def test_a_fault_is_named_and_the_other_checks_go_on(tmp_path, server, fault, expected, words):
     server.fault = lambda _: fault
-    code, [model, corpus] = doctor(tmp_path, SIMULATED + entry(server))
-    assert (code, model[:4], corpus[:2], len(server.requests)) == (expected, "FAIL", "ok", 1)
+    another = '[[models]]\nname = "sim"\nprovider = "simulated"\n'
+    code, [model, other] = doctor(tmp_path, SIMULATED + entry(server) + another)
+    assert (code, model[:4], other[:2], len(server.requests)) == (expected, "FAIL", "ok", 1)
     assert words in model
 
 
@@ -77,7 +78,7 @@ def test_a_fault_is_named_and_the_other_checks_go_on(tmp_path, server, fault, ex
 )
 def test_a_schema_must_be_obeyed_and_not_merely_accepted(tmp_path, server, answer, expected):
     server.answer = lambda _: answer
-    code, [model, _] = doctor(tmp_path, SIMULATED + entry(server, "structured = true"))
+    code, [model] = doctor(tmp_path, SIMULATED + entry(server, "structured = true"))
     assert (code, "schema" in model) == (expected, True)
     assert "heron" not in server.requests[0].prompt
 
