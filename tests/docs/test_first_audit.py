@@ -30,9 +30,9 @@ def follow(line):
     return result.output
 
 
-def without_prefect(study, options, say):
+def without_prefect(file, options):
     """Other tests run the command under a Prefect server, which takes long to start."""
-    return harness.run(study.folder, **vars(options))
+    return harness.run(file.parent, **vars(options))
 
 
 def test_from_keys_to_a_reviewers_rebuild(tmp_path, monkeypatch):

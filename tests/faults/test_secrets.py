@@ -97,7 +97,7 @@ def notifier(folder, notify):
     study = load_study(
         harness.write_study(folder, f"[selection]\n{MODEL}[alerts]\nnotify={notify}")
     )
-    return Notifier(study, Outbox(RawStore(study.outputs.raw)))
+    return Notifier(study.name, study.alerts.notify, Outbox(RawStore(study.outputs.raw)))
 
 
 @pytest.mark.parametrize("notify", ["json://h/{}", "“json://h/{}”", '"jsno://h/{}"', '[["{}"]]'])

@@ -65,7 +65,7 @@ def test_a_bad_retained_answer_blocks_publishing_and_leaves_the_warehouse(
     folder = shutil.copytree(stopped[0], tmp_path / "copy")
     before = (folder / "warehouse.duckdb").read_bytes()
     monkeypatch.setattr(prompts, "read_selection", lambda *_: Reading(answer=["R01"] * 10))
-    with pytest.raises(CiteauditError, match=r"not published.*answers_are_distinct_candidates"):
+    with pytest.raises(CiteauditError, match=r"not published.*answers_choose_distinct_candidates"):
         running.rebuild(Outputs(folder))
     assert (folder / "warehouse.duckdb").read_bytes() == before
 

@@ -81,6 +81,12 @@ def paper_notes(plan: MaskedPlan) -> Iterator[str]:
         yield 'No model has role = "judge", so no intent will be labelled.'
     if not (settings.graph or settings.simulated_papers):
         yield "There is no [masked.graph] section, so no distance will be measured."
+    graph = settings.graph
+    if graph and (early := sum(0 < (paper.year or 0) <= graph.to_year for paper in plan.papers)):
+        yield (
+            f"{early:,} of the papers appeared by {graph.to_year}, the graph's to_year. Those that "
+            "the graph reaches get no distances; an earlier to_year keeps them."
+        )
 
 
 def _lookup_notes(plan: MaskedPlan, metadata: Metadata, generated: int) -> Iterator[str]:

@@ -11,6 +11,7 @@ from citeaudit.core.errors import ExitCode
 from citeaudit.core.masked.records import GENERATED_JUDGING, GENERATION, HUMAN_JUDGING
 from citeaudit.core.papers.records import CITATION
 from citeaudit.core.papers.uniform import uniform
+from citeaudit.experiments.masked.preview import paper_notes
 from tests.data import real_data
 from tests.harness import collection_of, query, run, write_study
 from tests.ingest.papers.census import census
@@ -89,6 +90,11 @@ def test_a_paper_that_the_graph_reaches_is_in_no_estimate_of_distance(folder):
         = ('human', 'cited_level', 'reachable', 'any_intent', 'main', 'main')""",
     )
     assert set(estimates["n_observations"]) == {later["slot_id"].nunique()}
+
+
+def test_the_papers_that_will_get_no_distances_are_counted_before_any_call(plan):
+    early = sum(paper.year <= 2018 for paper in plan.papers if paper.year)
+    assert f"{early} of the papers appeared by 2018" in " ".join(paper_notes(plan))
 
 
 def test_real_references_get_works_and_distances(folder):

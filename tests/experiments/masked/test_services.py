@@ -42,7 +42,8 @@ def write_papers(folder):
         )
         (folder / "papers" / f"{paper}.xml").write_text(
             f"<article><front><article-meta><title-group><article-title>{title(paper + 1)}"
-            "</article-title></title-group></article-meta></front>"
+            "</article-title></title-group><pub-date><year>2021</year></pub-date>"
+            "</article-meta></front>"
             f"<body><sec><title>Results</title>{body}</sec></body>"
             f"<back><ref-list>{references}</ref-list></back></article>"
         )
@@ -95,7 +96,7 @@ def cited_works(collection):
     with duckdb.connect() as db:
         for name, columns in call_tables.TABLES.items():
             create_table(db, name, columns)
-        call_tables.load_calls(db, collection.audit, experiment.stages())
+        call_tables.load_calls(db, collection.audit, collection.study, experiment.stages())
         return orjson.loads(orjson.dumps(list(experiment.rows(db)["cited_works"])))
 
 
