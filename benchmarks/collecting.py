@@ -98,6 +98,6 @@ def _selection() -> Iterator[Figure]:
         started = time.perf_counter()
         collection.ask()
         seconds = time.perf_counter() - started
-        tokens = [a.input_tokens for a in collection.audit.attempts() if a.outcome == "valid"]
+        tokens = [a.usage.input_tokens for a in collection.audit.attempts() if a.outcome == "valid"]
     kilobytes = 4 * sum(tokens) / len(tokens) / 1000
     yield Figure(f"selection prompts of {kilobytes:.0f} KB", len(tokens) / seconds, "calls/s")

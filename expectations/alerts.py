@@ -1,5 +1,6 @@
 """Turns failed checks and stops into alerts that say what happened and what to do."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from duckdb import DuckDBPyConnection
@@ -51,7 +52,7 @@ def alerts(
             model_name=stop.model_name or "all",
             subject=stop.reason,
             message=stop.message,
-            advice="After that, `citeaudit run` resumes where it stopped.",
+            advice=f"After that, `citeaudit run --audit {audit_id}` resumes where it stopped.",
         )
     yield from stopped.values()
     for check in checks:
@@ -63,7 +64,10 @@ def alerts(
                 model_name=check.model_name,
                 subject=check.stage,
                 message=message,
-                advice=advice,
+                # Next month, a plain `run` would buy a new audit.
+                advice=re.sub(
+                    r"(?i)\b(run(?:ning)? again)", rf"\1 with --audit {audit_id}", advice
+                ),
                 example_call_ids=examples,
             )
 

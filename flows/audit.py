@@ -15,20 +15,20 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from citeaudit.core.errors import StoppedEarlyError, explained
+from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.flows.telling import alert_on_failure, close_killed_run, ending, leave_artifacts
 from citeaudit.flows.workers import TaskCluster
 from citeaudit.ingest.calls.engine import Asking
 from citeaudit.ingest.calls.worklist import Worklist
 from citeaudit.pipeline import log
-from citeaudit.pipeline.collect.collecting import Collection
-from citeaudit.pipeline.collect.releases import with_releases
+from citeaudit.pipeline.collect.collecting import Collection, Leftovers
 from citeaudit.pipeline.notify import marked_as_running, notifier_of, send
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.outcome import Outcome
 from citeaudit.pipeline.publish.additions import publish_deliveries
 from citeaudit.pipeline.publish.building import COMPARING, FITTING, Build
 from citeaudit.pipeline.publish.publishing import Publication
-from citeaudit.pipeline.state import current_audit
+from citeaudit.pipeline.state import current_audit, with_open_jobs
 from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers.cluster import cluster_of
 from citeaudit.warehouse.raw import RawStore
@@ -37,7 +37,6 @@ from citeaudit.warehouse.raw import RawStore
 ONCE: dict[str, Any] = {"retries": 0, "persist_result": False}
 _step = task(cache_policy=NO_CACHE, **ONCE)
 
-prepare = _step(Collection.prepare)
 plan = _step(Collection.plan)
 enrich = _step(Collection.enrich)
 publish = _step(Publication.publish)
@@ -51,6 +50,11 @@ async def ask(work: Worklist, asking: Asking) -> State[Any]:
     if work.open_count:
         return Failed(name="Stopped", message=work.stop.message if work.stop else "Interrupted.")
     return Completed(message=", ".join(f"{n:,} {status}" for status, n in work.closed.items()))
+
+
+@_step
+def prepare(collection: Collection) -> None:
+    collection.prepare()
 
 
 @_step
@@ -90,6 +94,13 @@ def run_audit(study: Path, options: RunOptions) -> Outcome:
     return result
 
 
+def collect_open_jobs(study: Path, but: list[str]) -> None:
+    """Those of other audits. Trouble there raises its own alert, and holds nothing else up."""
+    for audit_id in with_open_jobs(RawStore(Outputs(study_file(study).parent).raw), but):
+        log.info(f"Audit {audit_id} has batch jobs to collect. No call is made for it.")
+        audit(study, RunOptions(audit_id, only_open_jobs=True), return_state=True)
+
+
 def _take_steps(file: Path, options: RunOptions) -> Outcome:
     study = load_study(file)
     notifier_of(file)  # refuses a wrong address before any call
@@ -98,7 +109,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
         cluster_of(options.workers, outputs, TaskCluster) as cluster,
     ):
-        collection = Collection(with_releases(study, record, options.budget_usd), record, options)
+        collection = (Leftovers if options.only_open_jobs else Collection)(study, record, options)
         log.info(f"{'Resuming' if record.exists else 'Starting'} audit {record.audit_id}.")
         prepare(collection)
         plan(collection)

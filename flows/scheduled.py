@@ -42,13 +42,14 @@ def tend(study: str, fired: bool = True) -> int:
     if not has_work(loaded, fired=fired):
         return code
 
-    from citeaudit.flows.audit import run_audit
+    from citeaudit.flows.audit import collect_open_jobs, run_audit
     from citeaudit.pipeline.publish.additions import publish_deliveries
 
     with sole_run(loaded.outputs), environment(proxy_variables()):
         send(file)
         publish_deliveries(loaded.outputs)
         due = due_audits(RawStore(loaded.outputs.raw), loaded.schedule, now(), fired=fired)
+        collect_open_jobs(file, due)
         workers = Workers(loaded.schedule.workers, loaded.schedule.scheduler)
         for audit_id in due:
             try:

@@ -29,7 +29,10 @@ log.addHandler(_RunLog())
 
 
 def ending(outcome: Outcome) -> State[Any]:
-    message = " ".join(f"{alert.message} {alert.advice}" for alert in outcome.alerts) or None
+    alerts = sorted(outcome.alerts, key=lambda alert: alert.kind != "stopped")
+    for line in (lines := [f"{alert.message} {alert.advice}" for alert in alerts]):
+        get_run_logger().warning(line)
+    message = " ".join(lines) or None
     if outcome.exit_code == ExitCode.STOPPED_EARLY:
         return Failed(name="Stopped", message=message, data=outcome)
     name = "PublishedWithAlerts" if outcome.alerts else "Completed"

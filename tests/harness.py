@@ -3,6 +3,9 @@
 import subprocess
 import sys
 
+from typer.testing import CliRunner
+
+from citeaudit.cli.commands import app
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.state import current_audit
 from citeaudit.pipeline.studies import load_study
@@ -20,13 +23,12 @@ def write_study(folder, text):
 
 
 def collection_of(folder, **options):
-    from citeaudit.pipeline.collect.collecting import Collection
-    from citeaudit.pipeline.collect.releases import with_releases
+    from citeaudit.pipeline.collect.collecting import Collection, Leftovers
     from citeaudit.pipeline.options import RunOptions
 
     study, options = load_study(folder), RunOptions(**options)
     audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-    return Collection(with_releases(study, audit, options.budget_usd), audit, options)
+    return (Leftovers if options.only_open_jobs else Collection)(study, audit, options)
 
 
 def collect(folder, **options):
@@ -65,3 +67,9 @@ def cli(*arguments, **keywords):
     """The real command, in a process of its own."""
     command = [*CLI, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
+
+
+def status_of(folder, *options):
+    result = CliRunner().invoke(app, ["status", str(folder), *options], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.output

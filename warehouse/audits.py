@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
 
+import orjson
 from pydantic import RootModel, ValidationError
 
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState, call_states
 from citeaudit.core.errors import CiteauditError
-from citeaudit.core.records import Record, now
+from citeaudit.core.records import Record, digest, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import S, Section
@@ -41,6 +42,20 @@ class RunEvent(Record):
     at: datetime
     is_complete: bool = False
     stops: tuple[Stop, ...] = ()
+    sizes: dict[str, int] | None = None  # of the audit's files, unless they are as last noted
+    accepts_loss: bool = False  # what was lost before this may be asked again
+
+
+class Renaming(Record):
+    """The segments that were written before it know these models by their old names."""
+
+    names: dict[str, str]
+    segments: frozenset[str]
+
+
+_NAMING = {"models": "name"} | dict.fromkeys(
+    ("calls", "intents", "attempts", "batch_jobs"), "model_name"
+)
 
 
 class Audit(RawFolder):
@@ -48,13 +63,16 @@ class Audit(RawFolder):
         super().__init__(store.path / "audits" / audit_id)
         self.store = store
         self.audit_id = audit_id
+        self._unrecorded: list[Renaming] = []
 
     @property
     def exists(self) -> bool:
-        return self.is_frozen("manifest")
+        return self.is_frozen("manifest") or bool(self.segments("calls"))
 
     def manifest(self) -> Manifest:
-        return self.frozen("manifest", Manifest)[0]
+        for manifest in self.frozen("manifest", Manifest):
+            return manifest
+        raise damaged(self.path / "manifest.jsonl.gz")
 
     def began_at(self) -> datetime:
         """Known for a damaged audit too, which must not stand in the way of the others."""
@@ -87,6 +105,27 @@ class Audit(RawFolder):
             raise CiteauditError(f"{folder.path} lacks {name}.jsonl.gz. Restore it from a backup.")
         return folder.frozen(name, kind)
 
+    def renamings(self) -> list[Renaming]:
+        return [*self.records("renamings", Renaming), *self._unrecorded]
+
+    def rename(self, names: dict[str, str]) -> None:
+        """This object reads the new names at once, and any other does after `record_renamings`."""
+        segments = frozenset(segment for log in _NAMING for segment in self.segments(log))
+        self._unrecorded += [Renaming(names=names, segments=segments)] if names else []
+
+    def record_renamings(self) -> None:
+        self.append("renamings", *self._unrecorded)
+        self._unrecorded = []
+
+    def _lines(self, segment: str) -> Iterator[bytes]:
+        key = _NAMING.get(segment.partition("/")[0])
+        later = [each.names for each in self.renamings() if segment in each.segments] if key else []
+        for line in super()._lines(segment):
+            if later:
+                row = orjson.loads(line)
+                line = orjson.dumps(row | {key: renamed(row[key], later)})
+            yield line
+
     def calls(self) -> list[PlannedCall]:
         return list(self.records("calls", PlannedCall))
 
@@ -116,41 +155,69 @@ class Audit(RawFolder):
 
         `items` maps an item's id to the ids of the attempts that it derives from.
         """
-        planned = {row["call_id"] for row in self.rows("calls")}
-        names = list(model_names)
-        calls = []
+        ids, planned = set(), set()
+        for row in self.rows("calls"):
+            ids.add(row["call_id"])
+            planned.add((row["stage"], row["item_id"], row["model_name"]))
+        names, calls = list(model_names), []
         for item_id, derived_from in items.items():
-            ids = {name: call_id(self.audit_id, stage_name, item_id, name) for name in names}
-            if new := [name for name in names if ids[name] not in planned]:
-                prompt_sha256 = stage.prompt(item_id).sha256
-                calls += [
+            new = [name for name in names if (stage_name, item_id, name) not in planned]
+            prompt_sha256 = stage.prompt(item_id).sha256 if new else ""
+            for name in new:
+                own_id = call_id(self.audit_id, stage_name, item_id, name)
+                while own_id in ids:  # a model that was renamed keeps the ids of its old name
+                    own_id = digest(own_id)
+                calls.append(
                     PlannedCall(
-                        call_id=ids[name],
+                        call_id=own_id,
                         stage=stage_name,
                         item_id=item_id,
                         model_name=name,
                         prompt_sha256=prompt_sha256,
                         derived_from=derived_from,
                     )
-                    for name in new
-                ]
+                )
         self.append("calls", *calls)
         return len(calls)
 
-    def last_event(self) -> RunEvent:
-        events = list(self.records("runs", RunEvent))
-        return events[-1] if events else RunEvent(event="started", at=self.manifest().created_at)
+    def events(self) -> list[RunEvent]:
+        return list(self.records("runs", RunEvent))
 
-    def note_start(self) -> None:
-        self.append("runs", RunEvent(event="started", at=now()))
+    def last_event(self) -> RunEvent:
+        return (self.events() or [RunEvent(event="started", at=self.manifest().created_at)])[-1]
+
+    def noted_sizes(self) -> dict[str, int]:
+        """What its files held when a run last began or ended. Format 1 noted nothing."""
+        return next((event.sizes for event in reversed(self.events()) if event.sizes), {})
+
+    def is_complete(self) -> bool:
+        """In format 1, a run that left some of the study's models out still called it complete."""
+        named = {
+            model["name"] for study in list(self.rows("studies"))[-1:] for model in study["models"]
+        }
+        return self.last_event().is_complete and named <= self.models().keys()
+
+    def note_start(self, *, accepts_loss: bool = False) -> None:
+        self._note(event="started", accepts_loss=accepts_loss)
 
     def note_collected(self, is_complete: bool, stops: Iterable[Stop]) -> None:
-        event = RunEvent(event="collected", at=now(), is_complete=is_complete, stops=tuple(stops))
-        self.append("runs", event)
+        self._note(event="collected", is_complete=is_complete, stops=tuple(stops))
 
     def note_published(self) -> None:
         ending = self.last_event()
-        self.append("runs", ending.model_copy(update={"event": "published", "at": now()}))
+        self._note(event="published", is_complete=ending.is_complete, stops=ending.stops)
+
+    def _note(self, **event: Any) -> None:
+        sizes, noted = self.sizes("runs"), self.noted_sizes()
+        if not event.get("accepts_loss"):  # or a file that shrank during the run would pass
+            sizes = noted | {name: max(size, noted.get(name, 0)) for name, size in sizes.items()}
+        self.append("runs", RunEvent(at=now(), sizes=None if sizes == noted else sizes, **event))
+
+
+def renamed(name: str, renamings: Iterable[dict[str, str]]) -> str:
+    for names in renamings:
+        name = names.get(name, name)
+    return name
 
 
 def all_audits(store: RawStore) -> list[Audit]:

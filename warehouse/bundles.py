@@ -16,7 +16,14 @@ from citeaudit.warehouse.tables import WITHHELD, Columns, Exported
 CHECKSUMS = "SHA256SUMS"
 
 # What an audit's folder keeps when its texts are withheld. None of these holds a text.
-KEPT_WITHOUT_TEXTS = ("manifest.jsonl.gz", "studies", "models", "runs", "release_notices")
+KEPT_WITHOUT_TEXTS = (
+    "manifest.jsonl.gz",
+    "studies",
+    "models",
+    "renamings",
+    "runs",
+    "release_notices",
+)
 
 _NOT_TEXT = ("boolean", "integer", "bigint", "double", "date", "timestamp")
 
@@ -41,7 +48,11 @@ def verify_checksums(folder: Path) -> None:
     for line in (folder / CHECKSUMS).read_text("utf-8-sig", "replace").splitlines():
         expected, _, name = line.partition("  ")
         path = folder / name
-        if name.startswith("raw/") and not (path.is_file() and _sha256(path) == expected):
+        if (
+            name.startswith("raw/")
+            and name != "raw/FORMAT"
+            and not (path.is_file() and _sha256(path) == expected)
+        ):
             raise BadInputError(f"{path} is missing or altered. Unpack the bundle again.")
 
 

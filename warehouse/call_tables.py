@@ -9,10 +9,12 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from citeaudit.core.assessment import assess
+from citeaudit.core.spend import Spend, figures_of
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.core.study.file import Study
 from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.tables import LABEL, LABELS, Columns, Rows, load_table
 
 MAX_ANSWER_TEXT = 2000
@@ -35,6 +37,9 @@ TABLES: dict[str, Columns] = {
         "developer_country": LABEL,
         "is_simulated": "boolean",
         "settings": LABEL,
+        "cost_usd": "double",
+        "cost_at_most_usd": "double",
+        "unsure_requests": "integer",
     },
     "calls": {
         "call_id": LABEL,
@@ -80,13 +85,14 @@ def load_calls(
     db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]
 ) -> None:
     items: dict[str, _Item] = {}
+    bill = Bill(audit)
     tables: dict[str, Rows] = {
         "audits": [
             {
                 "study_name": study.name,
                 "created_at": audit.manifest().created_at,
                 "seed": study.seed,
-                "is_complete": audit.last_event().is_complete,
+                "is_complete": audit.is_complete(),
                 "settings": study.model_dump_json(by_alias=True, exclude={"models"}),
                 "citeaudit_version": version("citeaudit"),
             }
@@ -94,10 +100,11 @@ def load_calls(
         "models": [
             model.model_dump()
             | {"is_simulated": model.is_simulated, "settings": model.model_dump_json()}
+            | figures_of(bill.of_model(model.name))
             for model in audit.models().values()
         ],
         "calls": _calls(audit, stages, items),
-        "attempts": _attempts(audit, items),
+        "attempts": _attempts(audit, items, bill),
     }
     for name, rows in tables.items():
         load_table(db, audit.audit_id, name, TABLES[name], rows)
@@ -129,11 +136,14 @@ def _calls(
         yield vars(call) | {"rendered_sha256": item.sha256, "prompt_characters": item.characters}
 
 
-def _attempts(audit: Audit, items: Mapping[str, _Item]) -> Iterator[dict[str, Any]]:
+def _attempts(audit: Audit, items: Mapping[str, _Item], bill: Bill) -> Iterator[dict[str, Any]]:
+    priced = {name for name in audit.models() if bill.of_model(name)}
     for attempt in audit.attempts():
         if not (item := items.get(attempt.call_id)):
             continue
         assessment = assess(attempt, item.stage, item.item_id, item.characters)
+        spend = bill.by_request.get(attempt.attempt_id, Spend())
+        is_known = attempt.model_name in priced and not spend.unsure_requests
         is_valid = assessment.outcome == "valid"
         yield {
             "attempt_id": attempt.attempt_id,
@@ -142,7 +152,7 @@ def _attempts(audit: Audit, items: Mapping[str, _Item]) -> Iterator[dict[str, An
             "started_at": attempt.started_at,
             "duration_s": attempt.duration_s,
             "http_status": attempt.http_status,
-            "cost_usd": attempt.cost_usd,
+            "cost_usd": spend.certain_usd if is_known else None,
             "outcome": assessment.outcome,
             "reason": assessment.reason,
             "answer": assessment.answer,

@@ -14,6 +14,7 @@ from citeaudit.core.records import digest
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.publishing import quoted
+from citeaudit.warehouse.raw import FORMAT_VERSION
 from citeaudit.warehouse.reading import mart_names
 from citeaudit.warehouse.tables import load_table
 
@@ -24,6 +25,7 @@ class Served:
 
     settings: dict[str, Any]
     versions: frozenset[str]
+    identity: str = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Side:
     audit_id: str
     model_name: str
     kind: str
+    identity: str  # the same under any name
     family: str | None
     is_simulated: bool
     created_at: datetime
@@ -41,6 +44,9 @@ class Side:
     is_finished: bool
     design: dict[str, Any] = field(hash=False)
     settings: dict[str, Any] = field(hash=False)
+
+    def is_same_model(self, other: "Side") -> bool:
+        return self.model_name == other.model_name or self.identity == other.identity
 
 
 def load_design(db: DuckDBPyConnection, audit: Audit) -> None:
@@ -83,10 +89,11 @@ def served(db: DuckDBPyConnection) -> dict[tuple[str, str], Served]:
         order by created_at, model_name
     """).fetchall()
     return {
-        (audit_id, name): Served(
-            ModelSettings.model_validate_json(settings).answer_settings(), frozenset(versions)
-        )
+        (audit_id, name): Served(model.answer_settings(), frozenset(versions), model.identity)
         for audit_id, name, settings, versions in found
+        for model in [
+            ModelSettings.model_validate_json(settings, context={"format": FORMAT_VERSION})
+        ]
     }
 
 
@@ -119,6 +126,7 @@ def sides(db: DuckDBPyConnection) -> list[Side]:
         row |= {
             "design": json.loads(row["design"]),
             "settings": models[row["audit_id"], row["model_name"]].settings,
+            "identity": models[row["audit_id"], row["model_name"]].identity,
         }
         found.append(Side(**row))
     return found

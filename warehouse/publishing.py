@@ -104,12 +104,12 @@ class Draft:
                 values = ", ".join(f"${name} as {name}" for name in row)
                 db.execute(f"insert into marts.{mart} by name select {values}", row)
 
-    def publish(self) -> None:
+    def publish(self, *, keep_last: bool = False) -> None:
         if not self._has_changed:
             return
         with self.path.open("rb+") as file:
             os.fsync(file.fileno())
-        if self._warehouse.exists() and self._is_being_edited():
+        if self._warehouse.exists() and (keep_last or self._is_being_edited()):
             self._keep_aside()
         # A log left by a session on the old file would be replayed into the new one.
         _log_of(self._warehouse).unlink(missing_ok=True)
@@ -163,7 +163,7 @@ class Draft:
                 except OSError:  # not every file system has links
                     shutil.copyfile(old, new)
         logging.getLogger("citeaudit").warning(
-            f"The last warehouse was being edited, or could not be read. It is kept as {kept}."
+            f"The last warehouse may hold what the new one lacks, so it is kept as {kept}."
         )
 
 

@@ -5,7 +5,7 @@ import os
 import time
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -16,9 +16,10 @@ from pydantic import BaseModel, ValidationError
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.records import digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 R = TypeVar("R", bound=BaseModel)
+T = TypeVar("T")
 
 
 class Segment:
@@ -131,40 +132,52 @@ class RawFolder:
 
     def records(self, log: str, kind: type[R]) -> Iterator[R]:
         """A log's records, oldest segment first."""
-        for where, line in self._log_lines(log):
-            try:
-                yield kind.model_validate_json(line)
-            except ValidationError as error:
-                raise damaged(where) from error
+        return self._parsed(self.segments(log), kind.model_validate_json)
 
     def rows(self, log: str) -> Iterator[dict[str, Any]]:
         """The same as plain dictionaries, which is several times quicker."""
-        for where, line in self._log_lines(log):
-            try:
-                yield orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                raise damaged(where) from error
+        return self.rows_in(*self.segments(log))
+
+    def rows_in(self, *segments: str) -> Iterator[dict[str, Any]]:
+        return self._parsed(segments, orjson.loads)
+
+    def count(self, log: str) -> int:
+        return sum(1 for segment in self.segments(log) for _ in self._lines(segment))
 
     def first_written_at(self) -> datetime:
         """A segment's name begins with the time of its making, which no copy can change."""
         times = (int(path.name[:20]) for path in self.path.glob(f"*/{'[0-9]' * 20}-*.jsonl"))
         return datetime.fromtimestamp(min(times, default=0) / 1e9, UTC)
 
-    def fingerprint(self, *ignored_logs: str) -> str:
-        """Changes whenever anything is added: files here only ever appear or grow."""
+    def sizes(self, *ignored_logs: str) -> dict[str, int]:
+        """Of each file, in bytes. Files here only ever appear or grow."""
         files = sorted(p for p in self.path.rglob("*.jsonl*") if p.parent.name not in ignored_logs)
-        return digest([(p.relative_to(self.path).as_posix(), p.stat().st_size) for p in files])
+        return {path.relative_to(self.path).as_posix(): path.stat().st_size for path in files}
+
+    def fingerprint(self, *ignored_logs: str) -> str:
+        return digest(self.sizes(*ignored_logs))
+
+    def segments(self, log: str) -> list[str]:
+        """Oldest first, named as in `sizes`."""
+        return sorted(f"{log}/{path.name}" for path in (self.path / log).glob("*.jsonl"))
 
     def _frozen_path(self, name: str) -> Path:
         return self.path / f"{name}.jsonl.gz"
 
-    def _log_lines(self, log: str) -> Iterator[tuple[str, bytes]]:
-        for path in sorted((self.path / log).glob("*.jsonl")):
-            with path.open("rb") as lines:
-                for number, line in enumerate(lines, start=1):
-                    # A last line with no newline is being written, or its writer was killed.
-                    if line.endswith(b"\n"):
-                        yield f"{path}, line {number},", line
+    def _lines(self, segment: str) -> Iterator[bytes]:
+        with (self.path / segment).open("rb") as lines:
+            # A last line with no newline is being written, or its writer was killed.
+            yield from (line for line in lines if line.endswith(b"\n"))
+
+    def _parsed(self, segments: Iterable[str], parse: Callable[[bytes], T]) -> Iterator[T]:
+        for segment in segments:
+            read = 0
+            try:
+                for line in self._lines(segment):
+                    yield parse(line)
+                    read += 1
+            except (ValidationError, orjson.JSONDecodeError) as error:
+                raise damaged(f"{self.path / segment}, line {read + 1},") from error
 
 
 class RawStore(RawFolder):
@@ -173,16 +186,16 @@ class RawStore(RawFolder):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._stamp = path / "FORMAT"
-        version = self._stamp.read_text().strip() if self._stamp.exists() else ""
-        if version not in ("", str(FORMAT_VERSION)):
+        version = self._version = self._stamp.read_text().strip() if self._stamp.exists() else ""
+        if version not in ("", *map(str, range(1, FORMAT_VERSION + 1))):
             raise BadInputError(
-                f"{path} has format {version}, and this citeaudit reads format {FORMAT_VERSION}. "
+                f"{path} has format {version}, and this citeaudit reads up to {FORMAT_VERSION}. "
                 "Upgrade citeaudit."
             )
 
     def create(self) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
-        if not self._stamp.exists():
+        if self._version != str(FORMAT_VERSION):  # an older citeaudit would misread what follows
             self._stamp.write_text(f"{FORMAT_VERSION}\n")
 
 

@@ -6,13 +6,18 @@ import duckdb
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.study.location import Outputs
 from citeaudit.warehouse.publishing import MARTS, quoted
 
 
 def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
     """A read-only connection on which marts need no schema prefix."""
     if not path.exists():
-        raise BadInputError(f"There is no warehouse at {path} yet. `citeaudit run` makes it.")
+        has_audits = any(Outputs(path.parent).raw.glob("audits/*"))
+        advice = (
+            "`citeaudit rebuild` makes it from raw/" if has_audits else "`citeaudit run` makes it"
+        )
+        raise BadInputError(f"There is no warehouse at {path}. {advice}.")
     # Attached, because connecting by path would share a stale copy that this process has open.
     connection = duckdb.connect()
     try:

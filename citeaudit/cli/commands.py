@@ -106,12 +106,15 @@ def run(
     ] = None,
     workers: WorkerCount = 1,
     scheduler: SchedulerAddress = None,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Pay again for answers that raw/ has lost.")
+    ] = False,
 ) -> None:
     """Run an audit, or resume it: collect, check, estimate, publish, report."""
     from citeaudit.cli import running
     from citeaudit.pipeline.options import RunOptions, Workers
 
-    options = RunOptions(audit, _names(models), budget, Workers(workers, scheduler))
+    options = RunOptions(audit, _names(models), budget, Workers(workers, scheduler), accept_loss)
     _end(running.run(study_file(study), options))
 
 
@@ -140,7 +143,7 @@ def status(
     """Show progress, spend and alerts for each model, also during a run."""
     from citeaudit.cli.status import show_status
 
-    show_status(outputs_of(study), audit, as_json)
+    show_status(study_file(study), audit, as_json)
 
 
 @app.command()

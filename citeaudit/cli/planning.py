@@ -1,10 +1,11 @@
 """`citeaudit plan`."""
 
 from citeaudit.cli.terminal import say, show_alerts, show_table
+from citeaudit.core.prices import price_of
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
-from citeaudit.ingest.calls.prices import price_of
+from citeaudit.pipeline.collect.caps import default_cap, stated_cap
 from citeaudit.pipeline.collect.freezing import refuse_changes
 from citeaudit.pipeline.collect.releases import Roster
 from citeaudit.pipeline.state import current_audit
@@ -14,12 +15,14 @@ from citeaudit.warehouse.raw import RawStore
 
 def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None) -> None:
     audit = current_audit(RawStore(study.outputs.raw), audit_id)
+    named, stated = [model.name for model in study.models], stated_cap(study, audit)
     if study.watch:
-        roster = Roster(study, audit)
+        roster = Roster(study, audit, stated.usd if stated else None)
         study = roster.study
         show_alerts(roster.alerts)
     models, design = study.chosen(model_names), design_of(study)
     refuse_changes(audit, study, design)
+    workloads = []
     for kind, experiment in zip(kinds_of(study), experiments(study, audit, design), strict=True):
         preview = experiment.preview(models)
         say(f"A sample {kind.name} prompt", "bold")
@@ -29,11 +32,14 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
             say(note)
         say()
         _show_costs(preview.workloads)
+        workloads += preview.workloads
         say()
         if preview.precision:
             show_table(list(preview.precision[0]), [list(r.values()) for r in preview.precision])
         for assumption in preview.assumptions:
             say(f"Assumed: {assumption}")
+    if not model_names and (cap := str(stated or default_cap(workloads, named))):
+        say(cap)
     if done := sum(model.valid for model in model_progress(audit)):
         say(f"{done:,} of these calls are answered already, and will not be paid for again.")
 

@@ -36,9 +36,10 @@ def run(file: Path, options: RunOptions) -> "Outcome":
         if not study.watch:  # the flow would refuse the same, but only once the server is up
             Collection(study, audit, options)
 
-        from citeaudit.flows.audit import run_audit
+        from citeaudit.flows.audit import collect_open_jobs, run_audit
 
         wait_for_server()
+        collect_open_jobs(file, [audit.audit_id])
         return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
 
 

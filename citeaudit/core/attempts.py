@@ -3,19 +3,22 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from citeaudit.core.providers.wire import Usage
 from citeaudit.core.records import Record
 
 Outcome = Literal["valid", "invalid", "failed"]
 
 
 class Intent(Record):
-    """Written before a priced request goes out, so that a crash cannot hide its cost."""
+    """Written before a request goes out, so that a crash cannot hide its cost."""
 
     attempt_id: str
     call_id: str
     model_name: str
     at: datetime
-    reserved_usd: float
+    settings_id: str
+    most: Usage  # that it can use
+    reserved_usd: float  # its worst case, at the price that was then known
 
 
 class Attempt(Record):
@@ -37,6 +40,4 @@ class Attempt(Record):
     reason: str | None = None
     is_final: bool = False  # a failure that asking again cannot mend
     model_version: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost_usd: float | None = None  # None if the price or the usage is unknown
+    usage: Usage | None = None  # as the reply stated it. In format 1, only `body` has all of it.

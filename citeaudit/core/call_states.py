@@ -1,4 +1,4 @@
-"""Where each call stands, and what has been spent, from the recorded attempts."""
+"""Where each call stands, from the recorded attempts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -16,16 +16,14 @@ class CallState:
     attempts: int = 0  # transport retries included
     answers: int = 0  # valid or invalid
     is_final: bool = False
-    cost_usd: float = 0.0
 
     def is_open(self, max_attempts: int) -> bool:
         """Whether a run would ask this call."""
         return self.status != "valid" and not self.is_final and self.answers < max_attempts
 
-    def add(self, outcome: Status, reason: str | None, cost_usd: float | None) -> None:
+    def add(self, outcome: Status, reason: str | None) -> None:
         self.attempts += 1
         self.answers += outcome != "failed"
-        self.cost_usd += cost_usd or 0.0
         # A valid answer stands, and a later failure does not hide an invalid one.
         if self.status != "valid" and (outcome != "failed" or not self.answers):
             self.status, self.reason = outcome, reason
@@ -38,7 +36,7 @@ def call_states(attempts: Iterable[Row]) -> defaultdict[str, CallState]:
     final = []
     for row in attempts:
         state = states[row["call_id"]]
-        state.add(row["outcome"], row["reason"], row["cost_usd"])
+        state.add(row["outcome"], row["reason"])
         settings = (row["model_name"], row["settings_id"])
         if row["outcome"] != "failed":
             answering.add(settings)
@@ -48,10 +46,3 @@ def call_states(attempts: Iterable[Row]) -> defaultdict[str, CallState]:
     for state, settings in final:
         state.is_final |= settings in answering
     return states
-
-
-def committed_usd(attempts: Iterable[Row], intents: Iterable[Row]) -> float:
-    """What counts against the budget: known costs, and the worst case where the cost is unknown."""
-    costs = {row["attempt_id"]: row["reserved_usd"] for row in intents}
-    costs |= {row["attempt_id"]: row["cost_usd"] for row in attempts if row["cost_usd"] is not None}
-    return float(sum(costs.values()))

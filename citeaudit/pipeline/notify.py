@@ -33,7 +33,10 @@ def notifier_of(study: Path) -> Notifier:
         data = tomllib.loads("".join(_ALERTS_SECTION.findall(read_text(file))))
     given = {"notify": data.get("alerts", {}).get("notify", ())}
     urls = validated(AlertSettings, given, f"{file}: alerts").notify
-    outbox = Outbox(RawStore(Outputs(file.parent).raw))
+    outputs = Outputs(file.parent)
+    # A lost raw/ is not made anew, or a backup that is moved there would land inside it.
+    is_lost = not outputs.raw.exists() and (outputs.warehouse.exists() or outputs.reports.exists())
+    outbox = Outbox(RawStore(outputs.work if is_lost else outputs.raw))
     return Notifier(str(data.get("name", "study")), urls, outbox)
 
 

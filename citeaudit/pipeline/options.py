@@ -35,6 +35,8 @@ class RunOptions:
     model_names: list[str] | None = None
     budget_usd: float | None = None
     workers: Workers = ONE_PROCESS
+    accepts_loss: bool = False
+    only_open_jobs: bool = False  # collect what is paid for, and buy nothing
     is_watched: bool = False  # a person started it, and not the schedule
 
     def __post_init__(self) -> None:

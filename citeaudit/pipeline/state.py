@@ -4,6 +4,8 @@ It is worked out from raw/ alone, so a restart forgets nothing.
 """
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 
@@ -13,6 +15,8 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import NAME_PATTERN
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.jobs import open_jobs
+from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
@@ -29,15 +33,15 @@ class State(StrEnum):
     COMPLETE = "complete"  # published with no call open
 
 
-def state_of(audit: Audit) -> State:
+def state_of(audit: Audit, *, is_quick: bool = False) -> State:
     try:
-        audit.manifest()
+        refuse_damage(audit, is_quick=is_quick)
         ending = audit.last_event()
     except CiteauditError:
         return State.DAMAGED
     if ending.event != "published":
         return State.COLLECTING if ending.event == "started" else State.UNPUBLISHED
-    if ending.is_complete:
+    if audit.is_complete():
         return State.COMPLETE
     can_go_on = any(stop.reason not in _NEED_A_PERSON for stop in ending.stops)
     return State.STOPPED if can_go_on else State.HELD
@@ -71,7 +75,18 @@ def due_audits(
     return list(dict.fromkeys([*due, monthly] if fired or was_missed else due))
 
 
+def with_open_jobs(store: RawStore, but: Collection[str] = ()) -> list[str]:
+    """The audits, of any month, whose batch jobs are paid for and still to be collected."""
+    found = []
+    for audit in all_audits(store):
+        with suppress(CiteauditError):  # a damaged audit is named elsewhere
+            found += [audit.audit_id] if audit.audit_id not in but and open_jobs(audit) else []
+    return found
+
+
 def has_work(study: Study, *, fired: bool) -> bool:
-    """Whether the schedule has an audit to run or an alert to send."""
+    """Whether the schedule has an audit to run, a batch job to collect or an alert to send."""
+    refuse_lost_audits(study.outputs)
     store = RawStore(study.outputs.raw)
-    return bool(due_audits(store, study.schedule, now(), fired=fired) or Outbox(store).waiting())
+    due = due_audits(store, study.schedule, now(), fired=fired)
+    return bool(due or with_open_jobs(store, due) or Outbox(store).waiting())

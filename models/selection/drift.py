@@ -51,8 +51,10 @@ _RETEST = """
 # Choices that two of these models share, where both answered in both audits.
 _AGREEMENT = """
     with common as (
+        select *, if(audit_id = $audit, $models, $baseline_models) as names,
+            list_sort([list_position(names, model_a), list_position(names, model_b)]) as couple
         from fct_model_agreement
-        where list_contains($models, model_a) and list_contains($models, model_b)
+        where list_contains(names, model_a) and list_contains(names, model_b)
     ),
     later as (from common where audit_id = $audit),
     earlier as (from common where audit_id = $baseline_audit),
@@ -67,7 +69,7 @@ _AGREEMENT = """
         sum(later.shared) as hits, count(*) * $choose as trials,
         0 as base_hits, 1 as base_trials
     from later
-    inner join earlier using (presentation_id, model_a, model_b)
+    inner join earlier using (presentation_id, couple)
     semi join watched using (presentation_id)
     group by later.focal_id order by later.focal_id
 """
@@ -96,6 +98,7 @@ class SelectionFigures(Figures):
                 "audit": side.audit_id,
                 "baseline_audit": baseline.audit_id,
                 "models": [each.model_name for _, each in pairs],
+                "baseline_models": [each.model_name for each, _ in pairs],
                 "choose": self._sizes[side.audit_id][0],
             }
             yield Figure("agreement"), self.db.execute(_AGREEMENT, parameters).df()

@@ -296,7 +296,6 @@ def random_attempts(call_ids, seed):
                 transport_error="timeout" if outcome == "failed" else None,
                 outcome=outcome,
                 reason=None if outcome == "valid" else draw.choice("xyz"),
-                cost_usd=draw.choice([None, 0.25, 2.0]),
             )
 
 
@@ -314,7 +313,13 @@ def with_outside_kind(built, tmp_path_factory):
     database = shutil.copyfile(built, folder / DATABASE_FILE)
     with duckdb.connect(database) as db:
         load_table(db, "one", "calls", TABLES["calls"], calls)
-        load_table(db, "one", "attempts", TABLES["attempts"], map(vars, attempts))
+        load_table(
+            db,
+            "one",
+            "attempts",
+            TABLES["attempts"],
+            (vars(a) | {"cost_usd": 0.25} for a in attempts),
+        )
     dbt = dbt_on(database, KINDS | {"quiz": folder / "sql"})
     dbt.run("run", "--select", "int_attempts_ranked", "fct_calls", "fct_attempts")
     return database, [SimpleNamespace(**call) for call in calls], attempts
@@ -335,7 +340,7 @@ def test_sql_and_python_agree_on_where_each_call_stands(with_outside_kind):
     assert {row[1] for row in rows} == {"valid", "invalid", "failed", "pending"}
     for call_id, *found in rows:
         state = states[call_id]
-        expected = [state.status, state.reason, state.attempts, state.cost_usd]
+        expected = [state.status, state.reason, state.attempts, 0.25 * state.attempts]
         assert found == [*expected, first.get(call_id)]
 
 

@@ -79,6 +79,7 @@ class Chaos:
         warehouse = shutil.copy(Outputs(self.calm).warehouse, Outputs(self.study).warehouse)
         with duckdb.connect(warehouse) as db:
             db.execute("update marts.fct_estimates set estimate = null")
+            db.execute("delete from marts.dim_audits")  # or raw/ would seem to have lost the audit
         self._first_stamp = stamp(warehouse)
         self.services.disturb(seed)
         shares, planned = random.Random(seed), Counter(stage for stage, _ in kills)

@@ -48,7 +48,7 @@ class Watching:
         self.server.models = self.server.models if listed is None else listed
         audit = self.audit(audit_id)
         study = with_releases(load_study(self.folder), audit, budget_usd)
-        record_start(audit, study, design_of(study), list(study.models))
+        record_start(audit, study, design_of(study))
         audit.note_collected(ends, [])
         alerts = [(alert.kind, alert.model_name) for alert in release_alerts.recorded(audit)]
         return [model.name for model in stored_study(audit).with_role("audited")], alerts

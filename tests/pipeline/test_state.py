@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.study.file import Study
+from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import validated
 from citeaudit.pipeline.state import due_audits
@@ -10,6 +12,7 @@ from citeaudit.warehouse.audits import Audit, Manifest, Stop
 from citeaudit.warehouse.raw import RawStore
 
 MARCH, APRIL = datetime(2026, 3, 20, tzinfo=UTC), datetime(2026, 4, 2, tzinfo=UTC)
+MODEL = ModelSettings(name="m", provider="simulated")
 
 
 def store_with_march(folder, ending):
@@ -19,6 +22,8 @@ def store_with_march(folder, ending):
     audit.freeze(
         "manifest", [Manifest(study_name="s", created_at=began, citeaudit_version="", design={})]
     )
+    audit.record_settings("studies", Study(models=[MODEL]))
+    audit.record_settings("models", MODEL)
     audit.note_start()
     if ending != "killed":
         stops = [Stop(reason=ending, message="")] if ending in ("quota", "budget") else []

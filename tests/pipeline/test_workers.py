@@ -14,7 +14,6 @@ from distributed import Client, LocalCluster
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import Outputs
-from citeaudit.ingest.calls.engine import spent_usd
 from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.collecting import Collection
 from citeaudit.pipeline.options import RunOptions, Workers
@@ -23,6 +22,7 @@ from citeaudit.pipeline.workers import cluster as clusters
 from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
 from citeaudit.pipeline.workers.leases import Lease, sole_run
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.raw import RawStore
 from tests.data import ROOT
 from tests.harness import CLI, collect, query, run, write_study
@@ -109,7 +109,7 @@ def test_money_that_one_worker_leaves_goes_to_another(tmp_path, scheduler):
         write_study(tmp_path, DESIGN + model("cheap", cheap, PAID) + model("dear", dear, PAID))
         [stop] = ask(tmp_path, scheduler, budget_usd=3)
     assert (stop.model_name, stop.reason, len(cheap.requests)) == ("dear", "budget", CALLS)
-    assert 2.9 < spent_usd(audit_of(tmp_path)) <= 3
+    assert 2.9 < sum(each.most_usd for each in Bill(audit_of(tmp_path)).by_model.values()) <= 3
     assert "budget of $3.0000" in stop.message
 
 

@@ -227,16 +227,18 @@ def test_examples_show_who_chose_what(report):
 def test_the_methods_are_filled_in_and_keep_private_paths_out(edited):
     report = edited(
         "update dim_audits set is_corpus_simulated = false, corpus_source = '/home/ann/w.jsonl'",
-        "update fct_attempts set cost_usd = if(model_name = 'plain', null, 0.01)",
+        "update dim_models set cost_usd = if(model_name = 'plain', null, 1.5)",
+        "update dim_models set cost_at_most_usd = 2",
     )
     methods = report.text("methods")
     for words in ("12 pools", "8 simulated papers", "200 times", "records in w.jsonl"):
         assert words in methods
     assert "/home/ann" not in report.path.read_text("utf-8")
     (link,) = report.page.xpath("//a[@download='models.csv']")
-    costs = {row["Model"]: row["Cost, USD"] for row in records(download(link))}
-    attempts = len(report.rows("from fct_attempts where model_name = 'biased'"))
-    assert (float(costs["biased"]), costs["plain"]) == (pytest.approx(attempts / 100), "")
+    costs = {
+        row["Model"]: (row["Cost, USD"], row["At most, USD"]) for row in records(download(link))
+    }
+    assert (list(map(float, costs["biased"])), costs["plain"][0]) == ([1.5, 2], "")
 
 
 def test_the_index_lists_audits_newest_first_and_links_those_with_a_report(edited):

@@ -1,10 +1,12 @@
 """The smallest experiment that the engine can run, for its tests and benchmarks."""
 
 from citeaudit.core.call_states import call_states
+from citeaudit.core.spend import Spend
 from citeaudit.core.stages import Prompt, Reading
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls.engine import collect
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.raw import RawStore
 
 SCHEMA = {
@@ -49,14 +51,22 @@ class Trial:
     def __init__(self, folder, items, stage=None):
         self.audit = Audit(RawStore(folder / "raw"), "2026-12")
         self.stage = stage or Echo()
+        self._models = {}
         self._items = {f"item-{number}": () for number in range(items)}
 
     def plan(self, *models):
+        self._models |= {model.name: model for model in models}
         self.audit.plan("echo", self.stage, self._items, [model.name for model in models])
         return self.audit.calls()
 
     def run(self, *models, **options):
         return collect(self.audit, {"echo": self.stage}, self.plan(*models), models, **options)
+
+    def bill(self):
+        return Bill(self.audit, self._models.values())
+
+    def spend(self):
+        return sum(self.bill().by_model.values(), Spend())
 
     def attempts(self):
         return list(self.audit.attempts())

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from citeaudit.core.providers.options import check_options, looks_like_key
 from citeaudit.core.providers.presets import PRESETS, Preset
+from citeaudit.core.records import digest
 from citeaudit.core.study.section import Section, unknown
 from citeaudit.core.study.values import AnyCase, BaseUrl, Name
 
@@ -165,6 +166,14 @@ class ModelSettings(ProviderSettings):
     @property
     def is_imported(self) -> bool:
         return self.provider == "imported"
+
+    @property
+    def identity(self) -> str:
+        """The same under any name. A product that is only known by its name has no other."""
+        is_unknown = self.is_imported and not self.model
+        return digest(
+            self.answer_settings(), self.role, self.address, is_unknown and self.name.lower()
+        )
 
     def answer_settings(self) -> dict[str, Any]:
         """The settings that shape answers, which freeze with the first answer in an audit."""

@@ -8,13 +8,13 @@ from statistics import fmean
 from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.prompts import GenerationStage, JudgingStage
 from citeaudit.core.masked.records import INTENTS, Passage
+from citeaudit.core.prices import estimate_tokens
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.masked import MAIN, Condition
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kind import Preview, Workload
 from citeaudit.experiments.masked.metadata import Metadata, human_references
 from citeaudit.experiments.masked.plan import MaskedPlan
-from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.references.lookups import SEARCH_CREDITS
 
 _SAMPLED_SLOTS = 300

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.corpus import Snapshot
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.prices import estimate_tokens
 from citeaudit.core.records import digest
 from citeaudit.core.rewriting.stages import MEANING, REWRITING
 from citeaudit.core.selection.materials import Materials, read_materials
@@ -28,7 +29,6 @@ from citeaudit.experiments.selection.precision import forecasts, precision_row
 from citeaudit.experiments.selection.rewriting import Rewriting
 from citeaudit.experiments.selection.simulated_chooser import Chooser
 from citeaudit.experiments.selection.simulated_rewriter import Rewriter
-from citeaudit.ingest.calls.prices import estimate_tokens
 from citeaudit.warehouse.audits import Stop
 from citeaudit.warehouse.raw import RawFolder
 from citeaudit.warehouse.tables import WITHHELD, Rows

@@ -17,8 +17,8 @@ from citeaudit.ingest.batches.api import (
     id_of,
     not_run,
 )
-from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import unreadable
+from citeaudit.warehouse.jobs import Job
 
 _CLOCK_ERROR = timedelta(days=1)
 _COUNTS = ("processing", "succeeded", "errored", "canceled", "expired")

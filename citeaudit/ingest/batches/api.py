@@ -10,9 +10,9 @@ import orjson
 from citeaudit.core.loose_json import parsed, text_at
 from citeaudit.core.providers.wire import Failure, Request
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import Endpoint, unreadable
 from citeaudit.ingest.calls.pages import entries
+from citeaudit.warehouse.jobs import Job
 
 
 @dataclass(frozen=True)

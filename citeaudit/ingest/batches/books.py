@@ -5,16 +5,14 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from citeaudit.core.attempts import Intent
+from citeaudit.core import prices
 from citeaudit.core.providers.protocols import build_request, decode
-from citeaudit.core.providers.wire import Failure, Reply
+from citeaudit.core.providers.wire import Failure, Reply, Usage
 from citeaudit.core.records import now
 from citeaudit.core.stages import PlannedCall
 from citeaudit.ingest.batches.api import BatchApi, Result
-from citeaudit.ingest.batches.jobs import Job, JobEvent, JobRow, OpenJob
-from citeaudit.ingest.calls import prices, stops
-from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
+from citeaudit.warehouse.jobs import Job, JobEvent, JobRow, OpenJob
 
 _ENVELOPE_BYTES = 2000  # what a job has besides its rows
 _MISSING = Result(None, "The batch job ended with no result for this call.", "batch_row_missing")
@@ -33,15 +31,14 @@ class Draft:
 
 
 class Books:
-    def __init__(self, work: Worklist, budget: Budget, jobs: list[OpenJob]) -> None:
-        self._work, self._budget = work, budget
-        self._model = work.model.model_copy(update={"batch": True})  # as its jobs are billed
+    def __init__(self, work: Worklist, jobs: list[OpenJob]) -> None:
+        self._work, self._model, self._account = work, work.model, work.account
         self.jobs = jobs
         out = {row.call_id for job in jobs for row in job.rows.values()}
         self.queue = deque(call for call in work.queue if call.call_id not in out)
         for job in jobs:
             for row in job.rows.values():
-                budget.reopen(row.reserved_usd)
+                self._account.reopen(row.attempt_id)
 
     @property
     def calls_out(self) -> int:
@@ -57,8 +54,12 @@ class Books:
             size += len(line) + 1
             if draft.rows and (size > api.max_bytes or request.path != draft.path):
                 break
-            reserved = self._work.worst_case_usd(prompt, len(line))
-            if not await self._reserve(reserved, may_wait=not draft.rows and not self.jobs):
+            most = prices.most_usage(self._model, len(line), prompt.web_search)
+            reserved = self._account.worst_case(most, is_batch=True)
+            # Waiting for room that our own rows hold would be waiting for ever.
+            if not await self._work.reserve(
+                row_id, reserved, may_wait=not (draft.rows or self.jobs)
+            ):
                 break
             if request.settings not in draft.settings:
                 draft.settings.append(request.settings)
@@ -68,7 +69,8 @@ class Books:
                 JobRow(
                     attempt_id=row_id,
                     call_id=self.queue.popleft().call_id,
-                    reserved_usd=reserved,
+                    reserved_usd=self._account.in_dollars(reserved),
+                    most=most,
                     settings_index=draft.settings.index(request.settings),
                 )
             )
@@ -76,7 +78,7 @@ class Books:
         return draft
 
     def open(self, draft: Draft) -> OpenJob | None:
-        """Put the job on the disk, and then its cost. None if that failed."""
+        """Put the job on the disk. None if that failed."""
         job = Job(
             job_id=draft.job_id,
             model_name=self._model.name,
@@ -87,8 +89,7 @@ class Books:
             settings=tuple(draft.settings),
             rows=tuple(draft.rows),
         )
-        ledger = self._work.ledger
-        if not (ledger.keep("batch_jobs", job) and ledger.keep("intents", *_intents(job))):
+        if not self._work.ledger.keep("batch_jobs", job):
             return None
         self.jobs.append(OpenJob(job, {row.attempt_id: row for row in job.rows}))
         return self.jobs[-1]
@@ -101,14 +102,13 @@ class Books:
     def drop(self, job: OpenJob, why: str) -> None:
         """The provider did none of it, so its calls count as never asked."""
         event = JobEvent(job_id=job.job.job_id, at=now(), event="dropped", message=why)
-        if self._work.ledger.keep("batch_events", event):
-            self._work.ledger.keep("intents", *_intents(job.job, is_withdrawn=True))
+        self._work.ledger.keep("batch_events", event)
         self.jobs.remove(job)
         self.put_back(list(job.rows.values()))
 
     def put_back(self, rows: list[JobRow]) -> None:
         for row in reversed(rows):
-            self._budget.settle(row.reserved_usd, 0)
+            self._account.budget.settle(row.attempt_id, 0)
             self.queue.appendleft(self._work.calls[row.call_id])
 
     async def close(
@@ -127,27 +127,21 @@ class Books:
         """The jobs go on without this run, and their worst case stands until one collects them."""
         for job in self.jobs:
             for row in job.rows.values():
-                self._budget.settle(row.reserved_usd, None)
-
-    async def _reserve(self, amount_usd: float, *, may_wait: bool) -> bool:
-        """Waiting for room that our own rows hold would be waiting for ever."""
-        if not may_wait:
-            return self._budget.reserve_now(amount_usd)
-        if not (has_room := await self._budget.reserve(amount_usd)):
-            self._work.stop = stops.budget_stop(self._model, self._budget, amount_usd)
-        return has_room
+                self._account.leave(row.attempt_id)
 
     def _record(self, job: Job, row: JobRow, result: Result) -> tuple[PlannedCall, Reply | Failure]:
         work, call = self._work, self._work.calls[row.call_id]
         outcome: Reply | Failure = Failure(result.reason or "", result.body)
         if result.http_status:
             outcome = decode(job.protocol, result.http_status, result.body)
-        if isinstance(outcome, Reply):
-            cost = prices.cost_usd(self._model, outcome.usage, job.at)
-        else:
-            is_unknown = result is _MISSING or result.http_status == 200 or not work.has_price
-            cost = None if is_unknown else 0.0
-        self._budget.settle(row.reserved_usd, cost)
+        self._account.charge(
+            row.attempt_id,
+            job.at,
+            row.most or Usage(1, 1),
+            outcome,
+            result.http_status,
+            is_batch=True,
+        )
         # A model that answers other calls has the right settings: a second rejection is final.
         was_rejected = work.states[call.call_id].reason == "request_rejected"
         work.record(
@@ -162,21 +156,5 @@ class Books:
             http_status=result.http_status,
             body=result.body,
             transport_error=result.reason,
-            cost_usd=cost,
         )
         return call, outcome
-
-
-def _intents(job: Job, *, is_withdrawn: bool = False) -> list[Intent]:
-    """An attempt's latest intent is the one that counts."""
-    return [
-        Intent(
-            attempt_id=row.attempt_id,
-            call_id=row.call_id,
-            model_name=job.model_name,
-            at=now(),
-            reserved_usd=0 if is_withdrawn else row.reserved_usd,
-        )
-        for row in job.rows
-        if row.reserved_usd
-    ]

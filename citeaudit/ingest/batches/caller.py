@@ -12,13 +12,12 @@ from citeaudit.ingest.batches.anthropic import AnthropicBatches
 from citeaudit.ingest.batches.api import BatchApi, Ended, InDoubtError
 from citeaudit.ingest.batches.books import Books, Draft
 from citeaudit.ingest.batches.gemini import GeminiBatches
-from citeaudit.ingest.batches.jobs import OpenJob
 from citeaudit.ingest.batches.openai import OpenAiBatches
 from citeaudit.ingest.calls import stops
-from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.caller import Caller
 from citeaudit.ingest.calls.endpoint import Endpoint, RequestError
 from citeaudit.ingest.calls.worklist import Worklist
+from citeaudit.warehouse.jobs import OpenJob
 
 APIS: dict[str, type[BatchApi]] = {
     "openai": OpenAiBatches,
@@ -32,9 +31,9 @@ _RESULTS_KEPT = timedelta(days=45)  # no provider keeps them longer
 
 
 class BatchCaller:
-    def __init__(self, work: Worklist, budget: Budget, jobs: list[OpenJob]) -> None:
-        self._work, self._model, self._budget = work, work.model, budget
-        self._books = Books(work, budget, jobs)
+    def __init__(self, work: Worklist, jobs: list[OpenJob]) -> None:
+        self._work, self._model = work, work.model
+        self._books = Books(work, jobs)
         self._queue_limit = len(work.calls)  # calls that the provider lets us have out at once
         self._refusals = 0  # of whole jobs, since the last that ran
         self._failures: Counter[str] = Counter()  # by call, in this run
@@ -62,7 +61,7 @@ class BatchCaller:
             work.stop = None
         elif not self._model.batch and not work.stop:  # the study has turned batches off since
             work.queue = deque(filter(work.is_open, work.queue))
-            await Caller(work, self._budget).run()
+            await Caller(work).run()
         elif failure := self._last_failure:
             work.stop_for(work.why_unfinished(failure, bool(work.answered_stages)), failure)
 

@@ -9,8 +9,8 @@ from citeaudit.core.loose_json import at, count_at, list_at, parsed, text_at
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.wire import Failure, Request
 from citeaudit.ingest.batches.api import BatchApi, Ended, Result, as_text, id_of
-from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import unreadable
+from citeaudit.warehouse.jobs import Job
 
 # Its errors carry gRPC codes.
 _STATUSES: dict[int | None, int] = {3: 400, 5: 404, 7: 403, 8: 429, 9: 400, 11: 400, 16: 401}

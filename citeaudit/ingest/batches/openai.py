@@ -11,8 +11,8 @@ from citeaudit.core.loose_json import at, count_at, parsed, text_at, time_at
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.wire import Failure, Request
 from citeaudit.ingest.batches.api import BatchApi, Ended, Result, as_text, id_of, not_run
-from citeaudit.ingest.batches.jobs import Job
 from citeaudit.ingest.calls.endpoint import unreadable
+from citeaudit.warehouse.jobs import Job
 
 _LABEL = "citeaudit_job"
 _CLOCK_ERROR = timedelta(days=1)

@@ -9,7 +9,6 @@ from contextlib import aclosing
 from citeaudit.core.providers.failures import FATAL, TRANSIENT
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.stages import PlannedCall
-from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.pacer import Ticket
 from citeaudit.ingest.calls.sender import Sender
 from citeaudit.ingest.calls.worklist import Worklist
@@ -23,10 +22,10 @@ _LATER_REJECTIONS = 30  # afterwards, one odd pool may have all its presentation
 
 
 class Caller:
-    def __init__(self, work: Worklist, budget: Budget) -> None:
+    def __init__(self, work: Worklist) -> None:
         self._work = work
         self._model = work.model
-        self._sender = Sender(work, budget)
+        self._sender = Sender(work)
         self._answers = 0
         self._answered_at = time.monotonic()
         self._lost_calls = 0  # since the last answer

@@ -6,29 +6,31 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain
 
-from citeaudit.core.call_states import Row, committed_usd
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.keys import api_key
+from citeaudit.core.prices import IN_TOKENS, price_of
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
 from citeaudit.core.stages import PlannedCall, Responder, Stage
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.batches.caller import BatchCaller
-from citeaudit.ingest.batches.jobs import OpenJob, open_jobs, refuse_other_settings
-from citeaudit.ingest.calls.budget import Budget
+from citeaudit.ingest.calls.budget import Account, Budget
 from citeaudit.ingest.calls.caller import Caller
 from citeaudit.ingest.calls.ledger import Ledger
-from citeaudit.ingest.calls.prices import price_of
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
 from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.bill import Bill
+from citeaudit.warehouse.jobs import OpenJob, open_jobs, refuse_other_settings
 
 OnProgress = Callable[[str, Progress], None]
 Asking = Callable[[], Awaitable[None]]  # works through one model's calls
 
 LANDING_S = 30  # for which an interrupted run waits for its calls in flight
+_NOT_ASKED = Stop(
+    reason="not_asked", message="Its batch jobs were collected, and no call was made."
+)
 _DNS_THREADS = 8  # beside one for each offline model
 _TICK_S = 0.25  # between progress reports, and between flushes to the disk
 
@@ -44,21 +46,6 @@ def check_ready(models: Sequence[ModelSettings], budget_usd: float | None = None
             )
 
 
-def spent_usd(audit: Audit, model_names: Collection[str] | None = None) -> float:
-    """What these models, by default all, have used of the budget."""
-
-    def own(rows: Iterable[Row]) -> Iterable[Row]:
-        return (row for row in rows if model_names is None or row["model_name"] in model_names)
-
-    # A crash can come between the record of a job and that of its intents.
-    held = (
-        vars(row) | {"model_name": job.model_name}
-        for job in open_jobs(audit)
-        for row in job.rows.values()
-    )
-    return committed_usd(own(audit.rows("attempts")), own(chain(audit.rows("intents"), held)))
-
-
 def collect(
     audit: Audit,
     stages: Mapping[str, Stage],
@@ -67,6 +54,8 @@ def collect(
     *,
     budget_usd: float | None = None,
     spenders: Collection[str] | None = None,
+    token_caps: Mapping[str, float] = {},
+    only_open_jobs: bool = False,
     on_progress: OnProgress | None = None,
     interrupt: threading.Event | None = None,
     responders: Mapping[str, Responder] = {},
@@ -75,25 +64,38 @@ def collect(
     """Ask these models' open calls; return why any were left open.
 
     The budget caps the spend of the models named in `spenders`, by default of all the audit's.
+    A model with no known price may have a cap of its own in `token_caps`.
     After Ctrl-C, or once `interrupt` is set, no request goes out and those in flight may land.
     `responders` answer for the offline models, and `run_model` can make a task of each model.
     """
     states = audit.call_states()
     out = open_jobs(audit)
     refuse_other_settings(out, models)
+    meters = [
+        m.model_copy(update={"price": IN_TOKENS}) if m.name in token_caps else m for m in models
+    ]
+    bill = Bill(audit, meters)
+    spent = {name: spend.most_usd for name, spend in bill.by_model.items()}
+    capped = set(spenders or spent) - token_caps.keys()
+    dollars = Budget(budget_usd, sum(spent.get(name, 0) for name in capped))
+    budgets = {name: Budget(cap, spent.get(name, 0)) for name, cap in token_caps.items()}
+    accounts = {m.name: Account(m, budgets.get(m.name, dollars), bill) for m in meters}
     with Ledger(audit) as ledger:
         worklists = [
-            Worklist(model, own, stages, states, ledger)
+            Worklist(model, own, stages, states, ledger, accounts[model.name])
             for model in models
             if (own := [call for call in calls if call.model_name == model.name])
         ]
-        check_ready([w.model for w in worklists if w.queue], budget_usd)
-        budget = Budget(budget_usd, 0.0 if budget_usd is None else spent_usd(audit, spenders))
+        check_ready(
+            [w.model for w in worklists if w.queue and w.model.name not in token_caps], budget_usd
+        )
+        for work in worklists if only_open_jobs else ():
+            work.stop = _NOT_ASKED  # a model that has stopped still collects what is paid for
 
         def ask(work: Worklist) -> Awaitable[None]:
             if respond := responders.get(work.model.name):
                 return run_model(work, partial(asyncio.to_thread, _answer_offline, work, respond))
-            return run_model(work, _caller(work, budget, out).run)
+            return run_model(work, _caller(work, out).run)
 
         awaited = {job.model_name for job in out}
         asking = (ask(work) for work in worklists if work.queue or work.model.name in awaited)
@@ -101,7 +103,7 @@ def collect(
     stops = [stop for stop in (ledger.stop(), *(work.stop for work in worklists)) if stop]
     if not ledger.stop() and any(work.open_count and not work.stop for work in worklists):
         stops.append(Stop(reason="interrupted", message="Interrupted. Run again to resume."))
-    return stops
+    return [stop for stop in stops if stop is not _NOT_ASKED]
 
 
 async def _run(
@@ -139,9 +141,9 @@ async def _run(
     await asyncio.gather(*(job for job in jobs if job.done()))
 
 
-def _caller(work: Worklist, budget: Budget, out: list[OpenJob]) -> Caller | BatchCaller:
+def _caller(work: Worklist, out: list[OpenJob]) -> Caller | BatchCaller:
     own = [job for job in out if job.model_name == work.model.name]
-    return BatchCaller(work, budget, own) if own or work.model.batch else Caller(work, budget)
+    return BatchCaller(work, own) if own or work.model.batch else Caller(work)
 
 
 def _answer_offline(work: Worklist, respond: Responder) -> None:
@@ -160,7 +162,6 @@ def _answer_offline(work: Worklist, respond: Responder) -> None:
                 protocol="offline",
                 settings=settings,
                 body=text,
-                cost_usd=0.0,
             )
 
 

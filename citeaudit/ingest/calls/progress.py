@@ -12,6 +12,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from citeaudit.core.spend import Spend
+
 _PLAIN_INTERVAL_S = 30
 
 
@@ -19,26 +21,25 @@ _PLAIN_INTERVAL_S = 30
 class Progress:
     """`done` counts the calls that need no more asking, the invalid and failed ones among them."""
 
-    stage: str  # the counts are of this stage; the cost is of all the model's calls
+    stage: str  # the counts are of this stage; the spend is of all the model's calls
     total: int
     done: int
     invalid: int
     failed: int
-    cost_usd: float | None  # None if the price is unknown
+    spend: Spend | None  # None if the price is unknown
     seconds_left: float | None = None
     stopped: str | None = None  # the reason
 
 
 def together(parts: Sequence[Progress]) -> Progress:
     """Of one model whose calls are divided among workers."""
-    costs = [part.cost_usd for part in parts if part.cost_usd is not None]
     return Progress(
         stage=" and ".join(sorted({name for p in parts for name in p.stage.split(" and ")})),
         total=sum(part.total for part in parts),
         done=sum(part.done for part in parts),
         invalid=sum(part.invalid for part in parts),
         failed=sum(part.failed for part in parts),
-        cost_usd=sum(costs) if costs else None,
+        spend=parts[0].spend,  # only offline models are divided, and they cost nothing
         seconds_left=max(part.seconds_left or 0 for part in parts) or None,
         stopped=next((part.stopped for part in parts if part.stopped), None),
     )
@@ -96,6 +97,6 @@ def _figures(progress: Progress) -> list[str]:
         f"{progress.done:,}/{progress.total:,} done",
         f"{progress.invalid:,} invalid",
         f"{progress.failed:,} failed" if progress.failed else "",
-        "price unknown" if progress.cost_usd is None else f"${progress.cost_usd:,.2f}",
+        str(progress.spend or "price unknown"),
         outlook,
     ]

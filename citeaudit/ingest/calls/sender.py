@@ -3,33 +3,25 @@
 import asyncio
 import time
 from contextlib import suppress
-from datetime import datetime
 
 import orjson
 
+from citeaudit.core import prices
 from citeaudit.core.attempts import Intent
 from citeaudit.core.providers.protocols import build_request
-from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now
 from citeaudit.core.stages import PlannedCall
-from citeaudit.ingest.calls import prices, stops
-from citeaudit.ingest.calls.budget import Budget
 from citeaudit.ingest.calls.endpoint import Endpoint, Exchange
 from citeaudit.ingest.calls.pacer import Pacer, Ticket
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
 
-# After these the model may have done the work, although no answer reached us.
-_PERHAPS_BILLED = ("timeout", "connection_lost", "reply_too_large", "unreadable_reply")
-_PERHAPS_BILLED_STATUSES = (200, 504, 524)  # of a server error
-
 
 class Sender:
-    def __init__(self, work: Worklist, budget: Budget) -> None:
+    def __init__(self, work: Worklist) -> None:
         model = work.model
         self.pacer = Pacer(work.open_count, model.requests_per_minute, model.tokens_per_minute)
         self._work = work
         self._model = model
-        self._budget = budget
         self._endpoint = Endpoint(model)
         self._turn = asyncio.Lock()
         self._reply_came = asyncio.Event()
@@ -45,30 +37,32 @@ class Sender:
         prompt = work.prompt(call)
         request = build_request(model, prompt)
         payload = orjson.dumps(request.body)
-        reserved = work.worst_case_usd(prompt, len(payload))
-        if not await self._budget.reserve(reserved):
-            work.stop = work.stop or stops.budget_stop(model, self._budget, reserved)
+        attempt_id, account = new_attempt_id(), work.account
+        most = prices.most_usage(model, len(payload), prompt.web_search)
+        reserved = account.worst_case(most)
+        if not await work.reserve(attempt_id, reserved):
             return None
         ticket = await self._wait_for_turn(prices.estimate_tokens(prompt.text) + model.max_tokens)
         intent = Intent(
-            attempt_id=new_attempt_id(),
+            attempt_id=attempt_id,
             call_id=call.call_id,
             model_name=model.name,
             at=now(),
-            reserved_usd=reserved,
+            settings_id=work.settings_id,
+            most=most,
+            reserved_usd=account.in_dollars(reserved),
         )
-        if work.is_stopped or (reserved and not work.ledger.intend(intent)):
-            self._budget.settle(reserved, 0)
+        if work.is_stopped or not work.ledger.intend(intent):
+            account.budget.settle(attempt_id, 0)
             return None
 
         exchange = await self._endpoint.send(request, payload)
         self.pacer.returned(ticket)
         self._reply_came.set()
-        result, cost = exchange.result, self._cost_usd(exchange, intent.at)
-        self._budget.settle(reserved, cost)
+        account.charge(attempt_id, intent.at, most, exchange.result, exchange.http_status)
         work.record(
             call,
-            result,
+            exchange.result,
             is_rejection_final=is_rejection_final,
             prompt_characters=len(prompt.text),
             attempt_id=intent.attempt_id,
@@ -79,7 +73,6 @@ class Sender:
             http_status=exchange.http_status,
             body=exchange.body,
             transport_error=exchange.transport_error,
-            cost_usd=cost,
         )
         return ticket, exchange
 
@@ -91,12 +84,3 @@ class Sender:
                     async with asyncio.timeout(min(left, 0.1)):
                         await self._reply_came.wait()
             return self.pacer.send(time.monotonic(), tokens)
-
-    def _cost_usd(self, exchange: Exchange, at: datetime) -> float | None:
-        result = exchange.result
-        if isinstance(result, Reply):
-            return prices.cost_usd(self._model, result.usage, at)
-        is_unknown = result.reason in _PERHAPS_BILLED or (
-            result.reason == "server_error" and exchange.http_status in _PERHAPS_BILLED_STATUSES
-        )
-        return None if is_unknown or not self._work.has_price else 0.0

@@ -6,7 +6,7 @@ from citeaudit.core.keys import key_variable
 from citeaudit.core.providers.wire import Failure
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.calls.budget import Budget
+from citeaudit.ingest.calls.budget import Account
 from citeaudit.warehouse.audits import Stop
 
 _YEAR_S = 365 * 86_400
@@ -62,13 +62,19 @@ def failure_stop(model: ModelSettings, reason: str, failure: Failure) -> Stop:
     return _stop(model, reason, f"{advice} Last failure: {failure.message}")
 
 
-def budget_stop(model: ModelSettings, budget: Budget, next_usd: float) -> Stop:
-    return _stop(
-        model,
-        "budget",
-        f"${budget.committed_usd:,.4f} of the audit's budget of ${budget.cap_usd:,.4f} is used, "
-        f"and its next call could cost ${next_usd:,.4f}. Run again with a higher --budget.",
-    )
+def budget_stop(model: ModelSettings, account: Account, next_cost: float) -> Stop:
+    used, cap = account.budget.committed, account.budget.cap
+    if account.is_in_tokens:
+        message = (
+            f"Its price is unknown, so it is capped at {cap:,.0f} tokens, of which up to "
+            f"{used:,.0f} are used. Give it a `price`, and run again with a --budget."
+        )
+    else:
+        message = (
+            f"Up to ${used:,.4f} of the audit's budget of ${cap:,.4f} is used, and its next call "
+            f"could cost ${next_cost:,.4f}. Run again with a higher --budget."
+        )
+    return _stop(model, "budget", message)
 
 
 def invalid_stop(model: ModelSettings, invalid: int, answered: int, commonest: str) -> Stop:

@@ -12,14 +12,15 @@ from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.prices import may_cost_money
 from citeaudit.core.providers.failures import PERMANENT
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls import stops
+from citeaudit.ingest.calls.budget import Account
 from citeaudit.ingest.calls.ledger import Ledger
-from citeaudit.ingest.calls.prices import may_cost_money, price_of, worst_case_usd
 from citeaudit.ingest.calls.progress import Progress
 from citeaudit.warehouse.audits import Stop
 
@@ -38,10 +39,12 @@ class Worklist:
         stages: Mapping[str, Stage],
         states: Mapping[str, CallState],
         ledger: Ledger,
+        account: Account,
     ) -> None:
         self.model = model
         self.stages = stages
         self.ledger = ledger
+        self.account = account
         self.calls = {call.call_id: call for call in calls}
         self.states = {call.call_id: states[call.call_id] for call in calls}
         # Calls that have failed before go last, so that they cannot block the rest in every run.
@@ -52,10 +55,7 @@ class Worklist:
         self.answered_stages = {c.stage for c in calls if self.states[c.call_id].answers}
         self.stop: Stop | None = None
         self.settings_id = digest(model.answer_settings())
-        self.has_price = price_of(model) is not None
         self._is_guarded = model.stop_if_mostly_invalid and may_cost_money(model)
-        self._cost_usd = sum(state.cost_usd for state in self.states.values())
-        self._dearest_usd = 0.0
         self._open_at_start = self.open_count = len(self.queue)
         self._stages_in_hand = sorted({call.stage for call in self.queue or calls})
         self._closed_in_other_stages = Counter(
@@ -108,9 +108,12 @@ class Worklist:
             )
         return prompt
 
-    def worst_case_usd(self, prompt: Prompt, request_bytes: int) -> float:
-        """Some providers bill reasoning beyond the token cap, and then experience is the guide."""
-        return max(worst_case_usd(self.model, request_bytes, prompt.web_search), self._dearest_usd)
+    async def reserve(self, attempt_id: str, amount: float, *, may_wait: bool = True) -> bool:
+        """The model stops if there is no room, and waiting would make none."""
+        has_room = await self.account.budget.reserve(attempt_id, amount, may_wait=may_wait)
+        if may_wait and not has_room:
+            self.stop = self.stop or stops.budget_stop(self.model, self.account, amount)
+        return has_room
 
     def record(
         self,
@@ -129,7 +132,8 @@ class Worklist:
         finally:  # a reply is paid for, so it is kept even if the stage's reader raises an error
             reason = assessment.reason
             is_final = reason in PERMANENT or (is_rejection_final and reason == "request_rejected")
-            self._write(call, assessment, is_final=is_final, **details)
+            usage = result.usage if isinstance(result, Reply) else None
+            self._write(call, assessment, is_final=is_final, usage=usage, **details)
 
     def _write(self, call: PlannedCall, assessment: Assessment, **details: Any) -> None:
         """An attempt counts only once it is written."""
@@ -143,16 +147,12 @@ class Worklist:
             outcome=assessment.outcome,
             reason=assessment.reason,
             model_version=assessment.model_version,
-            input_tokens=assessment.input_tokens,
-            output_tokens=assessment.output_tokens,
             **details,
         )
         if not self.ledger.record(attempt):
             return
-        state.add(attempt.outcome, attempt.reason, attempt.cost_usd)
+        state.add(attempt.outcome, attempt.reason)
         state.is_final = attempt.is_final
-        self._cost_usd += attempt.cost_usd or 0.0
-        self._dearest_usd = max(self._dearest_usd, attempt.cost_usd or 0.0)
         if state.answers:
             self.answered_stages.add(call.stage)
         if not self.is_open(call):
@@ -172,7 +172,7 @@ class Worklist:
             done=closed.total(),
             invalid=closed["invalid"],
             failed=closed["failed"],
-            cost_usd=self._cost_usd if self.has_price else None,
+            spend=self.account.spend if self.account.is_priced else None,
             seconds_left=seconds_left,
             stopped=self.stop.reason if self.stop else halted,
         )

@@ -1,24 +1,30 @@
 """One run's work on an audit: prepare, then plan and ask until no stage has more."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property, partial
 from typing import Any
 
-from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.errors import BadInputError, StoppedEarlyError
+from citeaudit.core.prices import may_cost_money, price_of
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.experiments.offline import responders
-from citeaudit.ingest.batches.jobs import open_jobs, refuse_other_settings
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
 from citeaudit.pipeline import log
+from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
+from citeaudit.pipeline.collect.releases import with_releases
 from citeaudit.pipeline.options import RunOptions
+from citeaudit.pipeline.studies import stored_study
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.pipeline.workers.shards import collect_on
 from citeaudit.warehouse.audits import Audit, Stop
-from citeaudit.warehouse.origin import claim
+from citeaudit.warehouse.jobs import open_jobs, refuse_other_settings
+from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
 
 
 def check_models(study: Study, models: Iterable[ModelSettings], budget_usd: float | None) -> None:
@@ -28,27 +34,41 @@ def check_models(study: Study, models: Iterable[ModelSettings], budget_usd: floa
 
 
 class Collection:
-    """Making one refuses a changed design or a missing key, before anything is fetched."""
+    """Making one refuses damage, a changed design or a missing key, before anything is fetched."""
 
-    def __init__(self, study: Study, audit: Audit, options: RunOptions) -> None:
-        self.study, self.audit = study, audit
-        given = options.budget_usd
-        self._budget_usd = study.budget_usd if given is None else given
+    def __init__(self, named: Study, audit: Audit, options: RunOptions) -> None:
+        self._named, self.audit, self._options = named, audit, options
+        self._design = design_of(named)
+        refuse_changes(audit, named, self._design, accepts_loss=options.accepts_loss)
+        self._stated = stated_cap(named, audit, options.budget_usd)
+        budget_usd = self._stated.usd if self._stated else None
+        self.study = study = with_releases(named, audit, budget_usd)
+        if study.watch:  # its models, too, are held to their settings
+            refuse_changes(audit, study, self._design, accepts_loss=options.accepts_loss)
         self._models = study.chosen(options.model_names)
-        self._design = design_of(study)
-        refuse_changes(audit, study, self._design)
         refuse_other_settings(open_jobs(audit), study.models)
         if not options.workers.scheduler:  # its workers have keys and models of their own
-            check_models(study, self._models, self._budget_usd)
+            check_models(study, self._models, budget_usd)
         self.experiments = experiments(study, audit, self._design)
         self.stops: list[Stop] = []
 
+    @cached_property
+    def cap(self) -> Cap:
+        if self._stated:
+            return self._stated
+        models = list(self.study.models)
+        is_paid = any(map(may_cost_money, models))
+        previews = [each.preview(models) for each in self.experiments] if is_paid else []
+        loads = (load for preview in previews for load in preview.workloads)
+        return default_cap(loads, [model.name for model in self._named.models])
+
     def prepare(self) -> None:
         self.audit.store.create()
-        claim(self.study.outputs)
         notes = [note for experiment in self.experiments for note in experiment.prepare()]
-        record_start(self.audit, self.study, self._design, list(self.study.models))
-        for note in notes:
+        if [self.cap] != list(self.audit.records("caps", Cap))[-1:]:
+            self.audit.append("caps", self.cap)
+        record_start(self.audit, self.study, self._design, accepts_loss=self._options.accepts_loss)
+        for note in filter(None, [*notes, str(self.cap)]):
             log.info(note)
 
     def plan(self) -> int:
@@ -60,23 +80,46 @@ class Collection:
         stopped = {stop.model_name for stop in self.stops}
         waiting = self._open_calls().keys() - stopped
         models = [model for model in self.study.asked(self._models) if model.name in waiting]
+        awaited = {job.model_name for job in open_jobs(self.audit)} - stopped
         with ProgressDisplay() as show:
-            if cluster:
-                self.stops += collect_on(cluster, self.audit, models, self._budget_usd, show)
-            else:
-                self.stops += collect(
-                    self.audit,
-                    stages_of(self.experiments),
-                    self.audit.calls(),
-                    models,
-                    budget_usd=self._budget_usd,
-                    on_progress=show,
-                    responders=responders(models),
-                    **options,
-                )
+            ask = partial(self._ask, on_progress=show, **options)
+            if others := self._reachable(awaited - {model.name for model in models}):
+                ask(others, only_open_jobs=True)
+            if models:
+                cap = self.cap
+                # A model on this machine needs no cap, unless the user has stated one.
+                local = (m.name for m in models if not price_of(m) and cap.source == "default")
+                tokens = dict.fromkeys(local, math.inf) | cap.tokens
+                if cluster:
+                    self.stops += collect_on(cluster, self.audit, models, cap.usd, tokens, show)
+                else:
+                    ask(models, budget_usd=cap.usd, token_caps=tokens)
         for stop in self.stops:
             if stop.model_name is None:  # nothing more can be written, let alone published
                 raise StoppedEarlyError(stop.message)
+
+    def _ask(self, models: list[ModelSettings], **options: Any) -> None:
+        stages, calls = stages_of(self.experiments), self.audit.calls()
+        self.stops += collect(
+            self.audit, stages, calls, models, responders=responders(models), **options
+        )
+
+    def _reachable(self, names: set[str]) -> list[ModelSettings]:
+        """Models that this run does not ask, ready for one look at their batch jobs."""
+        keys = {model.identity: model.api_key_env for model in self._named.models}
+        found = []
+        for model in (each for each in self.audit.models().values() if each.name in names):
+            key = {"api_key_env": keys.get(model.identity, model.api_key_env)}
+            model = model.model_copy(update={"batch_wait_minutes": 0, **key})
+            try:
+                check_ready([model])
+                found.append(model)
+            except BadInputError as error:
+                message = f"Paid batch jobs could not be collected. {error}"
+                self.stops.append(
+                    Stop(model_name=model.name, reason="key_rejected", message=message)
+                )
+        return found
 
     def enrich(self) -> None:
         self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
@@ -98,3 +141,18 @@ class Collection:
     def _open_calls(self) -> Counter[str]:
         """Counts open calls per model. Skips models that were removed from the study."""
         return Counter(call.model_name for call in self.audit.open_calls(self.study.models))
+
+
+class Leftovers(Collection):
+    """Collects an audit's batch jobs under the study that sent them, and buys nothing."""
+
+    def __init__(self, named: Study, audit: Audit, options: RunOptions) -> None:
+        refuse_lost_audits(named.outputs)
+        refuse_damage(audit)
+        self._named, self.audit, self._models, self.stops = named, audit, [], []
+        self.study = stored_study(audit).model_copy(update={"folder": named.folder})
+        self.experiments = experiments(self.study, audit, audit.manifest().design)
+
+    def prepare(self) -> None:
+        self.audit.store.create()
+        self.audit.note_start()

@@ -33,7 +33,8 @@ def held(audit: Audit, model: ModelSettings) -> Alert:
         message=f"{model.provider} lists '{model.model}', but its price is unknown, so it could "
         "not be kept to a cap and is held back.",
         advice="To audit it, give it a [[models]] entry with a `price`, or give its watch one, "
-        "and run again. To hear no more of it, add it to the watch's `exclude`.",
+        f"and run again with --audit {audit.audit_id}. "
+        "To hear no more of it, add it to the watch's `exclude`.",
     )
 
 
@@ -45,7 +46,8 @@ def over_cap(audit: Audit, model: ModelSettings, why: str) -> Alert:
         subject=model.address,
         message=f"{model.provider} lists the new '{model.model}', which was left out: {why}.",
         advice="It is considered again for the next audit. To audit it now, raise that cap or "
-        "give it a [[models]] entry, and run again. To pass it over, add it to `exclude`.",
+        f"give it a [[models]] entry, and run again with --audit {audit.audit_id}. "
+        "To pass it over, add it to `exclude`.",
     )
 
 

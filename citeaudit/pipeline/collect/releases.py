@@ -2,19 +2,18 @@
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.prices import price_of
 from citeaudit.core.releases import Joined, ModelList, Notices, is_retired, new_releases
 from citeaudit.core.study.file import RESERVED_MODEL_NAMES, Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import unknown
 from citeaudit.core.study.watch import WatchSettings, name_for, plain_id
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
-from citeaudit.ingest.batches.jobs import open_jobs
 from citeaudit.ingest.calls.endpoint import RequestError
-from citeaudit.ingest.calls.prices import price_of
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.pipeline.collect import release_alerts
-from citeaudit.pipeline.collect.freezing import refuse_changes
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.jobs import open_jobs
 
 
 def with_releases(study: Study, audit: Audit, budget_usd: float | None = None) -> Study:
@@ -42,7 +41,6 @@ class Roster:
         self._history = [
             found for each in self._earlier for found in each.records("model_lists", ModelList)
         ]
-        refuse_changes(audit, self._with([]), design_of(study))
         for watch in {watch.address: watch for watch in reversed(study.watch)}.values():
             self._look(watch)
         self._keep_members()

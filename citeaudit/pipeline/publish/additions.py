@@ -50,7 +50,7 @@ def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]
     except CiteauditError as error:
         draft.renew(SCHEMA, "failed")
         message = f"The models in {folder.name}/ are not in the warehouse. {error}"
-        advice = "Mend them, then run again. No call is repeated."
+        advice = "Mend them, then run `citeaudit rebuild`, which makes no call."
         return [Alert(audit_id=audit_id, kind="own_models", message=message, advice=advice)]
     with duckdb.connect(trial) as db:
         db.execute("checkpoint")  # rows still in the log would not move with the file

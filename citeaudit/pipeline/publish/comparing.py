@@ -106,7 +106,10 @@ def figure_name(db: DuckDBPyConnection, kind: str, figure: Figure) -> str:
 def common_models(earlier: Sequence[Side], later: Sequence[Side]) -> list[Pair]:
     """From the sides of one kind in two audits, the models that answered in both."""
     by_name = {side.model_name: side for side in earlier if side.has_answers}
-    return [(by_name[s.model_name], s) for s in later if s.has_answers and s.model_name in by_name]
+    names = {side.model_name for side in later}
+    renamed = {side.identity: side for side in by_name.values() if side.model_name not in names}
+    pairs = ((by_name.get(s.model_name) or renamed.pop(s.identity, None), s) for s in later)
+    return [(baseline, side) for baseline, side in pairs if baseline and side.has_answers]
 
 
 def as_row(change: Change) -> dict[str, Any]:

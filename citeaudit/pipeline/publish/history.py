@@ -92,15 +92,17 @@ class History:
 
     def _version_alerts(self) -> Iterator[Alert]:
         """Of judges and rewriters too, and whatever the design."""
-        last: dict[tuple[str, str, str], tuple[str, frozenset[str]]] = {}
+        last: dict[object, tuple[str, frozenset[str]]] = {}
         for (audit_id, name), served in history.served(self._db).items():
             asked_as = name, served.settings["provider"], served.settings["model"]
-            if audit_id == self._audit_id and asked_as in last:
-                then, known = last[asked_as]
+            if audit_id == self._audit_id and (
+                seen := last.get(asked_as) or last.get(served.identity)
+            ):
+                then, known = seen
                 if new := sorted(served.versions - known):
                     yield self._version_alert(name, new, then, sorted(known))
-            elif served.versions:
-                last[asked_as] = audit_id, served.versions
+            elif served.versions and audit_id != self._audit_id:
+                last[asked_as] = last[served.identity] = audit_id, served.versions
 
     def _version_alert(self, name: str, new: list[str], then: str, known: list[str]) -> Alert:
         example = history.example_of_version(self._db, self._audit_id, name, new[0])

@@ -10,6 +10,7 @@ from citeaudit.pipeline.studies import stored_experiments, stored_study
 from citeaudit.warehouse import call_tables
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bundles import derived_tables, load_derived
+from citeaudit.warehouse.losses import refuse_damage
 from citeaudit.warehouse.tables import Columns, Exported, create_table, load_table
 
 
@@ -29,6 +30,7 @@ def raw_tables() -> dict[str, Columns]:
 
 
 def load_audit(audit: Audit, database: Path) -> None:
+    refuse_damage(audit)
     tables = raw_tables()
     # On one thread, the last digits of a sum do not depend on the number of cores.
     with duckdb.connect(database) as db, threadpool_limits(1):

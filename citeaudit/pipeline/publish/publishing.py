@@ -12,10 +12,11 @@ from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.outcome import Outcome, write_outcome
 from citeaudit.pipeline.publish.additions import add_deliveries, add_own_models
 from citeaudit.pipeline.publish.building import FITTING, Build
-from citeaudit.pipeline.state import State, state_of
+from citeaudit.pipeline.state import with_open_jobs
 from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.warehouse.audits import all_audits
+from citeaudit.warehouse.losses import published_attempts, refuse_lost_audits
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
@@ -28,12 +29,12 @@ class Publication:
     def __init__(
         self, outputs: Outputs, required: str | None = None, *, reuse: bool = True
     ) -> None:
+        refuse_lost_audits(outputs)
         self._audits = {audit.audit_id: audit for audit in all_audits(RawStore(outputs.raw))}
         if not self._audits:
             raise BadInputError(f"{outputs.raw} holds no audit yet. `citeaudit run` starts one.")
         self._outputs, self._required = outputs, required or list(self._audits)[-1]
         self._draft = Draft(outputs, code_version(), reuse=reuse)
-        self._draft.drop_audits(self._draft.fingerprints.keys() - self._audits.keys())
         self.rebuilt: list[str] = []
         self.left_out: list[Alert] = []  # other audits, or the study's own models, that fail
 
@@ -63,11 +64,16 @@ class Publication:
     def publish(self) -> None:
         add_deliveries(self._draft, self._outputs)
         self.left_out += add_own_models(self._draft, self._outputs, self._required)
-        self._draft.publish()
+        # An audit that no longer builds may have its last copy in the warehouse that is replaced.
+        dropped = published_attempts(self._outputs).keys() - self._draft.fingerprints.keys()
+        self._draft.publish(keep_last=bool(dropped))
 
     def report(self) -> Outcome:
         built = {name: self._audits[name] for name in self._audits if not self._is_stale(name)}
-        waiting = [name for name, audit in built.items() if state_of(audit) == State.UNPUBLISHED]
+        waiting = [name for name, audit in built.items() if audit.last_event().event == "collected"]
+        self.left_out += map(
+            _jobs_left, with_open_jobs(RawStore(self._outputs.raw), [self._required])
+        )
         others = {*self.rebuilt, *waiting}
         outcome = write_outcome(self._outputs, self._required, others, self.left_out)
         for name in waiting:
@@ -83,8 +89,10 @@ class Publication:
 
     def _fingerprint(self, name: str) -> str:
         audit = self._audits[name]
-        is_readable = state_of(audit) != State.DAMAGED  # else its build will say what is wrong
-        ending = is_readable and audit.last_event().model_dump(exclude={"at", "event"})
+        try:
+            ending = audit.last_event().model_dump(include={"is_complete", "stops"})
+        except CiteauditError:  # its build will say what is damaged
+            ending = None
         return digest(audit.fingerprint("runs"), ending, self._earlier(name))
 
 
@@ -103,4 +111,13 @@ def _left_out(audit_id: str, error: Exception) -> Alert:
         kind="not_rebuilt",
         message=f"The earlier audit {audit_id} could not be rebuilt. {in_words(error)}",
         advice="Its raw files are untouched. Mend the cause, then run `citeaudit rebuild`.",
+    )
+
+
+def _jobs_left(audit_id: str) -> Alert:
+    return Alert(
+        audit_id=audit_id,
+        kind="jobs_left",
+        message=f"Audit {audit_id} has batch jobs that are paid for and not yet collected.",
+        advice="Every run tries to collect them. Providers keep results for about four weeks.",
     )

@@ -43,7 +43,7 @@ def write_bundle(outputs: Outputs, target: Path, *, with_texts: bool) -> None:
     with exclusive(outputs) as scratch:
         audits = all_audits(RawStore(outputs.raw))
         if not audits or state_of(audits[-1]) in (State.COLLECTING, State.UNPUBLISHED):
-            raise BadInputError("The latest audit is not published. Run it to the end first.")
+            raise BadInputError("The latest audit is not published. `citeaudit status` says why.")
         with open_warehouse(outputs.warehouse) as db:
             estimates = write_mart(db, "fct_estimates", scratch, "csv")
         # Written from the record, because the user's own file may hold tokens.

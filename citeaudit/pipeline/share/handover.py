@@ -19,6 +19,7 @@ from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
 from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.losses import refuse_damage
 from citeaudit.warehouse.raw import RawStore
 
 
@@ -38,15 +39,17 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
         raise BadInputError(f"{sheet} exists, and may hold answers. Name another folder with --to.")
     imported = [model.name for model in study.models if model.is_imported]
     models, design = study.chosen(imported or None), design_of(study)
+    renamings = audit.renamings()
     refuse_changes(audit, study, design)
+    is_renamed = audit.renamings() != renamings
     audit.store.create()
     running = experiments(study, audit, design)
     for experiment in running:
         experiment.prepare()
-    if not audit.exists or any(model.name not in audit.models() for model in models):
-        record_start(audit, study, design, models)
-    for experiment in running:
-        experiment.plan(models)
+    if not audit.exists or is_renamed or any(m.name not in audit.models() for m in study.models):
+        record_start(audit, study, design)
+    if sum(experiment.plan(list(study.models)) for experiment in running):
+        audit.note_start()
 
     stages = stages_of(running)
     calls = audit.open_calls(m for m in models if m.is_imported or not imported)
@@ -71,6 +74,7 @@ def import_answers(study: Study, file: Path) -> Imported:
     rows = list(iter_table(file, ["call_id", "answer"], aliases={"response": "answer"}))
     ids = [row["call_id"].lower().removeprefix("call-") for row in rows]
     audit = _audit_of(RawStore(study.outputs.raw), ids, file)
+    refuse_damage(audit)
     calls = {call.call_id: call for call in audit.calls()}
     models = audit.models() | {model.name: model for model in study.models}
     stages = stages_of(stored_experiments(audit))
@@ -102,11 +106,12 @@ def import_answers(study: Study, file: Path) -> Imported:
             outcomes["passed over, since the call has its answer"] += 1
         else:
             read = assess_reply(reply, stages[call.stage], call.item_id)
-            state.add(read.outcome, read.reason, None)
+            state.add(read.outcome, read.reason)
             known.add(_attempt_id(call, reply))
             outcomes[f"invalid ({read.reason})" if read.reason else "valid"] += 1
             attempts.append(_attempt(call, reply, read, state.attempts, file))
     if attempts:
+        audit.store.create()
         audit.note_start()
         audit.append("attempts", *attempts)
     return Imported(audit.audit_id, outcomes)

@@ -11,20 +11,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import orjson
+from pydantic import TypeAdapter
 
 from citeaudit.core.errors import StoppedEarlyError
+from citeaudit.core.prices import most_usage, worst_case_usd
+from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kinds import stages_of
 from citeaudit.experiments.offline import responders
-from citeaudit.ingest.calls.engine import OnProgress, collect, spent_usd
-from citeaudit.ingest.calls.prices import worst_case_usd
+from citeaudit.ingest.calls.engine import OnProgress, collect
 from citeaudit.ingest.calls.progress import Progress, together
 from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.bill import Bill
 
 _TYPICAL_REQUEST_BYTES = 20_000
+_PROGRESS = TypeAdapter(Progress)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Shard:
 
     audit: Audit
     models: tuple[ModelSettings, ...]
+    token_caps: Mapping[str, float]
     number: int = 0
     count: int = 1
     budget_usd: float | None = None
@@ -52,6 +56,7 @@ class Shard:
             self.models,
             budget_usd=self.budget_usd,
             spenders=self.spenders,
+            token_caps=self.token_caps,
             on_progress=lambda name, progress: _post(folder, name, progress),
             interrupt=ended,
             responders=responders(self.models),
@@ -67,6 +72,7 @@ def collect_on(
     audit: Audit,
     models: Sequence[ModelSettings],
     budget_usd: float | None,
+    token_caps: Mapping[str, float],
     on_progress: OnProgress,
 ) -> list[Stop]:
     def ask(shards: Sequence[Shard]) -> list[Stop]:
@@ -74,45 +80,48 @@ def collect_on(
         return [stop for stops in endings for stop in stops]
 
     waiting = Counter(call.model_name for call in audit.open_calls(models))
-    shards = list(_dealt(audit, models, waiting, cluster.size))
+    shards = list(_dealt(Shard(audit, tuple(models), token_caps), waiting, cluster.size))
     stops = ask(shards if budget_usd is None else _with_shares(shards, waiting, budget_usd))
     # Other shards may have left money over, so those that ran short go on with all that remains.
     if short := {stop.model_name for stop in stops if stop.reason == "budget"}:
-        rest = Shard(audit, tuple(m for m in models if m.name in short), budget_usd=budget_usd)
+        rest = Shard(
+            audit, tuple(m for m in models if m.name in short), token_caps, budget_usd=budget_usd
+        )
         return [stop for stop in stops if stop.model_name not in short] + ask([rest])
     return stops
 
 
-def _dealt(
-    audit: Audit, models: Sequence[ModelSettings], waiting: Mapping[str, int], count: int
-) -> Iterator[Shard]:
-    offline = [model for model in models if model.is_offline]
-    networked = sorted((m for m in models if not m.is_offline), key=lambda m: -waiting[m.name])
+def _dealt(whole: Shard, waiting: Mapping[str, int], count: int) -> Iterator[Shard]:
+    offline = [model for model in whole.models if model.is_offline]
+    networked = sorted(
+        (m for m in whole.models if not m.is_offline), key=lambda m: -waiting[m.name]
+    )
     for number in range(count):
         if own := (*networked[number::count], *offline):
-            yield Shard(audit, own, number, count)
+            yield replace(whole, models=own, number=number, count=count)
 
 
 def _with_shares(shards: list[Shard], waiting: Mapping[str, int], budget_usd: float) -> list[Shard]:
     """What remains is shared by foreseen cost. A shard's cap includes its earlier spend."""
-    audit = shards[0].audit
-    needs = [
-        sum(waiting[m.name] * worst_case_usd(m, _TYPICAL_REQUEST_BYTES, False) for m in s.models)
-        for s in shards
-    ]
-    per_need = max(budget_usd - spent_usd(audit), 0) / (sum(needs) or 1)
+    spent = {name: each.most_usd for name, each in Bill(shards[0].audit).by_model.items()}
+    needs = [sum(waiting[m.name] * _typical_usd(m) for m in s.models) for s in shards]
+    per_need = max(budget_usd - sum(spent.values()), 0) / (sum(needs) or 1)
     capped = []
     for shard, need in zip(shards, needs, strict=True):
         names = tuple(model.name for model in shard.models)
-        cap_usd = spent_usd(audit, names) + need * per_need
+        cap_usd = sum(spent.get(name, 0) for name in names) + need * per_need
         capped.append(replace(shard, budget_usd=cap_usd, spenders=names))
     return capped
+
+
+def _typical_usd(model: ModelSettings) -> float:
+    return worst_case_usd(model, most_usage(model, _TYPICAL_REQUEST_BYTES, False), now())
 
 
 def _post(folder: Path, model_name: str, progress: Progress) -> None:
     with suppress(OSError):  # a full disk is the ledger's to report
         draft = folder / "draft"
-        draft.write_bytes(orjson.dumps(progress))
+        draft.write_bytes(_PROGRESS.dump_json(progress))
         draft.replace(folder / f"{model_name}.json")
 
 
@@ -120,6 +129,6 @@ def _show(folders: list[Path], on_progress: OnProgress) -> None:
     parts = defaultdict(list)
     for file in (file for folder in folders for file in folder.glob("*.json")):
         with suppress(OSError):  # over a network, a replaced file can vanish under its reader
-            parts[file.stem].append(Progress(**orjson.loads(file.read_bytes())))
+            parts[file.stem].append(_PROGRESS.validate_json(file.read_bytes()))
     for name in sorted(parts):
         on_progress(name, together(parts[name]))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Part
@@ -14,8 +15,7 @@ TITLE = "Methods"
 _USE = """
     select model_name, min(started_at)::date as first_day, max(started_at)::date as last_day,
         list_sort(list_distinct(list(model_version))) as versions,
-        sum(input_tokens + output_tokens) as tokens, round(sum(cost_usd), 6) as cost_usd,
-        bool_or(cost_usd is null and outcome != 'failed') as is_cost_unknown
+        sum(input_tokens + output_tokens) as tokens
     from fct_attempts where audit_id = $audit group by model_name
 """
 _SETTINGS = ("temperature", "max_tokens", "max_attempts", "structured", "batch", "options")
@@ -27,14 +27,17 @@ def blocks(audit: Report) -> Iterator[Block]:
     use = {row.model_name: row for row in audit.query(_USE)}
     yield Part("methods.html", {"use": list(use.values())})
     rows = [_model(model, use.get(model.model_name)) for model in audit.models]
-    note = "Costs are computed from tokens and prices, and the provider's bill may differ."
+    note = (
+        "Costs are computed from tokens and prices, and the provider's bill may differ. "
+        "“At most” adds the worst case of each request with no reply or no usage."
+    )
     yield Table("models", "Models, settings and cost", rows, audit.marks(), note)
 
 
 def _model(model: Row, use: Row | None) -> Cells:
     settings = json.loads(model.settings)
     chosen = (name for name in _SETTINGS if settings.get(name) not in (None, {}))
-    cost = None if use is None or use.is_cost_unknown else use.cost_usd
+    dollars = partial(Value, unit="usd", reason="the price is not known", pattern=",.2f")
     return {
         "Model": model.model_name,
         "Role": label(model.role),
@@ -42,5 +45,6 @@ def _model(model: Row, use: Row | None) -> Cells:
         "Version served": ", ".join(filter(None, use.versions if use else [])) or "none named",
         "Settings": ", ".join(f"{name} {json.dumps(settings[name])}" for name in chosen),
         "Tokens": Value(use.tokens if use else None, "count", reason="no tokens were reported"),
-        "Cost, USD": Value(cost, "usd", reason="the cost is not known", pattern=",.2f"),
+        "Cost, USD": dollars(model.cost_usd),
+        "At most, USD": dollars(model.cost_at_most_usd),
     }

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -9,13 +8,12 @@ import orjson
 import pytest
 
 from citeaudit.core.assessment import assess
-from citeaudit.core.call_states import committed_usd
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.prices import cost_usd, price_of
 from citeaudit.core.providers.wire import Usage
 from citeaudit.core.records import now
 from citeaudit.ingest.batches import caller
 from citeaudit.ingest.batches.caller import APIS
-from citeaudit.ingest.calls.prices import cost_usd, price_of
 from tests.standins.provider import DROP, Canned, error, in_turn
 from tests.standins.provider_batches import EXPIRED, MISSING, BatchJob
 from tests.standins.trial import Echo, Trial, echo, model_at
@@ -36,7 +34,7 @@ def reasons(stops):
 
 
 def spent(trial):
-    return committed_usd(trial.audit.rows("attempts"), trial.audit.rows("intents"))
+    return trial.spend().most_usd
 
 
 def once_for(item, fault):
@@ -59,8 +57,8 @@ def test_shuffled_results_are_joined_by_id_and_a_missing_one_is_asked_again(
     assert [len(job.rows) for job in server.jobs] == [8, 1]
     assert not server.requests
     [missing] = [attempt for attempt in trial.attempts() if attempt.outcome == "failed"]
-    assert (missing.reason, missing.cost_usd) == ("batch_row_missing", None)
-    assert [state.cost_usd for state in trial.states()] == pytest.approx([CALL_USD] * 8)
+    assert (missing.reason, trial.spend().unsure_requests) == ("batch_row_missing", 1)
+    assert trial.spend().certain_usd == pytest.approx(CALL_USD * 8)
     items = {call.call_id: call.item_id for call in trial.audit.calls()}
     for attempt in trial.attempts():
         anew = assess(attempt, trial.stage, items[attempt.call_id])
@@ -265,11 +263,10 @@ def test_the_cap_holds_for_jobs_and_direct_calls_together_and_across_runs(tmp_pa
     assert spent(trial) == pytest.approx(4 * 30 * CALL_USD, rel=0.02)
 
 
-def test_a_job_counts_against_the_cap_even_if_its_intents_were_never_written(tmp_path, server):
+def test_a_job_that_is_out_counts_against_the_cap_of_the_next_run(tmp_path, server):
     trial, hasty = Trial(tmp_path, 30), batched(server, batch_wait_minutes=0)
     server.is_holding = True
     trial.run(hasty, budget_usd=40 * CALL_USD)
-    shutil.rmtree(trial.audit.path / "intents")
     trial.run(hasty, budget_usd=40 * CALL_USD)
     assert len(server.jobs) == 1
 

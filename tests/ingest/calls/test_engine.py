@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citeaudit.core.assessment import assess
-from citeaudit.core.call_states import committed_usd
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.presets import PRESETS
 from citeaudit.core.study.models import ModelSettings
@@ -199,6 +198,5 @@ def test_a_stopped_run_repeats_only_the_calls_that_did_not_land(tmp_path, server
     trial, server.fault, server.delay_s = Trial(tmp_path, 40), None, 0
     assert trial.run(model_at(server.url, price=PRICE)) == []
     assert (trial.statuses(), len(server.requests)) == (["valid"] * 40, 40 + lost)
-    committed = committed_usd(trial.audit.rows("attempts"), trial.audit.rows("intents"))
-    unrecorded = committed - sum(state.cost_usd for state in trial.states())
+    unrecorded = trial.spend().unsure_usd
     assert int(unrecorded / (2048 * 4e-6)) == lost

@@ -107,7 +107,7 @@ def test_a_server_that_is_not_running_is_an_outage_that_costs_nothing(tmp_path):
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
         [stop] = trial.run(model_at(url, price=PRICE))
     assert stop.reason == "outage"
-    assert {(a.reason, a.cost_usd) for a in trial.attempts()} == {("unreachable", 0)}
+    assert ({a.reason for a in trial.attempts()}, trial.spend().most_usd) == ({"unreachable"}, 0)
     assert trial.statuses().count("pending") >= 190
 
 
@@ -194,7 +194,7 @@ def only_attempt(folder, server, provider, reply):
     assert trial.run(model_at(server.url, provider=provider, price=PRICE)) == []
     [attempt] = trial.attempts()
     assert assess(attempt, trial.stage, "item-0").reason == attempt.reason
-    return attempt
+    return attempt, trial.spend().certain_usd
 
 
 THOUGHTS_ONLY = {
@@ -210,9 +210,9 @@ THOUGHTS_ONLY = {
 
 @pytest.mark.parametrize("provider", THOUGHTS_ONLY)
 def test_all_tokens_spent_on_reasoning_is_truncated_with_its_cost(tmp_path, server, provider):
-    attempt = only_attempt(tmp_path, server, provider, THOUGHTS_ONLY[provider])
+    attempt, cost_usd = only_attempt(tmp_path, server, provider, THOUGHTS_ONLY[provider])
     assert (attempt.outcome, attempt.reason) == ("invalid", "truncated")
-    assert attempt.cost_usd == pytest.approx(0.016 + 0.02048)
+    assert cost_usd == pytest.approx(0.016 + 0.02048)
 
 
 @pytest.mark.parametrize(
@@ -221,19 +221,21 @@ def test_all_tokens_spent_on_reasoning_is_truncated_with_its_cost(tmp_path, serv
 )
 def test_a_prompt_that_was_read_in_part_is_not_scored(tmp_path, server, read, reason):
     reply = replies.chat("item-0", "m-1", read, 200)
-    assert only_attempt(tmp_path, server, "ollama", reply).reason == reason
+    assert only_attempt(tmp_path, server, "ollama", reply)[0].reason == reason
 
 
 def test_a_cached_prompt_was_read_whole_and_each_part_has_its_price(tmp_path, server):
     reply = replies.anthropic("item-0", "m-1", 1, 100)
     reply["usage"] |= {"cache_read_input_tokens": 7000, "cache_creation_input_tokens": 999}
-    attempt = only_attempt(tmp_path, server, "anthropic", reply)
-    assert (attempt.outcome, attempt.input_tokens) == ("valid", 8000)
-    assert attempt.cost_usd == pytest.approx((1 * 2 + 7000 * 0.2 + 999 * 2.5 + 100 * 10) / 1e6)
+    attempt, cost_usd = only_attempt(tmp_path, server, "anthropic", reply)
+    assert (attempt.outcome, attempt.usage.input_tokens) == ("valid", 8000)
+    assert cost_usd == pytest.approx((1 * 2 + 7000 * 0.2 + 999 * 2.5 + 100 * 10) / 1e6)
 
 
 def test_the_model_that_a_reply_names_is_recorded(tmp_path, server):
-    attempt = only_attempt(tmp_path, server, "deepseek", replies.chat("item-0", "m-2", 8000, 2))
+    attempt, cost_usd = only_attempt(
+        tmp_path, server, "deepseek", replies.chat("item-0", "m-2", 8000, 2)
+    )
     assert (attempt.settings["model"], attempt.model_version) == ("m-1", "m-2")
 
 

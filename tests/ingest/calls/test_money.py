@@ -2,10 +2,10 @@ import genai_prices
 import pytest
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.prices import cost_usd, most_usage, price_of, worst_case_usd
 from citeaudit.core.providers.wire import Usage
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.ingest.calls.prices import cost_usd, price_of, worst_case_usd
 from tests.standins import provider_replies as replies
 from tests.standins.provider import DROP, Canned
 from tests.standins.trial import Trial, echo, model_at
@@ -15,7 +15,7 @@ CALL_USD = 0.1  # 1,000 output tokens at that price
 
 
 def spent(trial):
-    return sum(attempt.cost_usd for attempt in trial.attempts())
+    return trial.spend().certain_usd
 
 
 def test_the_cap_holds_with_256_in_flight_and_across_resumes(tmp_path, server):
@@ -60,6 +60,9 @@ def test_models_share_the_cap_and_a_free_one_finishes(tmp_path, server):
         lambda request: Canned(
             200, replies.chat(echo(request.prompt), "m", 1, 1) | {"usage": None}
         ),
+        lambda request: Canned(200, replies.chat(echo(request.prompt), "m", 0, 0)),
+        lambda request: Canned(200, replies.chat(echo(request.prompt), "m", 1, 1)),
+        lambda request: Canned(200, replies.chat(echo(request.prompt), "m", 52, 0)),
     ],
 )
 def test_a_request_of_unknown_cost_counts_at_its_worst(tmp_path, server, fault):
@@ -67,6 +70,7 @@ def test_a_request_of_unknown_cost_counts_at_its_worst(tmp_path, server, fault):
     for _ in range(2):
         [stop] = trial.run(model_at(server.url, price=PRICE, max_tokens=1000), budget_usd=0.35)
         assert (stop.reason, len(server.requests)) == ("budget", 3)
+    assert (trial.spend().certain_usd, trial.spend().unsure_requests) == (0, 3)
 
 
 def test_a_budget_needs_a_price(tmp_path, server):
@@ -100,7 +104,7 @@ def test_listed_costs_agree_with_genai_prices_and_stay_below_the_worst_case(prov
     )
     ours = cost_usd(model, Usage(read, 2048, cached_tokens=3000, cache_write_tokens=500), at)
     assert ours == pytest.approx(float(theirs.total_price), rel=1e-9)
-    assert 0 < ours < worst_case_usd(model, request_bytes=read, web_search=False)
+    assert 0 < ours < worst_case_usd(model, most_usage(model, read, False), at)
 
 
 def test_searches_are_billed():

@@ -9,6 +9,7 @@ def side(month, name, joined=1, **changes):
         "audit_id": str(month),
         "model_name": name,
         "kind": "selection",
+        "identity": name,
         "family": "gen",
         "is_simulated": True,
         "created_at": datetime(2026, month, 1),
@@ -29,6 +30,11 @@ def test_a_model_meets_its_own_last_audit_before_its_familys():
 def test_a_new_release_meets_the_newest_release_of_its_family():
     earlier = [side(3, "z-old"), side(3, "a-newer", joined=2), side(4, "other", family="x")]
     assert baseline_of(side(9, "newest"), earlier) is earlier[1]
+
+
+def test_a_renamed_model_meets_its_own_last_audit():
+    earlier = [side(1, "gpt", family=None), side(2, "other", family=None)]
+    assert baseline_of(side(9, "GPT", family=None, identity="gpt"), earlier) is earlier[0]
 
 
 def test_models_without_a_family_are_not_related():

@@ -89,6 +89,15 @@ models:
       - name: settings
         data_type: varchar
         description: All of the model's settings, as JSON.
+      - name: cost_usd
+        data_type: double
+        description: What its requests were billed for certain, in dollars. Null where no price is known.
+      - name: cost_at_most_usd
+        data_type: double
+        description: "`cost_usd`, plus the worst case of each unsure request."
+      - name: unsure_requests
+        data_type: integer
+        description: Paid requests with no reply or no credible usage, also those lost in a kill or still in a batch job.
 
   - name: fct_attempts
     description: One row per request that was sent, transport retries included.
@@ -151,7 +160,7 @@ models:
       - &cost_usd
         name: cost_usd
         data_type: double
-        description: What was billed, in dollars. Null where no price is known.
+        description: What was billed for certain, in dollars. Null where the price or the usage is unknown; see `dim_models`.
 
   - name: fct_calls
     description: One row per planned call, whether or not it was asked.

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.providers.wire import Usage
 from citeaudit.core.records import Record, digest
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit
@@ -15,11 +16,12 @@ class JobRow(Record):
     attempt_id: str  # also its id in the job
     call_id: str
     reserved_usd: float
+    most: Usage | None = None  # that it can use; format 1 has only the dollars
     settings_index: int
 
 
 class Job(Record):
-    """Written before the job goes out."""
+    """Written before the job goes out. Its rows take the place of intents."""
 
     job_id: str
     model_name: str
@@ -74,5 +76,5 @@ def refuse_other_settings(out: Sequence[OpenJob], models: Sequence[ModelSettings
         if current[job.model_name] != (job.address, job.settings_id):
             raise BadInputError(
                 f"Model '{job.model_name}' has changed since it sent a batch job that is still to "
-                "be collected. Undo that, or give it a new name."
+                "be collected. Undo that, or give the new model another name."
             )

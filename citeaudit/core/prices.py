@@ -13,6 +13,7 @@ from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings, Price
 
 FREE = Price(input=0, output=0)
+IN_TOKENS = Price(input=1e6, output=1e6)  # at this price, a cost is a count of tokens
 _TOKENS_PER_SEARCH = 30_000  # an allowance: no provider bounds the pages that a search reads
 _FRAMING_TOKENS = 256  # what a provider wraps round the prompt
 
@@ -50,18 +51,23 @@ def cost_usd(model: ModelSettings, usage: Usage, at: datetime) -> float | None:
     return per_million / 1e6 + usage.web_searches * price.web_search / 1e3
 
 
-def worst_case_usd(model: ModelSettings, request_bytes: int, web_search: bool) -> float:
-    """The most that a request can cost, since no token is shorter than a byte. 0 if unknown."""
+def most_usage(model: ModelSettings, request_bytes: int, web_search: bool) -> Usage:
+    """The most that a request can use, since no token is shorter than a byte."""
     searches = MAX_SEARCHES if web_search else 0
     tokens = request_bytes + _FRAMING_TOKENS + searches * _TOKENS_PER_SEARCH
+    return Usage(tokens, model.max_tokens, web_searches=searches)
+
+
+def worst_case_usd(model: ModelSettings, most: Usage, at: datetime) -> float:
+    """0 if the price is unknown."""
     # Some lists have peak hours, and a call may run into one.
-    moments = (now(), now() + timedelta(seconds=min(model.timeout_s, 3600)))
-    prices = [_billed(model, at, tokens) or FREE for at in moments]
+    moments = (at, at + timedelta(seconds=min(model.timeout_s, 3600)))
+    read, written = most.input_tokens or 0, most.output_tokens or 0
     return max(
-        tokens * max(price.input, price.cached_input or 0, price.cache_write or 0) / 1e6
-        + model.max_tokens * price.output / 1e6
-        + searches * price.web_search / 1e3
-        for price in prices
+        read * max(price.input, price.cached_input or 0, price.cache_write or 0) / 1e6
+        + written * price.output / 1e6
+        + most.web_searches * price.web_search / 1e3
+        for price in (_billed(model, moment, read) or FREE for moment in moments)
     )
 
 
@@ -71,7 +77,7 @@ def _is_on_this_machine(model: ModelSettings) -> bool:
 
 def _billed(model: ModelSettings, at: datetime, input_tokens: int) -> Price | None:
     price = model.price or _listed(model, at, input_tokens)
-    if price is None or not model.batch:
+    if price is None or not model.batch or price == IN_TOKENS:
         return price
     # A batch halves the price of tokens, but not of searches, nor of Gemini's cached tokens.
     whole = {"web_search", "cached_input"} if model.provider == "gemini" else {"web_search"}
