@@ -14,6 +14,7 @@ NAMES = (
     "monthly",
     "corpus_files",
     "chaos",
+    "operating",
     "distances",
     "commands",
 )

@@ -13,6 +13,7 @@ from citeaudit.core.records import digest
 from citeaudit.core.spend import Spend, is_unbilled, spend_on
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.raw import damaged
 
 _BYTES_PER_TOKEN = 5  # of ordinary prose, rounded up
 
@@ -45,13 +46,13 @@ class Bill:
                 unrecorded = _Request(row["model_name"], row["started_at"], None, None, 0)
                 requests.setdefault(row["attempt_id"], unrecorded)
                 usages[row["attempt_id"]] = _usage(row)
-        self._price(requests, usages)
+        self._price(audit, requests, usages)
 
     def of_model(self, name: str) -> Spend | None:
         """None if its price is unknown."""
-        return price_of(self._models[name]) and self.by_model[name]
+        return self.by_model[name] if price_of(self._models[name]) else None
 
-    def _price(self, requests: dict[str, _Request], usages: dict[str, Usage]) -> None:
+    def _price(self, audit: Audit, requests: dict[str, _Request], usages: dict[str, Usage]) -> None:
         longest = max((usage.input_tokens or 0 for usage in usages.values()), default=0)
         billed = {
             (name, is_batch): model.model_copy(update={"batch": is_batch})
@@ -63,7 +64,7 @@ class Bill:
         for attempt_id, request in requests.items():
             name, usage = request.model_name, usages.get(attempt_id, Usage())
             if name not in self._models:
-                continue
+                raise damaged(audit.path / "models")
             model = billed[name, request.is_batch]
             guessed = Usage((usage.input_tokens or longest) * _BYTES_PER_TOKEN, model.max_tokens)
             most = Usage(**request.most) if request.most else guessed

@@ -74,7 +74,7 @@ def _show_costs(workloads: list[Workload]) -> None:
 
 def _costs(workload: Workload) -> tuple[float, float] | None:
     price = price_of(workload.model)
-    return price and (workload.cost_usd(price), workload.cost_usd(price, at_the_caps=True))
+    return (workload.cost_usd(price), workload.cost_usd(price, at_the_caps=True)) if price else None
 
 
 def _dollars(amount: float) -> str:

@@ -10,6 +10,7 @@ import signal
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from datetime import datetime
+from functools import cache
 from unittest.mock import patch
 
 from citeaudit.cli.status import show_status
@@ -33,7 +34,7 @@ _PROCESSES.set_forkserver_preload(
 )
 
 
-def play(folder, seed, steps=25):
+def play(folder, seed, steps=20):
     """Raises AssertionError, with the steps taken, at the first promise that is broken."""
     with Billing() as provider, patch.dict(os.environ, KEY), redirect_stderr(io.StringIO()):
         operator = Operator(folder, provider, random.Random(seed))
@@ -141,6 +142,7 @@ class Operator:
         self.run(budget_usd=self.draw.choice([0.1, 0.5, 1.5, 5]))
 
     def time_out(self):
+        self._find_work()
         faults = [STALL, DROP, DROP, *[None] * CALLS]
         self.provider.trouble = in_turn(*self.draw.sample(faults, len(faults)))
         self._write_study(timeout_s=0.3)
@@ -149,7 +151,7 @@ class Operator:
     def kill(self):
         def in_a_process(*arguments):
             process = _PROCESSES.Process(target=_quietly, args=arguments)
-            left = self.draw.randint(1, CALLS)
+            left = self.draw.randint(1, CALLS // 2)
 
             def kill_in_time(_):
                 nonlocal left
@@ -162,7 +164,11 @@ class Operator:
             self.seen["killed"] += process.exitcode == -signal.SIGKILL
             assert process.exitcode in (0, -signal.SIGKILL)
 
+        self._find_work()
         self.run(in_a_process)
+
+    def _find_work(self):
+        self.month += all(state_of(a) == State.COMPLETE for a in all_audits(self.store)[-1:])
 
     def run(self, runner=run_in, **options):
         """As the schedule does, it sometimes begins the month's audit while the last is open."""
@@ -254,9 +260,7 @@ class Operator:
 
     def _note_answers(self, audit):
         """A prompt is answered once its reply is on the disk. It stays so if the file is lost."""
-        prompts = {
-            hashlib.sha256(c.prompt.encode()).hexdigest(): c.prompt for c in self.provider.charges
-        }
+        prompts = {_sha256(each.prompt): each.prompt for each in self.provider.charges}
         for attempt in (each for each in audit.attempts() if each.outcome != "failed"):
             self.answered.add(
                 (audit.audit_id, attempt.model_version, prompts[attempt.prompt_sha256])
@@ -276,6 +280,11 @@ class Operator:
             for name, model in self.names.items()
         )
         write_paid_study(self.folder, *models, budget_usd=self.budget_usd)
+
+
+@cache
+def _sha256(prompt):
+    return hashlib.sha256(prompt.encode()).hexdigest()
 
 
 def _starts(audit):

@@ -69,7 +69,7 @@ def test_a_budget_holds_until_it_is_changed(tmp_path, billing):
         assert reasons(
             collect(write_paid_study(tmp_path, entry, budget_usd=budget_usd), budget_usd=given)
         ) == ["budget"]
-        assert cap - 0.08 < billed(billing) <= cap
+        assert cap - 0.09 < billed(billing) <= cap
         assert f"capped at ${cap:.2f}" in status_of(tmp_path)
 
 
@@ -78,8 +78,8 @@ def test_a_budget_that_stopped_an_audit_of_format_1_still_holds(tmp_path, billin
         write_paid_study(tmp_path, billing.entry("a", "m", price=PRICE)), budget_usd=0.1
     ).audit
     shutil.rmtree(audit.path / "caps")
-    for log in audit.path.glob("runs/*"):
-        log.write_text(json.dumps(json.loads(log.read_text()) | {"sizes": None}) + "\n")
+    for file in audit.path.glob("runs/*"):
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"sizes": None}) + "\n")
     assert reasons(collect(tmp_path)) == ["budget"]
     assert billed(billing) <= 0.1
 

@@ -51,22 +51,18 @@ class Trial:
     def __init__(self, folder, items, stage=None):
         self.audit = Audit(RawStore(folder / "raw"), "2026-12")
         self.stage = stage or Echo()
-        self._models = {}
         self._items = {f"item-{number}": () for number in range(items)}
 
     def plan(self, *models):
-        self._models |= {model.name: model for model in models}
+        self.audit.record_settings("models", *models)
         self.audit.plan("echo", self.stage, self._items, [model.name for model in models])
         return self.audit.calls()
 
     def run(self, *models, **options):
         return collect(self.audit, {"echo": self.stage}, self.plan(*models), models, **options)
 
-    def bill(self):
-        return Bill(self.audit, self._models.values())
-
     def spend(self):
-        return sum(self.bill().by_model.values(), Spend())
+        return sum(Bill(self.audit).by_model.values(), Spend())
 
     def attempts(self):
         return list(self.audit.attempts())

@@ -233,9 +233,7 @@ def test_a_cached_prompt_was_read_whole_and_each_part_has_its_price(tmp_path, se
 
 
 def test_the_model_that_a_reply_names_is_recorded(tmp_path, server):
-    attempt, cost_usd = only_attempt(
-        tmp_path, server, "deepseek", replies.chat("item-0", "m-2", 8000, 2)
-    )
+    attempt, _ = only_attempt(tmp_path, server, "deepseek", replies.chat("item-0", "m-2", 8000, 2))
     assert (attempt.settings["model"], attempt.model_version) == ("m-1", "m-2")
 
 
