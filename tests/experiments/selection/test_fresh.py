@@ -83,7 +83,6 @@ def test_a_later_text_of_a_shared_reference_leaves_the_anchors_prompts_alone(tmp
 
 def test_an_empty_window_is_said_and_the_audit_goes_on(tmp_path):
     write(tmp_path, drift="fresh_per_field = 5\nfresh_days = 2")
-    assert any(
-        note.startswith("No fresh pools") for note in harness.collection_of(tmp_path).prepare()
-    )
+    (experiment,) = harness.collection_of(tmp_path).experiments
+    assert any(note.startswith("No fresh pools") for note in experiment.prepare())
     assert asked(harness.collect(tmp_path)) == ["W100"]
