@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
@@ -82,9 +82,9 @@ class Collection:
         models = [model for model in self.study.asked(self._models) if model.name in waiting]
         awaited = {job.model_name for job in open_jobs(self.audit)} - stopped
         with ProgressDisplay() as show:
-            ask = partial(self._ask, on_progress=show, **options)
+            options |= {"on_progress": show}
             if others := self._reachable(awaited - {model.name for model in models}):
-                ask(others, only_open_jobs=True)
+                self._ask(others, only_open_jobs=True, **options)
             if models:
                 cap = self.cap
                 # A model on this machine needs no cap, unless the user has stated one.
@@ -93,7 +93,7 @@ class Collection:
                 if cluster:
                     self.stops += collect_on(cluster, self.audit, models, cap.usd, tokens, show)
                 else:
-                    ask(models, budget_usd=cap.usd, token_caps=tokens)
+                    self._ask(models, budget_usd=cap.usd, token_caps=tokens, **options)
         for stop in self.stops:
             if stop.model_name is None:  # nothing more can be written, let alone published
                 raise StoppedEarlyError(stop.message)
