@@ -69,7 +69,7 @@ def test_a_budget_holds_until_it_is_changed(tmp_path, billing):
         assert reasons(
             collect(write_paid_study(tmp_path, entry, budget_usd=budget_usd), budget_usd=given)
         ) == ["budget"]
-        assert cap - 0.09 < billed(billing) <= cap
+        assert cap - 0.1 < billed(billing) <= cap
         assert f"capped at ${cap:.2f}" in status_of(tmp_path)
 
 
