@@ -15,6 +15,7 @@ NAMES = (
     "corpus_files",
     "chaos",
     "operating",
+    "unattended",
     "distances",
     "commands",
 )

@@ -19,6 +19,7 @@ COLUMNS: Columns = {
     "message": "varchar",
     "advice": "varchar",
     "example_call_ids": "varchar[]",
+    "severity": "varchar",
 }
 
 _NEW_SETTINGS = "Settings are frozen within an audit, so do that under a new model name or --audit."
@@ -26,19 +27,26 @@ _ADVICE = {
     "truncated": f"Raise max_tokens, or lower the model's reasoning effort. {_NEW_SETTINGS}",
     "prompt_truncated": "Give the server a larger context window, then start a new --audit.",
     "paused": "The provider paused a long web search. Raise max_attempts to ask again.",
-    "refused": "Read the refusals in fct_attempts, and the bounds on what they could hide.",
+    **dict.fromkeys(
+        ["refused", "refused_in_words"],
+        "A refusal may depend on what the prompt shows, so report it as a result, beside the "
+        "bounds on what it could hide. Asking again would only hide it.",
+    ),
     "context_overflow": (
         "The missing calls are those with the longest prompts, so they are not missing at random. "
         "Use a model with a larger context window, or a design with shorter prompts."
     ),
 }
-_DEFAULT_ADVICE = {
-    "invalid": (
-        "Raise max_attempts and run again, which asks only the invalid calls anew. Or set "
-        "structured = true, under a new model name or --audit."
-    ),
-    "failed": "Read the messages in fct_attempts. Running again asks what can be asked again.",
-}
+_ATTEMPTS = """
+    from marts.fct_attempts inner join marts.fct_calls as calls using (audit_id, call_id)
+    where calls.model_name = $1 and stage = $2
+"""
+_FIRST_INVALID = f"""{_ATTEMPTS} and outcome != 'failed'
+    qualify attempt_number = min(attempt_number) over (partition by call_id) and outcome = 'invalid'
+"""
+_LAST_FAILURES = f"{_ATTEMPTS} and status = 'failed' and attempt_number = attempts"
+Counted = list[tuple[str, int, str]]  # a value, how many calls have it, and one of them
+_SHOWN = 3  # of the commonest answers
 
 
 def alerts(
@@ -52,7 +60,7 @@ def alerts(
             model_name=stop.model_name or "all",
             subject=stop.reason,
             message=stop.message,
-            advice=f"After that, `citeaudit run --audit {audit_id}` resumes where it stopped.",
+            advice=f"After that, the schedule or `citeaudit run --audit {audit_id}` resumes it.",
         )
     yield from stopped.values()
     for check in checks:
@@ -75,9 +83,9 @@ def alerts(
 def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str, ...]]:
     match check.check_name:
         case "invalid_rate":
-            return _by_reason(db, check, "invalid", "answers are invalid")
+            return _invalid_answers(db, check)
         case "failure_rate":
-            return _by_reason(db, check, "failed", "calls got no answer")
+            return _failures(db, check)
         case "one_model_version":
             return _by_version(db, check)
         case "whole_prompts":
@@ -91,27 +99,68 @@ def _explain(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str,
     return message, check.advice, ()
 
 
-def _by_reason(
-    db: DuckDBPyConnection, check: Check, status: str, what: str
-) -> tuple[str, str, tuple[str, ...]]:
-    reasons = db.execute(
-        """
-        select reason, count(distinct call_id) as calls, min(call_id), arg_min(answer_text, call_id)
-        from marts.fct_calls as calls inner join marts.fct_attempts using (audit_id, call_id)
-        where calls.model_name = ? and stage = ? and status = ?
-            and reason = coalesce(invalid_reason, failure_reason)
-        group by reason order by calls desc, reason
-        """,
-        [check.model_name, check.stage, status],
-    ).fetchall()
-    counts = ", ".join(f"{calls} {reason}" for reason, calls, _, _ in reasons)
-    commonest, _, call_id, text = reasons[0]
+def _invalid_answers(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str, ...]]:
+    reasons, examples, call_ids = _summary(db, check, _FIRST_INVALID)
+    refusals = _counted(db, check, _FIRST_INVALID, "if(reason like 'refused%', arm, null)")
+    by_arm = f" Refusals by arm: {_listed(refusals)}." if refusals else ""
     message = (
-        f"{check.model_name}: {check.observed:.1%} of its {check.stage} {what} ({counts}). "
-        f"For example, call {call_id}: {one_line(text or '')[:160]!r}."
+        f"{check.model_name}: {check.observed:.1%} of its first {check.stage} answers are invalid "
+        f"({_listed(reasons)}).{by_arm} The commonest: {examples}."
     )
-    advice = _ADVICE.get(commonest, _DEFAULT_ADVICE[status])
-    return message, advice, tuple(example for _, _, example, _ in reasons)
+    ((still, cost_usd),) = db.execute(
+        "select count_if(status = 'invalid'), sum(cost_usd) / sum(attempts) from marts.fct_calls "
+        "where model_name = $1 and stage = $2",
+        [check.model_name, check.stage],
+    ).fetchall()
+    cost = f", for about ${still * cost_usd:,.2f} a round" if cost_usd else ""
+    again = (
+        f"Raise its max_attempts and run again, which asks anew the {still:,} calls with no valid "
+        f"answer{cost}; this alert then stays until you acknowledge it. "
+    )
+    advice = (
+        f"{again * bool(still)}For better first answers, set structured = true. {_NEW_SETTINGS}"
+    )
+    return message, _ADVICE.get(reasons[0][0], advice), call_ids
+
+
+def _failures(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str, ...]]:
+    reasons, examples, call_ids = _summary(db, check, _LAST_FAILURES)
+    message = (
+        f"{check.model_name}: {check.observed:.1%} of its {check.stage} calls got no answer "
+        f"({_listed(reasons)}). The commonest: {examples}."
+    )
+    return (
+        message,
+        _ADVICE.get(reasons[0][0], "Running again asks what can be asked again."),
+        call_ids,
+    )
+
+
+def _summary(
+    db: DuckDBPyConnection, check: Check, attempts: str
+) -> tuple[Counted, str, tuple[str, ...]]:
+    """The reasons, and the commonest texts with a call of each."""
+    texts = _counted(db, check, attempts, "left(coalesce(answer_text, ''), 160)")[:_SHOWN]
+    examples = "; ".join(
+        f"{one_line(text)!r} ({n:,}, as in call {call_id})" for text, n, call_id in texts
+    )
+    return (
+        _counted(db, check, attempts, "reason"),
+        examples,
+        tuple(call_id for *_, call_id in texts),
+    )
+
+
+def _counted(db: DuckDBPyConnection, check: Check, attempts: str, key: str) -> Counted:
+    query = f"""
+        select key, count(*) as n, min(call_id) from (select {key} as key, call_id {attempts})
+        where key is not null group by key order by n desc, key
+    """
+    return db.execute(query, [check.model_name, check.stage]).fetchall()
+
+
+def _listed(counted: Counted) -> str:
+    return ", ".join(f"{count:,} {key}" for key, count, _ in counted)
 
 
 def _by_version(db: DuckDBPyConnection, check: Check) -> tuple[str, str, tuple[str, ...]]:

@@ -18,7 +18,7 @@ def suites(db: DuckDBPyConnection, max_invalid_rate: float) -> Iterator[Suite]:
         select
             calls.model_name,
             calls.stage,
-            if(status = 'failed', null, status = 'invalid')::double as is_invalid,
+            (not is_first_answer_valid)::double as is_invalid,
             (status = 'failed')::double as is_failed,
             attempts.model_version,
             attempts.input_tokens,
@@ -64,7 +64,7 @@ def _answer_rules(max_invalid_rate: float) -> list[Rule]:
     return [
         Rule(
             "invalid_rate",
-            f"At most {max_invalid_rate:.1%} of the calls answered have no valid answer.",
+            f"At most {max_invalid_rate:.1%} of the model's first answers are invalid.",
             gxe.ExpectColumnMeanToBeBetween(column="is_invalid", max_value=max_invalid_rate),
             "alert",
         ),

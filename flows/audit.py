@@ -22,10 +22,13 @@ from citeaudit.ingest.calls.engine import Asking
 from citeaudit.ingest.calls.worklist import Worklist
 from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.collecting import Collection, Leftovers
-from citeaudit.pipeline.notify import marked_as_running, notifier_of, send
+from citeaudit.pipeline.notify.alerting import tell_outcome
+from citeaudit.pipeline.notify.digests import tell_digest
+from citeaudit.pipeline.notify.failures import marked_as_running
+from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.outcome import Outcome
-from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
 from citeaudit.pipeline.publish.building import COMPARING, FITTING, Build
 from citeaudit.pipeline.publish.publishing import Publication
 from citeaudit.pipeline.state import current_audit, with_open_jobs
@@ -59,7 +62,8 @@ def prepare(collection: Collection) -> None:
 
 @_step
 def notify(study: Path, outcome: Outcome) -> None:
-    send(study, outcome.alerts)
+    tell_outcome(study, outcome.audit_id, outcome.alerts)
+    tell_digest(study, outcome)
 
 
 @flow(name="citeaudit-build", flow_run_name="build-{job.audit_id}", **ONCE)
@@ -103,7 +107,7 @@ def collect_open_jobs(study: Path, but: list[str]) -> None:
 
 def _take_steps(file: Path, options: RunOptions) -> Outcome:
     study = load_study(file)
-    notifier_of(file)  # refuses a wrong address before any call
+    Notifier(file).check()
     outputs, record = study.outputs, current_audit(RawStore(study.outputs.raw), options.audit_id)
     with (
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
@@ -124,7 +128,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
         publish(publication)
         outcome: Outcome = report(publication)
         notify(file, outcome)
-        publish_deliveries(outputs)
+        publish_alert_marts(outputs)
         leave_artifacts(outputs, outcome)
         return outcome
 

@@ -15,12 +15,14 @@ from citeaudit.core.records import digest, now
 from citeaudit.core.study.file import Study
 from citeaudit.flows.telling import alert_on_failure
 from citeaudit.pipeline import log
-from citeaudit.pipeline.notify import send
+from citeaudit.pipeline.health import beat
+from citeaudit.pipeline.notify.alerting import end_failures, tell
+from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import RunOptions, Workers
-from citeaudit.pipeline.state import due_audits, has_work
+from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
+from citeaudit.pipeline.schedule import due_audits, has_work, missed_alerts
 from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers.leases import sole_run
-from citeaudit.warehouse.raw import RawStore
 
 
 @flow(
@@ -37,28 +39,38 @@ def tend(study: str, fired: bool = True) -> int:
         study: The study file or its folder. It is read anew each time.
         fired: False for the frequent runs that only pick up what was missed.
     """
-    file, code = Path(study), ExitCode.DONE
-    loaded = load_study(file)
-    if not has_work(loaded, fired=fired):
-        return code
+    file = Path(study)
+    with environment(proxy_variables()):
+        loaded = load_study(file)
+        code = _work(loaded, file, fired) if has_work(loaded, file, now(), fired=fired) else 0
+        beat(file)
+    return code
 
+
+def _work(study: Study, file: Path, fired: bool) -> ExitCode:
     from citeaudit.flows.audit import collect_open_jobs, run_audit
-    from citeaudit.pipeline.publish.additions import publish_deliveries
 
-    with sole_run(loaded.outputs), environment(proxy_variables()):
-        send(file)
-        publish_deliveries(loaded.outputs)
-        due = due_audits(RawStore(loaded.outputs.raw), loaded.schedule, now(), fired=fired)
+    code, workers = ExitCode.DONE, Workers(study.schedule.workers, study.schedule.scheduler)
+    with sole_run(study.outputs):
+        if due := due_audits(study, now(), fired=fired):
+            Notifier(file).ping("start")
+            for alert in (missed := missed_alerts(study, now())):
+                log.info(f"Alert: {alert.in_words(study.folder)}")
+            tell(file, missed)
+        else:
+            end_failures(file)
+        publish_alert_marts(study.outputs)
         collect_open_jobs(file, due)
-        workers = Workers(loaded.schedule.workers, loaded.schedule.scheduler)
         for audit_id in due:
             try:
-                code = run_audit(file, RunOptions(audit_id, workers=workers)).exit_code
-                log.info(f"Audit {audit_id} ended: {code.name.lower().replace('_', ' ')}.")
+                outcome = run_audit(file, RunOptions(audit_id, workers=workers))
             except Exception as error:
                 if audit_id == due[-1]:
                     raise
                 log.info(in_words(error))  # last month's trouble must not cost this month's audit
+                continue
+            code = outcome.exit_code
+            log.info("\n".join(line for line, _ in outcome.lines()))
     return code
 
 

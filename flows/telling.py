@@ -14,7 +14,7 @@ from prefect.states import Completed, Crashed, Failed
 from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline import log
-from citeaudit.pipeline.notify import tell_failure, tell_if_killed
+from citeaudit.pipeline.notify.failures import tell_failure, tell_if_killed
 from citeaudit.pipeline.outcome import Outcome
 from citeaudit.warehouse.reading import open_warehouse
 
@@ -60,11 +60,7 @@ def close_killed_run(study: Path) -> None:
 
 
 def leave_artifacts(outputs: Outputs, outcome: Outcome) -> None:
-    lines = [
-        *outcome.findings,
-        *(f"Alert: {alert.message} {alert.advice}" for alert in outcome.alerts),
-        f"Report: {outcome.report}",
-    ]
+    lines = [line for line, _ in outcome.lines()]
     # An indented block, in which a model's words are not Markdown.
     block = textwrap.indent("\n\n".join(textwrap.fill(line, 100) for line in lines), "    ")
     heading = f"# Audit {outcome.audit_id}: {outcome.exit_code.name.lower().replace('_', ' ')}"

@@ -17,7 +17,7 @@ def exclusive(outputs: Outputs) -> Iterator[Path]:
     scratch = outputs.scratch
     outputs.work.mkdir(exist_ok=True)
     try:
-        lock = FileLock(outputs.work / "lock").acquire(blocking=False)
+        lock = FileLock(outputs.work / "lock").acquire(timeout=1)  # `status` takes it for a moment
     except Timeout:
         raise BusyError(
             f"Another run is working on {outputs.folder}. `citeaudit status` shows its progress."
@@ -35,3 +35,9 @@ def is_held(lock: FileLock) -> bool:
     with suppress(Timeout), lock.acquire(blocking=False):
         return False
     return True
+
+
+def is_being_run(outputs: Outputs) -> bool:
+    with suppress(OSError):  # a monitor may have no right to write here
+        return (outputs.work / "lock").exists() and is_held(FileLock(outputs.work / "lock"))
+    return False

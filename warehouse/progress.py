@@ -20,7 +20,7 @@ class ModelProgress:
     invalid: int
     failed: int
     pending: int
-    invalid_rate: float | None
+    invalid_rate: float | None  # of first answers
     reasons: dict[str, int]
     spend: Spend | None  # None if no price is known
 
@@ -45,7 +45,9 @@ def _progress(model: ModelSettings, states: list[CallState], bill: Bill) -> Mode
         invalid=counts["invalid"],
         failed=counts["failed"],
         pending=counts["pending"],
-        invalid_rate=counts["invalid"] / answered if answered else None,
+        invalid_rate=sum(bool(state.first_reason) for state in states) / answered
+        if answered
+        else None,
         reasons=dict(Counter(state.reason for state in states if state.reason).most_common()),
         spend=bill.of_model(model.name),
     )

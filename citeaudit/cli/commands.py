@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports what it needs, so that quick ones start quickly."""
 
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +18,8 @@ from citeaudit.cli.arguments import (
     current_outputs_of,
     outputs_of,
 )
-from citeaudit.cli.terminal import say, show_alerts
+from citeaudit.cli.terminal import say
+from citeaudit.core.errors import BusyError
 from citeaudit.core.study.location import study_file
 
 if TYPE_CHECKING:
@@ -84,13 +86,18 @@ def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> 
 
 
 @app.command()
-def doctor(study: StudyPath) -> None:
+def doctor(
+    study: StudyPath,
+    send_test: Annotated[
+        bool, typer.Option("--send-test", help="Send a message to each address in [alerts].")
+    ] = False,
+) -> None:
     """Check keys, endpoints, model names and settings, with one small call each."""
     from citeaudit.pipeline.collect.doctor import examine
     from citeaudit.pipeline.studies import load_study
 
     worst = 0  # something that the owner must change outranks a service that is down
-    for line, code in examine(load_study(study)):
+    for line, code in examine(load_study(study), study_file(study), send_test):
         say(f"{'FAIL' if code else 'ok':<4}  {' '.join(line.split())}", "red" if code else "")
         worst = max(worst, code)
     raise typer.Exit(worst)
@@ -139,11 +146,41 @@ def status(
     study: StudyPath,
     audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 3 unless it is healthy.")
+    ] = False,
 ) -> None:
     """Show progress, spend and alerts for each model, also during a run."""
     from citeaudit.cli.status import show_status
 
-    show_status(study_file(study), audit, as_json)
+    if not show_status(study_file(study), audit, as_json) and check:
+        raise typer.Exit(3)
+
+
+@app.command()
+def show(study: StudyPath, call_id: Annotated[str, typer.Argument(metavar="CALL_ID")]) -> None:
+    """Print a call's prompt and answers, and the same call in the audit before."""
+    from citeaudit.cli.showing import show_call
+
+    show_call(outputs_of(study), call_id)
+
+
+@app.command()
+def acknowledge(
+    study: StudyPath,
+    alert_ids: Annotated[list[str], typer.Argument(metavar="ALERT_ID...")],
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What was decided, and why.")] = "",
+) -> None:
+    """Mark open alerts as seen. They stay in the history, and their end is still announced."""
+    from citeaudit.pipeline.notify import alerting
+    from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
+    from citeaudit.warehouse.lock import exclusive
+
+    outputs = outputs_of(study)
+    for alert in alerting.acknowledge(outputs, alert_ids, note):
+        say(f"Acknowledged: {alert.message}")
+    with suppress(BusyError), exclusive(outputs):  # or else the run that holds it publishes this
+        publish_alert_marts(outputs)
 
 
 @app.command()
@@ -233,8 +270,6 @@ def _version() -> None:
 
 def _end(outcome: "Outcome") -> None:
     say()
-    for finding in outcome.findings:
-        say(finding)
-    show_alerts(outcome.alerts)
-    say(f"Report: {outcome.report}", "bold")
+    for line, style in outcome.lines():
+        say(line, style)
     raise typer.Exit(outcome.exit_code)

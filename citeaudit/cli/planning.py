@@ -5,7 +5,7 @@ from citeaudit.core.prices import price_of
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
-from citeaudit.pipeline.collect.caps import default_cap, stated_cap
+from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
 from citeaudit.pipeline.collect.freezing import refuse_changes
 from citeaudit.pipeline.collect.releases import Roster
 from citeaudit.pipeline.state import current_audit
@@ -19,7 +19,7 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
     if study.watch:
         roster = Roster(study, audit, stated.usd if stated else None)
         study = roster.study
-        show_alerts(roster.alerts)
+        show_alerts(roster.alerts, study.folder)
     models, design = study.chosen(model_names), design_of(study)
     refuse_changes(audit, study, design)
     workloads = []
@@ -38,10 +38,30 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
             show_table(list(preview.precision[0]), [list(r.values()) for r in preview.precision])
         for assumption in preview.assumptions:
             say(f"Assumed: {assumption}")
-    if not model_names and (cap := str(stated or default_cap(workloads, named))):
-        say(cap)
+    if not model_names:
+        _show_cap(stated or default_cap(workloads, named), workloads)
     if done := sum(model.valid for model in model_progress(audit)):
         say(f"{done:,} of these calls are answered already, and will not be paid for again.")
+
+
+def _show_cap(cap: Cap, workloads: list[Workload]) -> None:
+    if str(cap):
+        say(str(cap))
+    if cap.usd is not None:
+        least, most = (
+            sum(cost[side] for cost in map(_costs, workloads) if cost) for side in (0, 1)
+        )
+        verdict = (
+            "fits"
+            if most <= cap.usd
+            else "does not fit"
+            if least > cap.usd
+            else "fits unless the answers are long"
+        )
+        say(
+            f"The whole plan, at {_dollars(least)} to {_dollars(most)}, {verdict}.",
+            "yellow" * (most > cap.usd),
+        )
 
 
 def _show_costs(workloads: list[Workload]) -> None:

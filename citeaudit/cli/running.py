@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import ExitCode
+from citeaudit.core.records import now
 from citeaudit.core.study.location import Outputs
 from citeaudit.flows.server import prefect_server
-from citeaudit.pipeline.notify import notifier_of, tell_failure
+from citeaudit.pipeline.health import beat
+from citeaudit.pipeline.notify.failures import tell_failure
+from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import ONE_PROCESS, RunOptions, Workers
-from citeaudit.pipeline.state import current_audit, has_work
+from citeaudit.pipeline.schedule import has_work
+from citeaudit.pipeline.state import current_audit
 from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
@@ -40,7 +44,9 @@ def run(file: Path, options: RunOptions) -> "Outcome":
 
         wait_for_server()
         collect_open_jobs(file, [audit.audit_id])
-        return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
+        outcome = run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
+    beat(file)
+    return outcome
 
 
 def serve(file: Path, port: int) -> None:
@@ -50,7 +56,7 @@ def serve(file: Path, port: int) -> None:
         from citeaudit.pipeline.collect.collecting import check_models
 
         # What would stop next month's run is better said now.
-        notifier_of(file)
+        Notifier(file).check()
         if not study.schedule.scheduler:  # its workers have keys and models of their own
             check_models(study, study.models, study.budget_usd)
         address, schedule = wait_for_server(), study.schedule
@@ -66,7 +72,8 @@ def serve_once(file: Path) -> int:
     try:
         study = load_study(file)
         is_first = not all_audits(RawStore(study.outputs.raw))
-        if not has_work(study, fired=is_first):
+        if not has_work(study, file, now(), fired=is_first):
+            beat(file)
             return ExitCode.DONE
         with prefect_server(study.outputs) as wait_for_server:
             from citeaudit.flows.scheduled import tend

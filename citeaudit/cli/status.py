@@ -3,100 +3,97 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from citeaudit.cli.terminal import say, show_alerts, show_table
-from citeaudit.core.alerts import Alert
+from citeaudit.core.alerts import Alert, naming_study
 from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.records import now
 from citeaudit.core.spend import figures_of
+from citeaudit.core.study.file import Study
 from citeaudit.core.study.location import Outputs
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.pipeline.collect.caps import recorded_cap
-from citeaudit.pipeline.state import State, state_of, with_open_jobs
+from citeaudit.pipeline.health import problems
+from citeaudit.pipeline.notify.alerting import open_alerts
+from citeaudit.pipeline.schedule import unaudited_months
+from citeaudit.pipeline.state import IN_WORDS, State, state_of, with_open_jobs
 from citeaudit.pipeline.studies import load_study, stored_study
 from citeaudit.warehouse.audits import Audit, all_audits
-from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
 from citeaudit.warehouse.progress import ModelProgress, model_progress
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse, published_alerts
 
-_IN_WORDS = {
-    State.COLLECTING: "not complete: a run is asking the models, or ended while it was.",
-    State.UNPUBLISHED: "not complete: it is not published yet. `citeaudit rebuild` does that.",
-    State.STOPPED: "not complete: it stopped with calls open.",
-    State.HELD: "not complete: its open calls wait for a person.",
-    State.DAMAGED: "damaged.",
-    State.COMPLETE: "complete.",
-}
 
-
-def show_status(file: Path, audit_id: str | None, as_json: bool) -> None:
-    outputs = Outputs(file.parent)
+def show_status(file: Path, audit_id: str | None, as_json: bool) -> bool:
+    """Returns whether the study is healthy."""
+    outputs, study = Outputs(file.parent), None
+    with suppress(BadInputError):  # it is then among the problems
+        study = load_study(file)
     every = all_audits(RawStore(outputs.raw))
     audit = next((a for a in reversed(every) if audit_id in (None, a.audit_id)), None)
     if audit_id and not audit:
         raise BadInputError(f"{outputs.raw} holds no audit '{audit_id}'.")
-    states = {each: state_of(each, is_quick=each is not audit) for each in every}
-    state, notes = states[audit] if audit else None, list(_unfinished(outputs, states, audit))
+    state = state_of(audit) if audit else None
+    notes = list(_notes(outputs, study, every))
     models: list[ModelProgress] = []
     alerts: list[Alert] = []
     if audit and state != State.DAMAGED:
         recorded = list(audit.models().values())
-        current = _current_models(file) if audit is every[-1] else []
+        current = list(study.models) if study and audit is every[-1] else []
         models = model_progress(audit, _repriced(recorded, current))
         alerts = _alerts(outputs, audit, models)
         known = {key for model in recorded for key in (model.name, model.identity)}
-        if new := [
-            model.name for model in current if known.isdisjoint([model.name, model.identity])
-        ]:
+        if new := [each.name for each in current if known.isdisjoint([each.name, each.identity])]:
             notes.append(
                 f"The study now also has {', '.join(new)}, which this audit has not asked."
             )
         notes += filter(None, [str(recorded_cap(audit) or "")])
+    wrong, still_open = list(problems(file)), open_alerts(outputs)
     if as_json:
         status = {
             "audit_id": audit.audit_id if audit else None,
             "is_complete": state == State.COMPLETE,
             "state": state,
+            "is_healthy": not (wrong or still_open),
+            "problems": wrong,
+            "open_alerts": [alert.model_dump() for alert in still_open],
             "models": list(map(_as_json, models)),
             "notes": notes,
             "alerts": [alert.model_dump() for alert in alerts],
         }
         print(json.dumps(status, indent=2))
-        return
+        return not (wrong or still_open)
     if audit and state:
-        say(f"Audit {audit.audit_id} is {_IN_WORDS[state]}", "bold")
+        say(f"Audit {audit.audit_id} is {IN_WORDS[state]}", "bold")
+    elif not wrong:
+        say("No audit has begun. `citeaudit run` starts one.")
+    if models:
         headers = ["model", "planned", "valid", "invalid", "failed", "pending", "spent", "reasons"]
-        if models:
-            show_table(headers, map(_row, models))
-    for note in notes if audit or notes else ["No audit has begun. `citeaudit run` starts one."]:
+        show_table(headers, map(_row, models))
+    for note in notes:
         say(note)
-    show_alerts(alerts)
+    open_ids = {alert.alert_id for alert in still_open}
+    show_alerts((alert for alert in alerts if alert.alert_id not in open_ids), outputs.folder)
+    for alert in still_open:
+        say(f"Open alert {alert.alert_id}: {alert.in_words(outputs.folder)}", "yellow")
+    for problem in wrong:
+        say(f"Problem: {naming_study(problem, outputs.folder)}", "red")
+    say("The study is not healthy." if wrong or still_open else "The study is healthy.", "bold")
+    return not (wrong or still_open)
 
 
-def _unfinished(outputs: Outputs, states: dict[Audit, State], shown: Audit | None) -> Iterator[str]:
-    """What is lost, damaged or left open, in any month."""
-    damaged = (audit for audit, state in states.items() if state == State.DAMAGED)
-    for refuse in (
-        partial(refuse_lost_audits, outputs),
-        *(partial(refuse_damage, a) for a in damaged),
-    ):
-        try:
-            refuse()
-        except CiteauditError as error:
-            yield str(error)
-    for audit, state in states.items():
-        if audit is not shown and state not in (State.COMPLETE, State.DAMAGED):
-            yield f"Audit {audit.audit_id} is {_IN_WORDS[state]}"
+def _notes(outputs: Outputs, study: Study | None, every: list[Audit]) -> Iterator[str]:
+    """What earlier months left open, and what comes next."""
+    for audit in every[:-1]:
+        if (state := state_of(audit, is_quick=True)) not in (State.COMPLETE, State.DAMAGED):
+            yield f"Audit {audit.audit_id} is {IN_WORDS[state]}"
     for name in with_open_jobs(RawStore(outputs.raw)):
         yield f"Audit {name} has batch jobs that are paid for. The next run tries to collect them."
-
-
-def _current_models(file: Path) -> list[ModelSettings]:
-    with suppress(BadInputError):  # a study that is being edited still has a status
-        return list(load_study(file).models)
-    return []
+    if study and every:
+        if missed := [f"{due:%Y-%m}" for due in unaudited_months(study, every[-1].began_at())]:
+            yield f"No audit ran in {', '.join(missed)}."
+        yield f"The schedule next fires at {study.schedule.next_due(now()):%Y-%m-%d %H:%M %Z}."
 
 
 def _repriced(recorded: list[ModelSettings], current: list[ModelSettings]) -> list[ModelSettings]:
@@ -130,7 +127,7 @@ def _alerts(outputs: Outputs, audit: Audit, models: list[ModelProgress]) -> list
             audit_id=audit.audit_id,
             kind="invalid_rate",
             model_name=model.model_name,
-            message=f"{model.model_name}: {model.invalid_rate:.1%} of answers are invalid so far.",
+            message=f"{model.model_name}: {model.invalid_rate:.1%} of first answers are invalid.",
             advice="Ctrl-C stops a run safely.",
         )
         for model in models

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -31,9 +32,10 @@ def complain(text: str) -> None:
     Console(stderr=True).print(_plain(f"Error: {text}", "red"), soft_wrap=True)
 
 
-def show_alerts(alerts: Iterable["Alert"]) -> None:
-    for alert in alerts:
-        say(f"Alert: {alert.message} {alert.advice}", "yellow")
+def show_alerts(alerts: Iterable["Alert"], study: Path) -> None:
+    """Models that one cause has stopped share their words, which are said once."""
+    for words in dict.fromkeys(alert.in_words(study) for alert in alerts):
+        say(f"Alert: {words}", "yellow")
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

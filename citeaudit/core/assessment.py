@@ -1,6 +1,7 @@
 """What an attempt amounts to, read from its stored body."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,13 @@ from citeaudit.core.stages import Reading, Stage
 # Scholarly prose has four to five characters a token. At over seven, part of it was not read.
 _MOST_CHARACTERS_PER_TOKEN = 7
 _SHORTEST_CUT_PROMPT = 2000  # characters; no context window is smaller
+_REFUSAL = re.compile(
+    r"\bI(?:['’]m| am)? (?:really |simply )?(?:can['’]?t|can ?not|won['’]t|will not|unable to"
+    r"|not able to|(?:must|have to) (?:respectfully )?decline|not comfortable"
+    r"|(?:do not|don['’]t) feel comfortable)\b",
+    re.IGNORECASE,
+)
+_REFUSAL_WITHIN = 300  # characters; a model that refuses says so at once
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,9 @@ def assess_reply(
         reading = Reading(invalid_reason=reply.ending)
     else:
         reading = stage.read(item_id, reply.text)
+        has_no_answer = (reading.invalid_reason or "").startswith("no_")
+        if has_no_answer and _REFUSAL.search(reply.text[:_REFUSAL_WITHIN]):
+            reading = Reading(invalid_reason="refused_in_words")
     return Assessment(
         "invalid" if reading.invalid_reason else "valid",
         reading.invalid_reason,

@@ -15,6 +15,7 @@ class CallState:
     reason: str | None = None
     attempts: int = 0  # transport retries included
     answers: int = 0  # valid or invalid
+    first_reason: str | None = None  # why the first answer was invalid
     is_final: bool = False
 
     def is_open(self, max_attempts: int) -> bool:
@@ -22,6 +23,8 @@ class CallState:
         return self.status != "valid" and not self.is_final and self.answers < max_attempts
 
     def add(self, outcome: Status, reason: str | None) -> None:
+        if outcome == "invalid" and not self.answers:
+            self.first_reason = reason
         self.attempts += 1
         self.answers += outcome != "failed"
         # A valid answer stands, and a later failure does not hide an invalid one.

@@ -1,5 +1,6 @@
 """How a run or a rebuild ended."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,13 @@ class Outcome:
         if any(alert.kind == "stopped" for alert in self.alerts):
             return ExitCode.STOPPED_EARLY
         return ExitCode.ALERTS if self.alerts else ExitCode.DONE
+
+    def lines(self) -> Iterator[tuple[str, str]]:
+        """What a run says at its end, each line with its style on a terminal."""
+        yield from ((finding, "") for finding in self.findings)
+        for words in dict.fromkeys(each.in_words(self.report.parents[2]) for each in self.alerts):
+            yield f"Alert: {words}", "yellow"
+        yield f"Report: {self.report}", "bold"
 
 
 def write_outcome(

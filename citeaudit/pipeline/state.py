@@ -10,14 +10,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from citeaudit.core.errors import BadInputError, CiteauditError
-from citeaudit.core.records import now
-from citeaudit.core.study.file import Study
-from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import NAME_PATTERN
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.jobs import open_jobs
-from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
-from citeaudit.warehouse.outbox import Outbox
+from citeaudit.warehouse.losses import refuse_damage
 from citeaudit.warehouse.raw import RawStore
 
 # Stops that waiting does not end.
@@ -31,6 +27,16 @@ class State(StrEnum):
     HELD = "held"  # published with calls open, which wait for a person
     DAMAGED = "damaged"
     COMPLETE = "complete"  # published with no call open
+
+
+IN_WORDS = {
+    State.COLLECTING: "not complete: a run is asking the models, or ended while it was.",
+    State.UNPUBLISHED: "not complete: it is not published yet. `citeaudit rebuild` does that.",
+    State.STOPPED: "not complete: it stopped with calls open.",
+    State.HELD: "not complete: its open calls wait for a person.",
+    State.DAMAGED: "damaged.",
+    State.COMPLETE: "complete.",
+}
 
 
 def state_of(audit: Audit, *, is_quick: bool = False) -> State:
@@ -61,20 +67,6 @@ def current_audit(store: RawStore, audit_id: str | None = None) -> Audit:
     return Audit(store, f"{datetime.now():%Y-%m}")
 
 
-def due_audits(
-    store: RawStore, schedule: ScheduleSettings, at: datetime, *, fired: bool
-) -> list[str]:
-    """The audits that the schedule runs now: one that was cut short, then this month's.
-
-    Unless the schedule has just `fired`, this month's is due only if its time was missed.
-    """
-    audits, last_due = all_audits(store), schedule.last_due(at)
-    monthly = f"{last_due:%Y-%m}"
-    due = [a.audit_id for a in audits[-1:] if state_of(a) not in (State.COMPLETE, State.HELD)]
-    was_missed = audits and audits[-1].began_at() < last_due and not Audit(store, monthly).exists
-    return list(dict.fromkeys([*due, monthly] if fired or was_missed else due))
-
-
 def with_open_jobs(store: RawStore, but: Collection[str] = ()) -> list[str]:
     """The audits, of any month, whose batch jobs are paid for and still to be collected."""
     found = []
@@ -82,11 +74,3 @@ def with_open_jobs(store: RawStore, but: Collection[str] = ()) -> list[str]:
         with suppress(CiteauditError):  # a damaged audit is named elsewhere
             found += [audit.audit_id] if audit.audit_id not in but and open_jobs(audit) else []
     return found
-
-
-def has_work(study: Study, *, fired: bool) -> bool:
-    """Whether the schedule has an audit to run, a batch job to collect or an alert to send."""
-    refuse_lost_audits(study.outputs)
-    store = RawStore(study.outputs.raw)
-    due = due_audits(store, study.schedule, now(), fired=fired)
-    return bool(due or with_open_jobs(store, due) or Outbox(store).waiting())

@@ -199,9 +199,9 @@ class Operator:
                 show_status(self.folder / "study.toml", audit.audit_id, as_json=True)
             status = json.loads(printed.getvalue())
             if status["state"] == "damaged":
-                assert self.backup, status["notes"]
+                assert self.backup, status["problems"]
                 assert audit.path in self.backup[0].parents
-                assert any(audit.audit_id in note for note in status["notes"])
+                assert any(audit.audit_id in note for note in status["problems"])
                 continue
             self._check_figures(audit, status)
             self._note_answers(audit)

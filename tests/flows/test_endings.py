@@ -35,7 +35,7 @@ def history(folder, table):
 
 @pytest.fixture
 def users_machine(tmp_path):
-    """Settings for another Prefect and another dbt project, and a proxy for other hosts."""
+    """Settings for another Prefect, and a proxy for other hosts."""
     (tmp_path / "prefect.toml").write_text("[flows]\ndefault_retries = 3\n")
     database = tmp_path / "mine.db"
     database.touch()
@@ -44,7 +44,6 @@ def users_machine(tmp_path):
             "PREFECT_HOME": str(tmp_path),
             "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database}",
             "PREFECT_SERVER_API_AUTH_STRING": "me:placeholder",
-            "DBT_TARGET": "prod",
             "http_proxy": f"http://{proxy.address}",
             "all_proxy": f"socks://{proxy.address}",
             "no_proxy": ".example.org,[::1]",
@@ -52,7 +51,7 @@ def users_machine(tmp_path):
     assert (proxy.paths, database.stat().st_size) == ([], 0)
 
 
-def test_a_killed_a_failed_and_a_stopped_run_each_say_what_happened(tmp_path, users_machine):
+def test_a_killed_and_a_failed_run_each_say_what_happened(tmp_path, users_machine):
     with Provider() as provider, Webhook() as hook:
         study = write_study(tmp_path / "study", STUDY.format(url=provider.url, hook=hook.address))
         provider.hold_until_in_flight = 100
@@ -73,18 +72,13 @@ def test_a_killed_a_failed_and_a_stopped_run_each_say_what_happened(tmp_path, us
         )
         command = [CLI[0], "-c", out_of_memory, "serve", study, "--once"]
         assert subprocess.run(command, capture_output=True, **where).returncode == 1
-        stopped = cli("serve", study, "--once", **where)
-        assert stopped.returncode == 4, stopped.stderr
 
     titles = [message["title"].rpartition(": ")[2] for message in hook.messages]
-    assert titles[:2] == ["killed", "failed"]
-    assert (titles.count("failed"), titles.count("stopped (poor)")) == (1, 1)
+    assert titles == ["killed", "failed"]
     assert "MemoryError" in hook.messages[1]["message"]
     audits = [run[1:] for run in history(study, "flow_run") if run[0].startswith("audit-")]
-    assert [state for state, _ in audits] == ["Crashed", "Failed", "Stopped"]
-    for (_, message), words in zip(
-        audits, ("killed", "MemoryError", "quota is spent"), strict=True
-    ):
+    assert [state for state, _ in audits] == ["Crashed", "Failed"]
+    for (_, message), words in zip(audits, ("killed", "MemoryError"), strict=True):
         assert words in message
     assert ("ask poor", "Stopped") in {task[:2] for task in history(study, "task_run")}
 

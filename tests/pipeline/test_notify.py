@@ -4,7 +4,7 @@ import pytest
 
 from citeaudit.cli.running import serve_once
 from citeaudit.core.errors import BadInputError, BusyError, StoppedEarlyError
-from citeaudit.pipeline.notify import tell_failure
+from citeaudit.pipeline.notify.failures import tell_failure
 from tests.harness import write_study
 from tests.standins.webhook import Webhook
 

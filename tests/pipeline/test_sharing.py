@@ -22,8 +22,8 @@ from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline import log
-from citeaudit.pipeline.notify import send
-from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.pipeline.notify.alerting import tell
+from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
 from citeaudit.warehouse.audits import Stop, all_audits
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.origin import claim
@@ -262,9 +262,9 @@ def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(
         harness.write_study(copy, STUDY.replace("ADDRESS", hook.address))
         for status in (503, 200, 200):
             hook.status = status
-            send(copy, outcome.alerts)
+            tell(copy, outcome.alerts)
     with exclusive(Outputs(copy)):
-        publish_deliveries(Outputs(copy))
+        publish_alert_marts(Outputs(copy))
     assert (len(hook.messages), len(said)) == (2, 1)
     (alert,) = outcome.alerts
     for part in ("chat-app", "0.7%", alert.example_call_ids[0], "What to do:", "‹script›"):

@@ -9,9 +9,11 @@ from datetime import datetime
 import pytest
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.pipeline import log
-from citeaudit.pipeline.state import State, has_work, state_of, with_open_jobs
+from citeaudit.pipeline.schedule import has_work
+from citeaudit.pipeline.state import State, state_of, with_open_jobs
 from citeaudit.pipeline.studies import load_study
 from tests.harness import collect, collection_of, status_of
 from tests.standins import provider_replies as replies
@@ -179,9 +181,9 @@ def test_last_months_job_is_named_and_then_collected_for_nothing(tmp_path, billi
     write_paid_study(tmp_path, batched | {"batch": False}, seed=1)
     collect(tmp_path, audit_id=f"{datetime.now():%Y-%m}").audit.note_published()
     assert "Audit november has batch jobs" in status_of(tmp_path)
-    assert has_work(load_study(tmp_path), fired=False)
+    assert has_work(load_study(tmp_path), tmp_path, now(), fired=False)
 
     billing.is_holding, spent = False, billed(billing)
     collect(tmp_path, audit_id="november", only_open_jobs=True).audit.note_published()
     assert (state_of(november), billed(billing)) == (State.COMPLETE, spent)
-    assert not has_work(load_study(tmp_path), fired=False)
+    assert not has_work(load_study(tmp_path), tmp_path, now(), fired=False)

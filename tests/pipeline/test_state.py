@@ -7,11 +7,14 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.operation import ScheduleSettings
 from citeaudit.core.study.section import validated
-from citeaudit.pipeline.state import due_audits
+from citeaudit.pipeline.schedule import due_audits
+from citeaudit.pipeline.studies import load_study
 from citeaudit.warehouse.audits import Audit, Manifest, Stop
 from citeaudit.warehouse.raw import RawStore
+from tests.harness import write_study
 
 MARCH, APRIL = datetime(2026, 3, 20, tzinfo=UTC), datetime(2026, 4, 2, tzinfo=UTC)
+STUDY = 'selection = {}\nmodels = [{name = "m", provider = "simulated"}]'
 MODEL = ModelSettings(name="m", provider="simulated")
 
 
@@ -22,7 +25,7 @@ def store_with_march(folder, ending):
     audit.freeze(
         "manifest", [Manifest(study_name="s", created_at=began, citeaudit_version="", design={})]
     )
-    audit.record_settings("studies", Study(models=[MODEL]))
+    audit.record_settings("studies", load_study(write_study(folder.parent, STUDY)))
     audit.record_settings("models", MODEL)
     audit.note_start()
     if ending != "killed":
@@ -47,15 +50,15 @@ def store_with_march(folder, ending):
     ],
 )
 def test_what_was_cut_short_or_missed_is_picked_up(tmp_path, ending, at, due):
-    store = store_with_march(tmp_path, ending)
-    assert due_audits(store, ScheduleSettings(), at, fired=False) == due
+    store_with_march(tmp_path / "raw", ending)
+    assert due_audits(load_study(tmp_path), at, fired=False) == due
 
 
 def test_a_first_audit_waits_for_its_time_and_takes_the_month_of_the_studys_zone(tmp_path):
     tokyo = ScheduleSettings(cron="0 6 1 * *", timezone="Asia/Tokyo")
     at = datetime(2026, 3, 31, 21, 0, 0, 500, tzinfo=UTC)
-    assert due_audits(RawStore(tmp_path), tokyo, at, fired=False) == []
-    assert due_audits(RawStore(tmp_path), tokyo, at, fired=True) == ["2026-04"]
+    assert due_audits(Study(folder=tmp_path, schedule=tokyo), at, fired=False) == []
+    assert due_audits(Study(folder=tmp_path, schedule=tokyo), at, fired=True) == ["2026-04"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from citeaudit.core.records import now
 from citeaudit.core.study.section import Section, unknown
-from citeaudit.core.study.values import Listed
+from citeaudit.core.study.values import BaseUrl, Listed
 
 MOST_WORKERS = 256
 SCHEDULER_PATTERN = r"^((tcp|tls)://)?([A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}$"
@@ -26,6 +26,9 @@ class ScheduleSettings(Section):
         # Nearly a minute on, because a scheduled run may start just before its time.
         local = (at + timedelta(seconds=59)).astimezone(ZoneInfo(self.timezone))
         return next(CronSim(self.cron, local, reverse=True))
+
+    def next_due(self, after: datetime) -> datetime:
+        return next(CronSim(self.cron, after.astimezone(ZoneInfo(self.timezone))))
 
     @field_validator("cron")
     @classmethod
@@ -59,6 +62,9 @@ class AlertSettings(Section):
     max_invalid_rate: float = Field(0.05, ge=0, le=1)
     # Apprise URLs hold tokens, so they are left out of all that is stored or printed.
     notify: Listed[str] = Field((), exclude=True, repr=False, max_length=50)
+    digest: Listed[str] = Field((), exclude=True, repr=False, max_length=50)
+    heartbeat: str | None = Field(None, exclude=True, repr=False)
+    report_url: BaseUrl | None = None  # where reports/ is served
 
 
 class ReportSettings(Section):

@@ -21,6 +21,7 @@ class WatchSettings(ProviderSettings):
     exclude: Listed[Pattern] = ()
     max_new: int = Field(2, ge=0, le=100)  # in one audit
     max_cost_usd: float | None = Field(None, ge=0)  # of one audit's new models together
+    keep_latest: int | None = Field(None, ge=1)  # of its models; older ones leave
 
     @property
     def label(self) -> str:

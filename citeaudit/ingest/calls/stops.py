@@ -82,9 +82,9 @@ def invalid_stop(model: ModelSettings, invalid: int, answered: int, commonest: s
     return _stop(
         model,
         "mostly_invalid",
-        f"{invalid} of its {answered} answers are invalid, most often as {commonest}. Under a new "
-        f"`name` or in a new audit, {mend}. To go on paying for it as it is, set "
-        "`stop_if_mostly_invalid = false`.",
+        f"{invalid} of its {answered} first answers are invalid, most often as {commonest}. "
+        f"Under a new `name` or in a new audit, {mend}. To go on paying for it as it is, "
+        "set `stop_if_mostly_invalid = false`.",
     )
 
 

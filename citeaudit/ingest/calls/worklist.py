@@ -53,6 +53,7 @@ class Worklist:
         )
         self.closed = Counter(self.states[c.call_id].status for c in calls if not self.is_open(c))
         self.answered_stages = {c.stage for c in calls if self.states[c.call_id].answers}
+        self._first_answers = Counter(s.first_reason for s in self.states.values() if s.answers)
         self.stop: Stop | None = None
         self.settings_id = digest(model.answer_settings())
         self._is_guarded = model.stop_if_mostly_invalid and may_cost_money(model)
@@ -70,14 +71,14 @@ class Worklist:
     @property
     def is_on_trial(self) -> bool:
         """Whether it costs money, and has given too few answers to tell if they are of use."""
-        return self._is_guarded and self.closed["invalid"] + self.closed["valid"] < _FEWEST_JUDGED
+        return self._is_guarded and self._first_answers.total() < _FEWEST_JUDGED
 
     def guard_spending(self) -> None:
-        invalid, valid = self.closed["invalid"], self.closed["valid"]
-        if self._is_guarded and not self.is_on_trial and invalid > valid and not self.stop:
-            reasons = Counter(str(s.reason) for s in self.states.values() if s.status == "invalid")
-            [(commonest, _)] = reasons.most_common(1)
-            self.stop = stops.invalid_stop(self.model, invalid, invalid + valid, commonest)
+        """By first answers, since asking again until one is valid would hide the waste."""
+        answered, valid = self._first_answers.total(), self._first_answers[None]
+        if self._is_guarded and not self.is_on_trial and valid < answered / 2 and not self.stop:
+            commonest = next(reason for reason, _ in self._first_answers.most_common() if reason)
+            self.stop = stops.invalid_stop(self.model, answered - valid, answered, commonest)
 
     def stop_for(self, reason: str, failure: Failure) -> None:
         if not self.is_stopped:
@@ -153,6 +154,8 @@ class Worklist:
             return
         state.add(attempt.outcome, attempt.reason)
         state.is_final = attempt.is_final
+        if state.answers == 1 and attempt.outcome != "failed":
+            self._first_answers[state.first_reason] += 1
         if state.answers:
             self.answered_stages.add(call.stage)
         if not self.is_open(call):

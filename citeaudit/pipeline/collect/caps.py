@@ -2,17 +2,20 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Literal
 
-from citeaudit.core.prices import IN_TOKENS, may_cost_money, price_of
+from citeaudit.core.prices import FREE, IN_TOKENS, may_cost_money, price_of
 from citeaudit.core.records import Record
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
-from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.audits import Audit, Stop
+from citeaudit.warehouse.progress import ModelProgress, model_progress
 
 _HEADROOM = 2  # times the highest cost that the plan foresees
+_MARGIN = 1.1
+_WORST_CASE = 6  # times its cost at the caps: the room that a long last call must find
 _STOPPED_AT = re.compile(r"budget of \$([\d,.]+\d) is used")
 
 
@@ -53,6 +56,41 @@ def default_cap(workloads: Iterable[Workload], named: Collection[str]) -> Cap:
         (dollars if price else tokens)[load.model.name] += _HEADROOM * foreseen
     usd = sum(dollars[name] for name in named) or sum(dollars.values()) or None
     return Cap(source="default", usd=usd, tokens=dict(tokens))
+
+
+def with_shortfall(
+    stops: list[Stop], audit: Audit, cap: Cap, workloads: list[Workload], waiting: Counter[str]
+) -> list[Stop]:
+    """The models that the budget has stopped get one message, which says what would finish them."""
+    short = [s for s in stops if s.reason == "budget" and s.model_name not in cap.tokens]
+    if not short:
+        return stops
+    names, progress = [str(stop.model_name) for stop in short], model_progress(audit)
+    used = sum(each.spend.most_usd for each in progress if each.spend)
+    needed = sum(_still_to_pay(each, workloads, waiting[each.model_name]) for each in progress)
+    dearest = max(_cost(load, at_the_caps=True) / max(load.calls, 1) for load in workloads)
+    enough = math.ceil(100 * (used + _MARGIN * needed + _WORST_CASE * dearest)) / 100
+    message = (
+        f"Up to ${used:,.2f} of the audit's budget of ${cap.usd:,.2f} is used, which leaves no "
+        f"room for the {sum(waiting[name] for name in names):,} open calls of {', '.join(names)}. "
+        f"Finishing should cost about ${needed:,.2f} more. Set `budget_usd = {enough:.2f}` in the "
+        f"study, or give `--budget {enough:.2f}`."
+    )
+    return [s.model_copy(update={"message": message}) if s in short else s for s in stops]
+
+
+def _still_to_pay(model: ModelProgress, workloads: list[Workload], open_calls: int) -> float:
+    """At what its answers have cost so far, and with the stages that are not yet planned."""
+    loads = [load for load in workloads if load.model.name == model.model_name]
+    if not (calls := sum(load.calls for load in loads)) or not model.spend:
+        return 0
+    answered = model.valid + model.invalid
+    each = max(sum(map(_cost, loads)) / calls, model.spend.certain_usd / max(answered, 1))
+    return each * max(open_calls, calls - answered - model.failed)
+
+
+def _cost(load: Workload, at_the_caps: bool = False) -> float:
+    return load.cost_usd(price_of(load.model) or FREE, at_the_caps=at_the_caps)
 
 
 def recorded_cap(audit: Audit) -> Cap | None:

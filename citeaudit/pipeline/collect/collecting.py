@@ -8,14 +8,16 @@ from typing import Any
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.prices import may_cost_money, price_of
+from citeaudit.core.releases import Joined
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.experiments.offline import responders
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
 from citeaudit.pipeline import log
-from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
+from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap, with_shortfall
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
 from citeaudit.pipeline.collect.releases import with_releases
 from citeaudit.pipeline.options import RunOptions
@@ -51,16 +53,18 @@ class Collection:
             check_models(study, self._models, budget_usd)
         self.experiments = experiments(study, audit, self._design)
         self.stops: list[Stop] = []
+        self._put_off = 0  # new releases that wait for the standing models
 
     @cached_property
     def cap(self) -> Cap:
-        if self._stated:
-            return self._stated
+        named = [model.name for model in self._named.models]
+        return self._stated or default_cap(self._workloads, named)
+
+    @cached_property
+    def _workloads(self) -> list[Workload]:
         models = list(self.study.models)
-        is_paid = any(map(may_cost_money, models))
-        previews = [each.preview(models) for each in self.experiments] if is_paid else []
-        loads = (load for preview in previews for load in preview.workloads)
-        return default_cap(loads, [model.name for model in self._named.models])
+        paying = self.experiments if any(map(may_cost_money, models)) else []
+        return [load for each in paying for load in each.preview(models).workloads]
 
     def prepare(self) -> None:
         self.audit.store.create()
@@ -72,14 +76,19 @@ class Collection:
             log.info(note)
 
     def plan(self) -> int:
-        """Plan for every model, also those that this run leaves out. Returns the new calls."""
-        return sum(experiment.plan(list(self.study.models)) for experiment in self.experiments)
+        """Plan for every model, also those that this run leaves out. 0 if no more is to ask."""
+        new = sum(experiment.plan(list(self.study.models)) for experiment in self.experiments)
+        return new + self._put_off
 
     def ask(self, cluster: Cluster | None = None, **options: Any) -> None:
         """Ask the open calls of every model that has not stopped in this run."""
         stopped = {stop.model_name for stop in self.stops}
         waiting = self._open_calls().keys() - stopped
         models = [model for model in self.study.asked(self._models) if model.name in waiting]
+        releases = {each.name for each in self.audit.records("joined", Joined)}
+        # The standing models are funded first, so that a release cannot cut their series short.
+        standing = [model for model in models if model.name not in releases] or models
+        models, self._put_off = standing, len(models) - len(standing)
         awaited = {job.model_name for job in open_jobs(self.audit)} - stopped
         with ProgressDisplay() as show:
             options |= {"on_progress": show}
@@ -124,6 +133,8 @@ class Collection:
     def enrich(self) -> None:
         self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
         waiting = self._open_calls()
+        if any(stop.reason == "budget" for stop in self.stops):
+            self.stops = with_shortfall(self.stops, self.audit, self.cap, self._workloads, waiting)
         self.stops += [
             Stop(
                 model_name=model.name,
@@ -150,6 +161,7 @@ class Leftovers(Collection):
         refuse_lost_audits(named.outputs)
         refuse_damage(audit)
         self._named, self.audit, self._models, self.stops = named, audit, [], []
+        self._put_off = 0
         self.study = stored_study(audit).model_copy(update={"folder": named.folder})
         self.experiments = experiments(self.study, audit, audit.manifest().design)
 

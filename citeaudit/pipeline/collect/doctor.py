@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode
 from citeaudit.core.releases import newest_first
 from citeaudit.core.study.file import Study
@@ -13,18 +14,17 @@ from citeaudit.experiments.kinds import kinds_of
 from citeaudit.ingest.calls.endpoint import RequestError
 from citeaudit.ingest.calls.probe import explained, probe
 from citeaudit.ingest.model_lists import fetch_list
-from citeaudit.ingest.notifications import Notifier
 from citeaudit.ingest.openalex.connection import Connection
 from citeaudit.pipeline.collect.collecting import check_models
-from citeaudit.warehouse.outbox import Outbox
-from citeaudit.warehouse.raw import RawStore
+from citeaudit.pipeline.notify.sending import Notifier
+from citeaudit.warehouse.outbox import Notice
 
 Check = tuple[str, Callable[[], str]]  # its subject, and what says how it stands or raises why not
 
 
-def examine(study: Study) -> Iterator[tuple[str, ExitCode]]:
+def examine(study: Study, file: Path, send_test: bool = False) -> Iterator[tuple[str, ExitCode]]:
     """A line on each thing that was tried, with the exit code that it calls for."""
-    for subject, check in _checks(study):
+    for subject, check in (*_checks(study), *_alert_checks(Notifier(file), send_test)):
         try:
             yield f"{subject}: {check()}", ExitCode.DONE
         except CiteauditError as error:
@@ -42,8 +42,6 @@ def _checks(study: Study) -> Iterator[Check]:
             setting,
             partial(_file, source) if isinstance(source, Path) else partial(_openalex, source),
         )
-    if study.alerts.notify:
-        yield "alerts.notify", partial(_notify, study)
 
 
 def _model(study: Study, model: ModelSettings) -> str:
@@ -91,6 +89,27 @@ def _openalex(base_url: str) -> str:
     return f"OpenAlex answers at {base_url}."
 
 
-def _notify(study: Study) -> str:
-    Notifier(study.name, study.alerts.notify, Outbox(RawStore(study.outputs.raw)))
-    return f"Understood, all {len(study.alerts.notify)}. Nothing was sent."
+def _alert_checks(notifier: Notifier, send_test: bool) -> Iterator[Check]:
+    for key in filter(notifier.has, ("notify", "digest")):
+        yield f"alerts.{key}", partial(_targets, notifier, key, send_test)
+    if notifier.has("heartbeat"):
+        yield "alerts.heartbeat", partial(_heartbeat, notifier, send_test)
+
+
+def _targets(notifier: Notifier, key: str, send_test: bool) -> str:
+    targets = notifier.targets(key)
+    if not send_test:
+        return f"Understood, all {len(targets)}. Nothing was sent; --send-test would."
+    alert = Alert(audit_id="doctor", kind="test", message="This is a test message.", advice="")
+    message = notifier.message(Notice(notice_id="", event="raised", at=None, alerts=(alert,)))
+    if failed := [f"#{n} ({t.service})" for n, t in enumerate(targets, 1) if not t.send(message)]:
+        raise CiteauditError(f"The test message did not reach {', '.join(failed)}.")
+    return f"The test message reached all {len(targets)}."
+
+
+def _heartbeat(notifier: Notifier, send_test: bool) -> str:
+    if not (notifier.heartbeat and send_test):
+        return "Understood. It was not pinged; --send-test would."
+    if not notifier.heartbeat.ping():
+        raise CiteauditError("It did not take the ping.")
+    return "It took the ping."

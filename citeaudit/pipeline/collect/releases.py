@@ -1,18 +1,24 @@
 """Which models an audit has: those that the study names or watches, less the retired."""
 
+from collections import defaultdict
+from contextlib import suppress
+
 from citeaudit.core.alerts import Alert
-from citeaudit.core.errors import BadInputError
-from citeaudit.core.prices import price_of
+from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.core.prices import FREE, may_cost_money, price_of
 from citeaudit.core.releases import Joined, ModelList, Notices, is_retired, new_releases
 from citeaudit.core.study.file import RESERVED_MODEL_NAMES, Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import unknown
 from citeaudit.core.study.watch import WatchSettings, name_for, plain_id
+from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
 from citeaudit.ingest.calls.endpoint import RequestError
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.pipeline.collect import release_alerts
+from citeaudit.pipeline.collect.caps import default_cap
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.jobs import open_jobs
 
 
@@ -30,7 +36,8 @@ class Roster:
 
     def __init__(self, study: Study, audit: Audit, budget_usd: float | None = None) -> None:
         self._named, self._audit = study, audit
-        self._has_budget = budget_usd is not None or study.budget_usd is not None
+        self._budget_usd = study.budget_usd if budget_usd is None else budget_usd
+        self._has_budget = self._budget_usd is not None
         self._models = list(study.models)
         self.alerts: list[Alert] = []
         self._earlier = _before(audit)
@@ -48,6 +55,7 @@ class Roster:
             self._admit_releases(watch)
         self._check_names()
         self._retire()
+        self._models = self._latest(self._models)
 
     @property
     def study(self) -> Study:
@@ -103,6 +111,9 @@ class Roster:
                     why = f"it could cost ${cost_usd:,.2f}; max_cost_usd leaves ${left_usd:,.2f}"
                     self.alerts.append(release_alerts.over_cap(self._audit, model, why))
                     continue
+            if cost := self._does_not_fit(model):
+                self.alerts.append(release_alerts.over_cap(self._audit, model, cost))
+                continue
             joined = Joined(
                 address=model.address, model_id=model.model, name=model.name, foreseen_usd=cost_usd
             )
@@ -160,16 +171,55 @@ class Roster:
                 f"No model to audit. {said or 'No model that is served matches a watch.'}"
             )
 
-    def _cost_at_the_caps(self, model: ModelSettings) -> float:
-        study, price = self._with([*self._models, model]), price_of(model)
-        if price is None:
-            return float("inf")
-        running = experiments(study, self._audit, design_of(study))
-        previews = (each.preview(study.chosen([model.name])) for each in running)
-        loads = (
-            load for each in previews for load in each.workloads if load.model.name == model.name
+    def _latest(self, models: list[ModelSettings]) -> list[ModelSettings]:
+        """Without the watched models that `keep_latest` lets go."""
+        age = [
+            each.name
+            for audit in self._earlier
+            for each in reversed(list(audit.records("joined", Joined)))
+        ]
+        newest = [each.name for each in self._joined]
+        watched = [m for m in models if m not in self._named.models and not self._is_retired(m)]
+        order = [
+            *newest,
+            *(m.name for m in watched if m.name not in (*age, *newest)),
+            *reversed(age),
+        ]
+        leaving = []
+        for watch in (each for each in self._named.watch if each.keep_latest):
+            own = (m for m in watched if self._watch_of(m.address, m.model) is watch)
+            leaving += sorted(own, key=lambda m: order.index(m.name))[watch.keep_latest :]
+        return [model for model in models if model not in leaving]
+
+    def _does_not_fit(self, release: ModelSettings) -> str | None:
+        """Why the cap cannot pay for it beside the standing models, at what they cost last time."""
+        if not (may_cost_money(release) and price_of(release)):
+            return None
+        models = [m for m in self._latest([*self._models, release]) if not self._is_retired(m)]
+        loads, named = self._workloads(models), [model.name for model in self._named.models]
+        cap_usd = self._budget_usd if self._has_budget else default_cap(loads, named).usd
+        costs: defaultdict[str, float] = defaultdict(float)
+        for load in loads:
+            costs[load.model.name] += load.cost_usd(price_of(load.model) or FREE)
+        with suppress(CiteauditError):  # a damaged audit has no bill
+            for name, spend in Bill(self._earlier[-1]).by_model.items() if self._earlier else ():
+                costs[name] = max(costs[name], spend.certain_usd) if name in costs else 0
+        if cap_usd is None or sum(costs.values()) <= cap_usd:
+            return None
+        own, total = costs[release.name], sum(costs.values())
+        return (
+            f"it would cost about ${own:,.2f}, and the other models need ${total - own:,.2f} of "
+            f"the ${cap_usd:,.2f} that `budget_usd` or the default cap allows"
         )
-        return sum(load.cost_usd(price, at_the_caps=True) for load in loads)
+
+    def _cost_at_the_caps(self, model: ModelSettings) -> float:
+        loads = (load for load in self._workloads([*self._models, model]) if load.model == model)
+        return sum(load.cost_usd(price_of(model) or FREE, at_the_caps=True) for load in loads)
+
+    def _workloads(self, models: list[ModelSettings]) -> list[Workload]:
+        study = self._with(models)
+        running = experiments(study, self._audit, design_of(study))
+        return [load for each in running for load in each.preview(models).workloads]
 
     def _with(self, models: list[ModelSettings]) -> Study:
         return self._named.model_copy(update={"models": tuple(models)})

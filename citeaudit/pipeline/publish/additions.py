@@ -1,4 +1,4 @@
-"""What the warehouse holds beside the audits: alert deliveries and the study's own dbt models."""
+"""Adds the study's own dbt models to the warehouse."""
 
 import shutil
 from pathlib import Path
@@ -15,19 +15,8 @@ from citeaudit.dbt_project.own_models import (
     drop_own_models,
     own_models_version,
 )
-from citeaudit.pipeline.version import code_version
 from citeaudit.warehouse.origin import TRUST, is_own
-from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.publishing import Draft
-from citeaudit.warehouse.raw import RawStore
-
-
-def add_deliveries(draft: Draft, outputs: Outputs) -> None:
-    outbox = Outbox(RawStore(outputs.raw))
-    version = digest(outbox.folder.fingerprint(), draft.fingerprints)
-    if draft.renew("deliveries", version):
-        key = ("audit_id", "alert_id", "target_id")
-        draft.replace_rows("fct_alert_deliveries", outbox.rows(), key)
 
 
 def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]:
@@ -56,12 +45,3 @@ def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]
         db.execute("checkpoint")  # rows still in the log would not move with the file
     trial.replace(draft.path)
     return []
-
-
-def publish_deliveries(outputs: Outputs) -> None:
-    """Alerts go out after the warehouse does, so their record follows them."""
-    if Outbox(RawStore(outputs.raw)).deliveries():
-        draft = Draft(outputs, code_version())
-        if draft.fingerprints:
-            add_deliveries(draft, outputs)
-            draft.publish()

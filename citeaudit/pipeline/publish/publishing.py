@@ -10,7 +10,8 @@ from citeaudit.core.errors import BadInputError, CiteauditError, in_words
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.outcome import Outcome, write_outcome
-from citeaudit.pipeline.publish.additions import add_deliveries, add_own_models
+from citeaudit.pipeline.publish.additions import add_own_models
+from citeaudit.pipeline.publish.alert_marts import add_alert_marts
 from citeaudit.pipeline.publish.building import FITTING, Build
 from citeaudit.pipeline.state import with_open_jobs
 from citeaudit.pipeline.version import code_version
@@ -62,7 +63,7 @@ class Publication:
                 shutil.rmtree(build.path.parent, ignore_errors=True)
 
     def publish(self) -> None:
-        add_deliveries(self._draft, self._outputs)
+        add_alert_marts(self._draft, self._outputs)
         self.left_out += add_own_models(self._draft, self._outputs, self._required)
         # An audit that no longer builds may have its last copy in the warehouse that is replaced.
         dropped = published_attempts(self._outputs).keys() - self._draft.fingerprints.keys()

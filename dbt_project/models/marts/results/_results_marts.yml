@@ -162,7 +162,11 @@ models:
         description: What to do.
       - name: example_call_ids
         data_type: varchar[]
-        description: Calls that show it. `fct_attempts` has their text.
+        description: Calls that show it. `citeaudit show` prints them.
+      - &severity
+        name: severity
+        data_type: varchar
+        description: "`critical` (numbers are missing or unfit for use), `warning` or `info` (nobody need act)."
 
   - name: fct_history
     description: One row per audit, model and watched figure, with its paired change since the baseline.
@@ -247,7 +251,7 @@ models:
 
 sources:
   - name: marts
-    description: Alerts go out after an audit is built, so publishing fills this from the outbox.
+    description: Alerts go out after an audit is built, so publishing fills these from the outbox.
     tables:
       - name: fct_alert_deliveries
         description: One row per alert and notification target, runs that published nothing included.
@@ -275,3 +279,34 @@ sources:
           - name: sent_at
             data_type: timestamp
             description: When the target accepted it, in UTC. Null while it has not.
+
+      - name: fct_alert_history
+        description: One row for each time that a run raised an alert, whatever became of it.
+        columns:
+          - *audit_id
+          - name: alert_id
+            data_type: varchar
+            description: The alert, as in `fct_alerts`, which holds only those that the audit still has.
+          - name: kind
+            data_type: varchar
+            description: As in `fct_alerts`, or `failed`, `killed`, `missed`, `not_rebuilt`, `jobs_left` or `own_models`.
+          - *model_name
+          - *severity
+          - name: message
+            data_type: varchar
+            description: What the alert said when it was raised.
+          - name: raised_at
+            data_type: timestamp
+            description: When it was raised, in UTC.
+          - name: acknowledged_at
+            data_type: timestamp
+            description: When a person acknowledged it, in UTC.
+          - name: note
+            data_type: varchar
+            description: What they wrote.
+          - name: ended_at
+            data_type: timestamp
+            description: When it ended, in UTC. Null while it stands, and for an alert that tells of a moment.
+          - name: ending
+            data_type: varchar
+            description: "`resolved`, or `superseded` if a later audit or alert took its place."

@@ -1,0 +1,1 @@
+"""Keeps the history of alerts, and tells people and monitors what they need to know."""
