@@ -11,10 +11,9 @@ import pytest
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.study.location import Outputs
-from citeaudit.ingest.notifications import Notifier
+from citeaudit.pipeline.notify.alerting import tell
+from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.studies import load_study
-from citeaudit.warehouse.outbox import Outbox
-from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.faults.searching import holding
 from tests.faults.services import PLANTED, SECRETS, Services, echo
@@ -93,17 +92,18 @@ def test_a_key_in_an_addresss_path_is_refused(tmp_path, monkeypatch, setting, se
     assert PLANTED not in all_it_says(raised)
 
 
-def notifier(folder, notify):
-    study = load_study(
-        harness.write_study(folder, f"[selection]\n{MODEL}[alerts]\nnotify={notify}")
-    )
-    return Notifier(study.name, study.alerts.notify, Outbox(RawStore(study.outputs.raw)))
+def checked(folder, key, address):
+    harness.write_study(folder, f"[selection]\n{MODEL}[alerts]\n{key}={address}")
+    load_study(folder)
+    Notifier(folder).check()
+    return folder
 
 
+@pytest.mark.parametrize("key", ["notify", "digest", "heartbeat"])
 @pytest.mark.parametrize("notify", ["json://h/{}", "“json://h/{}”", '"jsno://h/{}"', '[["{}"]]'])
-def test_a_mistyped_notification_address_is_not_repeated(tmp_path, notify):
+def test_a_mistyped_notification_address_is_not_repeated(tmp_path, key, notify):
     with pytest.raises(BadInputError) as raised:
-        notifier(tmp_path, notify.format(PLANTED))
+        checked(tmp_path, key, notify.format(PLANTED))
     assert PLANTED not in all_it_says(raised)
 
 
@@ -111,8 +111,8 @@ def test_a_webhooks_token_does_not_follow_a_redirect(tmp_path):
     alert = Alert(audit_id="a", kind="stopped", message="It stopped.", advice="Run again.")
     with Webhook() as hook, Webhook() as elsewhere:
         hook.status, hook.location = 307, f"http://{elsewhere.address}/"
-        down = notifier(tmp_path, f'"json://{hook.address}/?+X-Token={PLANTED}"').send([alert])
-    assert (down, len(hook.messages), elsewhere.messages) == (["JSON"], 1, [])
+        tell(checked(tmp_path, "notify", f'"json://{hook.address}/?+X-Token={PLANTED}"'), [alert])
+    assert (len(Notifier(tmp_path).waiting()), len(hook.messages), elsewhere.messages) == (1, 1, [])
 
 
 def test_our_prefect_server_admits_only_its_user_and_ends_with_a_killed_run(tmp_path, monkeypatch):
