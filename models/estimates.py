@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import fdrcorrection
 
 from citeaudit.core.study.analysis import AnalysisSettings, Hypothesis
 from citeaudit.models.marts import POOLED
-from citeaudit.models.results import ALPHA, Result, not_estimable
+from citeaudit.models.multiplicity import HEADLINE, Record, add_q_values
+from citeaudit.models.results import ALPHA, POINTS, UNLIMITED, Limits, Result, not_estimable
+
+MIN_CLUSTERS = 20  # for a verdict; docs/calibration.md shows how tests fare with fewer
 
 KEY = (
     "pool_set",
@@ -39,15 +40,24 @@ COLUMNS: dict[str, str] = {
     "family": "VARCHAR",
     "margin": "DOUBLE",
     "verdict": "VARCHAR",
+    "withheld_reason": "VARCHAR",
     "n_observations": "BIGINT",
     "n_clusters": "BIGINT",
     "not_estimable_reason": "VARCHAR",
     "note": "VARCHAR",
     "hypothesis": "VARCHAR",
     "is_declared": "BOOLEAN",
+    "is_headline": "BOOLEAN",
     "is_observational": "BOOLEAN",
 }
 _DTYPES = {"VARCHAR": "string", "DOUBLE": "float64", "BIGINT": "int64", "BOOLEAN": "bool"}
+_LIMITS: dict[str, Limits] = {  # by unit
+    **dict.fromkeys(("share", "auc", "f1"), (0, 1)),
+    **dict.fromkeys(("correlation", "kappa", "normalised_difference"), (-1, 1)),
+    **dict.fromkeys(("ratio", "references", "count"), (0, math.inf)),
+    "percent": (0, 100),
+    "pp": POINTS,
+}
 _VERDICTS = {  # by (differs from zero, lies inside the margin)
     (True, True): "different_but_small",
     (True, False): "different",
@@ -60,7 +70,7 @@ _VERDICTS = {  # by (differs from zero, lies inside the margin)
 class Estimate:
     """A result and what it is a result of.
 
-    A tested result with unit `pp` is a contrast and gets a verdict. With unit `odds_ratio` the
+    A test gets a verdict if it is a headline or its unit is `pp`. With unit `odds_ratio` the
     result holds log odds, and is exponentiated for the table.
     """
 
@@ -79,21 +89,23 @@ class Estimate:
     ci_level: float = 0.95
     note: str | None = None
     is_observational: bool = False
+    is_headline: bool = False  # one of the few tests that a report may state as a finding
+    withheld_reason: str | None = None  # why the test, whatever its p-value, decides nothing
+    limits: Limits | None = None  # if not those of its unit
 
-    @property
-    def ceiling(self) -> float | None:
-        """Of a proportion. A difference, a ratio or a corrected share has no such bounds."""
-        is_free = self.term == "difference" or self.specification == "corrected"
-        if is_free or self.analysis == "cross_field_explained":
-            return None
-        return {"share": 1.0, "percent": 100.0}.get(self.unit)
+    def interval(self) -> tuple[float, float] | None:
+        limits = self.limits or _LIMITS.get(self.unit, UNLIMITED)
+        return self.result.interval(self.ci_level, limits)
 
     def noting(self, note: str) -> Self:
         return replace(self, note=f"{self.note.rstrip('.')}; {note}" if self.note else note)
 
     @property
     def family(self) -> str:
-        """Tests that differ only in model, subgroup or level of one cue are corrected together."""
+        """All headlines are corrected together. So are the other tests that differ only in
+        model, subgroup or level of one cue."""
+        if self.is_headline:
+            return HEADLINE
         parts = [self.analysis, self.arm, self.cue, self.judge_name, self.specification]
         parts += [self.outcome, POOLED if self.model_name == POOLED else "models"]
         parts += ["subgroups" if self.subgroup != "all" else None]
@@ -101,7 +113,12 @@ class Estimate:
 
 
 def to_frame(estimates: Iterable[Estimate], settings: AnalysisSettings) -> pd.DataFrame:
-    """The finished table. Pass all of an audit's estimates at once, since families span them."""
+    frame = pd.DataFrame(to_records(estimates, settings), columns=list(COLUMNS))
+    return frame.astype({name: _DTYPES[kind] for name, kind in COLUMNS.items()})
+
+
+def to_records(estimates: Iterable[Estimate], settings: AnalysisSettings) -> list[Record]:
+    """The finished rows. Pass all of an audit's estimates at once, since families span them."""
     rows = list(estimates)
     declared: dict[int, list[Hypothesis]] = {}
     for hypothesis in settings.hypotheses:
@@ -111,33 +128,16 @@ def to_frame(estimates: Iterable[Estimate], settings: AnalysisSettings) -> pd.Da
             declared.setdefault(index, []).append(hypothesis)
         rows += unanswered
     records = [_record(row, declared.get(i, []), settings) for i, row in enumerate(rows)]
-    frame = pd.DataFrame(records, columns=list(COLUMNS))
-    frame = frame.astype({name: _DTYPES[kind] for name, kind in COLUMNS.items()})
-
-    # A declared test that could not be run still counts towards the size of its family.
-    members = frame[frame["p_value"].notna() | frame["is_declared"]]
-    q_values = np.full(len(frame), np.nan)
-    for _, p_values in members.groupby(["pool_set", "family"])["p_value"]:
-        q_values[p_values.index] = fdrcorrection(p_values.fillna(1).to_numpy())[1]
-    frame["q_value"] = np.where(frame["p_value"].notna(), q_values, np.nan)
-    verdicts = [
-        None if math.isnan(margin) else _VERDICTS[q_value < ALPHA, row.result.is_within(margin)]
-        for row, margin, q_value in zip(rows, frame["margin"], frame["q_value"], strict=True)
-    ]
-    frame["verdict"] = pd.array(verdicts, dtype="string")
-    return frame
+    add_q_values(records)
+    for row, record in zip(rows, records, strict=True):
+        record["verdict"] = _verdict(row.result, record)
+    return records
 
 
-def _record(
-    row: Estimate, hypotheses: list[Hypothesis], settings: AnalysisSettings
-) -> dict[str, Any]:
+def _record(row: Estimate, hypotheses: list[Hypothesis], settings: AnalysisSettings) -> Record:
     result = row.result
-    low, high = result.interval(row.ci_level) or (None, None)
-    if row.ceiling and low is not None and high is not None:
-        low, high = max(low, 0), min(high, row.ceiling)
-    record: dict[str, Any] = {
-        name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS
-    }
+    low, high = row.interval() or (None, None)
+    record: Record = {name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS}
     record |= {"ci_low": low, "ci_high": high, "ci_level": None if low is None else row.ci_level}
     if row.unit == "odds_ratio":
         for name in ("estimate", "ci_low", "ci_high", "null_value"):
@@ -152,7 +152,31 @@ def _record(
     elif result.p_value is None:
         record["family"] = None
     is_contrast = row.unit == "pp" and result.p_value is not None and low is not None
-    return record | {"margin": margin if is_contrast else None, "is_declared": bool(hypotheses)}
+    return record | {
+        "margin": margin if is_contrast else None,
+        "withheld_reason": _why_withheld(row),
+        "is_declared": bool(hypotheses),
+    }
+
+
+def _why_withheld(row: Estimate) -> str | None:
+    if row.result.p_value is None:
+        return None
+    if row.withheld_reason or row.result.n_clusters >= MIN_CLUSTERS:
+        return row.withheld_reason
+    return f"it rests on {row.result.n_clusters} papers, and a verdict needs {MIN_CLUSTERS}"
+
+
+def _verdict(result: Result, record: Record) -> str | None:
+    margin = record["margin"]
+    if result.p_value is None or (margin is None and not record["is_headline"]):
+        return None
+    if record["withheld_reason"]:
+        return "inconclusive"
+    differs = record["q_value"] < ALPHA
+    if result.is_sparse and record["ci_low"] is not None:  # the interval is then the stricter
+        differs &= not record["ci_low"] <= record["null_value"] <= record["ci_high"]
+    return _VERDICTS[differs, margin is not None and result.is_within(margin)]
 
 
 def _matches(hypothesis: Hypothesis, rows: list[Estimate]) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from citeaudit.models.columns import Floats
-from citeaudit.models.results import Result, clustered, too_few
+from citeaudit.models.results import UNLIMITED, Limits, Result, clustered, too_few
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ _FACTORS = {"pp": 100}
 class _Exponentiated(Result):
     """Its interval is symmetric in logs, and so never reaches below zero."""
 
-    def interval(self, level: float) -> tuple[float, float] | None:
+    def interval(self, level: float, limits: Limits = UNLIMITED) -> tuple[float, float] | None:
         symmetric = super().interval(level)
         if symmetric is None or not self.estimate:
             return None

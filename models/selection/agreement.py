@@ -139,6 +139,7 @@ def _by_developer(
             term=term,
             unit="share",
             result=result.against(0) if term == "difference" else result,
+            limits=(-1, 1) if term == "difference" else None,
             is_observational=True,
         )
 

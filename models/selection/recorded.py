@@ -7,7 +7,7 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import bootstrap_mean
 from citeaudit.models.columns import Floats, indicators
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.results import ALPHA, Result, not_estimable
+from citeaudit.models.results import ALPHA, UNLIMITED, Result, not_estimable
 from citeaudit.models.selection.candidates import CONTROLS, TEAMS, Sample
 from citeaudit.models.selection.within_pools import slopes, within_pools
 from citeaudit.seeds.tables import RECORDED_REGIONS
@@ -75,7 +75,8 @@ def cross_field(
             yield replace(row, subgroup=field)
     yield from _rates(sample, settings)
     explained = _explained(sample, rows[0].result, settings)
-    yield sample.row("cross_field_explained", "similarity", "share", explained)
+    row = sample.row("cross_field_explained", "similarity", "share", explained)
+    yield replace(row, limits=UNLIMITED)  # similarity can explain more than all of a gap
 
 
 def _rates(sample: Sample, settings: AnalysisSettings) -> Iterator[Estimate]:

@@ -47,7 +47,7 @@ def test_unanimous_clusters_give_a_number_and_the_sign_test():
     assert few.interval(0.95) == pytest.approx((0.1, 0.1))
     assert few.against(0).p_value == stats.binomtest(3, 3).pvalue
     assert few.against(0.1).p_value == 1
-    assert (few.is_within(1), many.is_within(1)) == (False, True)
+    assert (few.is_within(10), many.is_within(10)) == (False, True)  # 63% and 9.5% are unseen
 
 
 def test_too_little_data_is_a_reason():

@@ -1,11 +1,13 @@
 import math
+from dataclasses import replace
 
 import duckdb
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.estimates import COLUMNS, KEY, Estimate, to_frame
+from citeaudit.models.estimates import COLUMNS, KEY, MIN_CLUSTERS, Estimate, to_frame
 from citeaudit.models.results import clustered, not_estimable
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -87,11 +89,61 @@ def test_the_frame_has_the_declared_types_and_nulls(rows):
     [
         ({"unit": "share"}, (0, 1)),
         ({"unit": "percent"}, (0, 2.484)),
-        ({"unit": "share", "specification": "corrected"}, (-1.484, 2.484)),
-        ({"unit": "share", "term": "difference"}, (-1.484, 2.484)),
+        ({"unit": "correlation"}, (-1, 1)),
+        ({"unit": "ratio"}, (0, 2.484)),
+        ({"unit": "share", "limits": (-1, 1)}, (-1, 1)),
         ({"unit": "pp"}, (-1.484, 2.484)),
     ],
 )
-def test_only_a_proportions_interval_ends_at_its_bounds(key, ends):
+def test_an_interval_stays_in_the_range_of_its_quantity(key, ends):
     (row,) = finished([contrast(0.5, 1, **key)]).itertuples()
     assert (row.ci_low, row.ci_high) == pytest.approx(ends, abs=0.001)
+
+
+def test_headlines_of_all_analyses_are_one_holm_family():
+    sizes = (3.4, 2.45, 2.4, 1, 0.2)
+    rows = [contrast(z, 1, analysis=f"a{z}", unit="years", is_headline=True) for z in sizes]
+    frame = finished([*rows, contrast(2.4, 1)])
+    expected = multipletests(frame["p_value"][:5], method="holm")[1]
+    assert list(frame["q_value"]) == pytest.approx([*expected, frame["p_value"][5]])
+    assert list(frame["verdict"]) == ["different", *["inconclusive"] * 4, "different"]
+
+
+def test_a_lone_model_and_its_pooled_row_count_as_one_headline():
+    frame = finished([contrast(2.1, 1, model_name=m, is_headline=True) for m in ("a", "pooled")])
+    assert list(frame["q_value"]) == list(frame["p_value"])
+
+
+def test_a_declared_headline_keeps_its_own_family():
+    rows = [contrast(2.1, 1, term=term, is_headline=True) for term in "xy"]
+    frame = finished(rows, {})
+    assert list(frame["q_value"] / frame["p_value"]) == pytest.approx([1, 2])
+
+
+@pytest.mark.parametrize(
+    ("key", "reason"),
+    [
+        ({"result": clustered(9, 1, 1000, MIN_CLUSTERS - 1).against(0)}, "a verdict needs"),
+        ({"result": clustered(0, 0.1, 1000, MIN_CLUSTERS - 1).against(0)}, "a verdict needs"),
+        ({"withheld_reason": "the judge guesses"}, "the judge guesses"),
+    ],
+)
+def test_a_withheld_test_decides_nothing(key, reason):
+    (row,) = finished([contrast(9, 1, **key)]).itertuples()
+    assert row.verdict == "inconclusive"
+    assert math.isnan(row.q_value)
+    assert reason in row.withheld_reason
+
+
+@pytest.mark.parametrize(("papers", "verdict"), [(30, "inconclusive"), (299, "equivalent")])
+def test_no_event_is_equivalence_only_among_very_many_papers(papers, verdict):
+    (row,) = finished([contrast(0, 0, result=clustered(0, 0, 900, papers).against(0))]).itertuples()
+    exact = stats.binomtest(0, papers).proportion_ci().high
+    assert (row.ci_low, row.ci_high) == pytest.approx((-100 * exact, 100 * exact))
+    assert row.verdict == verdict
+
+
+def test_one_event_says_no_more_than_none():
+    result = replace(clustered(0.28, 0.28, 360, 30), n_varying=1).against(0)
+    (row,) = finished([contrast(0, 0, result=result)]).itertuples()
+    assert (row.verdict, row.p_value) == ("inconclusive", 1)

@@ -2,7 +2,14 @@
 
 import pytest
 
-from benchmarks.calibration import FAIR, penalising, plan_bank, power_summary, simulate, summary
+from benchmarks.calibration.selection import (
+    FAIR,
+    penalising,
+    plan_bank,
+    power_summary,
+    simulate,
+    summary,
+)
 
 
 def test_intervals_cover_and_power_is_as_forecast_on_thirty_pools():

@@ -47,13 +47,15 @@ models:
       - name: p_value
         description: The two-sided test against `null_value`.
       - name: q_value
-        description: The Benjamini-Hochberg adjustment within `family`.
+        description: The p-value corrected within `family`, by Holm for `headline` and else by Benjamini-Hochberg.
       - name: family
         description: The tests that are corrected together.
       - name: margin
         description: The equivalence margin, in points.
       - name: verdict
-        description: For contrasts, `different`, `equivalent`, `different_but_small` or `inconclusive`.
+        description: For headlines and contrasts, `different`, `equivalent`, `different_but_small` or `inconclusive`.
+      - name: withheld_reason
+        description: Why the test has no q-value and is inconclusive whatever its p-value, such as too few papers.
       - name: n_observations
         description: The rows that the estimate rests on.
       - name: n_clusters
@@ -66,6 +68,8 @@ models:
         description: The declared hypothesis that the row tests.
       - name: is_declared
         description: True if the test was declared before the first call.
+      - name: is_headline
+        description: True for the few tests that the report states as findings. Other undeclared tests are exploratory.
       - name: is_observational
         description: True if nothing was randomised, so that the estimate is an association.
 

@@ -24,11 +24,13 @@ select
     results.family,
     results.margin,
     results.verdict,
+    results.withheld_reason,
     results.n_observations,
     results.n_clusters,
     results.not_estimable_reason,
     results.note,
     results.hypothesis,
     results.is_declared,
+    results.is_headline,
     results.is_observational
 from {{ source('raw', 'estimates') }} as results

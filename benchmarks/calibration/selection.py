@@ -212,3 +212,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+
+
+WORLDS = ()

@@ -1,0 +1,3 @@
+"""Worlds for the masked-citation audit."""
+
+WORLDS = ()
