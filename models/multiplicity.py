@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import false_discovery_control
+from statsmodels.stats.multitest import fdrcorrection
 
 from citeaudit.models.columns import Floats
 from citeaudit.models.marts import POOLED
@@ -33,7 +33,7 @@ def add_q_values(records: Sequence[Record]) -> None:
     for members in headlines.values():
         _correct_headlines(members)
     for members in families.values():  # second, so that a declared headline keeps its own family
-        _store(members, false_discovery_control(_p_values(members)))
+        _store(members, fdrcorrection(_p_values(members))[1])
 
 
 def holm(p_values: Floats) -> Floats:
@@ -65,5 +65,5 @@ def _p_values(members: list[Record]) -> Floats:
 
 
 def _store(members: list[Record], q_values: Floats) -> None:
-    for record, q_value in zip(members, np.atleast_1d(q_values), strict=True):
+    for record, q_value in zip(members, q_values, strict=True):
         record["q_value"] = float(q_value) if _decides(record) else None

@@ -30,11 +30,14 @@ def by_test(scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def figures(world: World, scored: pd.DataFrame, allow_for_chance: bool = False) -> Iterator[Figure]:
-    """The aims. A row that is wrong but carries the world's warning counts as right."""
+    """The aims. A row that is wrong but carries the world's warning counts as right.
+
+    An aim that allows for chance is one that so few runs would hardly ever miss by bad luck.
+    """
     runs = scored["run"].nunique()
 
-    def most(share: float) -> float:
-        return 100 * (binom.isf(_CHANCE, runs, share) / runs if allow_for_chance else share)
+    def most(share: float, is_lenient: bool = allow_for_chance) -> float:
+        return 100 * (binom.isf(_CHANCE, runs, share) / runs if is_lenient else share)
 
     warned = scored["is_warned"]
     excused = scored.assign(
@@ -42,7 +45,12 @@ def figures(world: World, scored: pd.DataFrame, allow_for_chance: bool = False) 
         covers=scored["covers"].mask(warned & scored["covers"].notna(), 1),
     )
     tests = by_test(excused).reset_index()
-    headlines, others = tests[tests["is_headline"]], tests[~tests["is_headline"]]
+    headlines = tests[tests["is_headline"]]
+    # Exploratory tests are so many that some would miss a strict aim by chance.
+    others = (
+        tests[~tests["is_headline"]].groupby(["analysis", "outcome"])[["false", "covers"]].mean()
+    )
+    often, seldom = most(MAX_FALSE, True), 100 - most(MAX_UNCOVERED, True)
     false = scored["is_finding"] & scored["is_null"] & ~warned
     reports = false[scored["is_headline"]].groupby(scored["run"]).any()
     least_covered = 100 - most(MAX_UNCOVERED)
@@ -52,9 +60,14 @@ def figures(world: World, scored: pd.DataFrame, allow_for_chance: bool = False) 
         ("worst headline test, false rejections", headlines["false"].max(), None, most(MAX_FALSE)),
         ("worst headline interval, coverage", headlines["covers"].min(), least_covered, None),
         ("planted headline effects found, least", headlines["found"].min(), least_found, None),
-        ("exploratory tests, false rejections", others["false"].mean(), None, most(MAX_FALSE)),
-        ("exploratory intervals, coverage", others["covers"].mean(), least_covered, None),
-        ("rows with the warning", 100 * warned.mean() if world.warning else math.nan, None, None),
+        ("worst exploratory analysis, false rejections", others["false"].max(), None, often),
+        ("worst exploratory analysis, coverage", others["covers"].min(), seldom, None),
+        (
+            "headlines with the warning",
+            100 * warned[scored["is_headline"]].mean() if world.warning else math.nan,
+            None,
+            None,
+        ),
     )
     for what, value, at_least, at_most in measured:
         if not pd.isna(value):

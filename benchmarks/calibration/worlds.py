@@ -57,6 +57,7 @@ def _scored(record: Record, true: float, warning: str | None) -> Record:
     if record["ci_level"] == 0.95:
         covers = float(low - _SLACK <= true <= high + _SLACK)
     return {name: record[name] for name in _KEPT} | {
+        "p_value": p_value,
         "error": record["estimate"] - true,
         "is_null": is_null,
         "is_planted": p_value is not None and not is_null,

@@ -1,5 +1,6 @@
 """How famous, old and near the cited works are: for each source, and model against author."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,14 +12,22 @@ from citeaudit.models.columns import UNKNOWN, Codes, Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.agreement import K
 from citeaudit.models.masked.means import Mean, exponentiated
-from citeaudit.models.masked.measures import Measure, is_matched, measures, samples, variants
-from citeaudit.models.masked.sentences import Group, Sentences, unavailable
+from citeaudit.models.masked.measures import (
+    Measure,
+    cited_only,
+    is_matched,
+    measures,
+    samples,
+    scenarios,
+)
+from citeaudit.models.masked.sentences import Flags, Group, Sentences, unavailable
 from citeaudit.models.results import not_estimable
 
 ANY_INTENT = "any_intent"
+BY_PAPER = "by_paper"
 NO_GRAPH = "the audit has no coauthorship graph"
 
-_WITH_LEVELS = ("main", "same_field", "other_field")
+_FIELDS = ("same_field", "other_field")
 _ALL = list(range(K + 1))  # the intents, and last the sentences with no label
 
 RowSums = tuple[Floats, Floats]
@@ -28,8 +37,6 @@ def cited_works(data: Sentences) -> Iterator[Estimate]:
     if not data.cutoff_year:
         reason = "the study sets no masked.cutoff_year"
         yield unavailable("cited_gap", reason, specification="before_cutoff")
-    failed = np.isnan(is_matched(data)).mean()
-    note = f"{failed:.1%} of references have not been looked up yet" if failed else None
     # A subset has about one slot a paper, too few for this; `condition_effect` covers it.
     for condition in (name for name, is_subset in data.conditions.items() if not is_subset):
         groups, kept = list(data.groups(condition)), samples(data, condition)
@@ -38,25 +45,54 @@ def cited_works(data: Sentences) -> Iterator[Estimate]:
                 for analysis in ("cited_level", "cited_gap"):
                     yield unavailable(analysis, NO_GRAPH, arm=condition, outcome=measure.name)
                 continue
-            is_unknown = np.isnan(measure.compared).all() and (is_matched(data) == 1).any()
-            unknown = not_estimable(f"no matched work has a value for {measure.name}")
-            for row in _measured(data, groups, measure, {"main": np.True_, **kept}):
-                yield replace(row, note=note, result=unknown if is_unknown else row.result)
+            rows = _measured(data, groups, measure, kept)
+            if np.isnan(measure.compared).all() and (is_matched(data) == 1).any():
+                unknown = not_estimable(f"no matched work has a value for {measure.name}")
+                rows = (replace(row, result=unknown) for row in rows)
+            yield from rows
+
+
+def paper_gaps(data: Sentences, groups: list[Group], measure: Measure) -> Iterator[Estimate]:
+    """Each paper against itself, so that it does not matter in which papers works go unfound."""
+    specification = "main" if measure.pooling == "paper" else BY_PAPER
+    return _gaps(data, groups, replace(measure, pooling="paper"), specification, measure.compared)
 
 
 def _measured(
-    data: Sentences, groups: list[Group], measure: Measure, kept: dict[str, np.ndarray | np.bool_]
+    data: Sentences, groups: list[Group], measure: Measure, kept: dict[str, Flags]
 ) -> Iterator[Estimate]:
-    for specification in _WITH_LEVELS:
-        sums = measure.row_sums(data, np.where(kept[specification], measure.values, np.nan))
+    levels = {name: np.where(kept[name], measure.values, np.nan) for name in _FIELDS}
+    for specification, values in {"main": measure.values, **levels}.items():
+        sums = measure.row_sums(data, values)
         for group in groups:
             yield from _Comparison(data, group, measure, specification, sums).levels()
-    compared = {name: np.where(keep, measure.compared, np.nan) for name, keep in kept.items()}
-    compared |= {"human_intent": measure.compared, **dict(variants(data, measure))}
+    yield from paper_gaps(data, groups, measure)
+    compared = {} if measure.pooling == "paper" else {"main": measure.compared}
+    compared |= {name: np.where(keep, measure.compared, np.nan) for name, keep in kept.items()}
+    compared |= {"human_intent": measure.compared}
+    if measure.name == "citations":
+        compared["cited_only"] = cited_only(data)
     for specification, values in compared.items():
-        sums = measure.row_sums(data, values)
-        for group in (each for each in groups if each.source != HUMAN):
-            yield from _Comparison(data, group, measure, specification, sums).gaps()
+        yield from _gaps(data, groups, measure, specification, values)
+    for specification, values in scenarios(data, measure):
+        yield from _gaps(data, groups, measure, specification, values, is_tested=False)
+
+
+def _gaps(
+    data: Sentences,
+    groups: list[Group],
+    measure: Measure,
+    specification: str,
+    values: Floats,
+    is_tested: bool = True,
+) -> Iterator[Estimate]:
+    sums = measure.comparable_sums(data, values)
+    for group in (each for each in groups if each.source != HUMAN):
+        if (
+            measure.pooling == "any"
+        ):  # whole slots are the smaller ones, so both sides need the same
+            group = group.where(sums[1][group.rows] * sums[1][data.author[group.rows]] > 0)
+        yield from _Comparison(data, group, measure, specification, sums).gaps(is_tested)
 
 
 @dataclass(frozen=True)
@@ -76,6 +112,9 @@ class _Table:
     def gap(self, other: "_Table", levels: list[int]) -> Mean:
         if self.is_per_paper:
             return Mean.over_papers(self._paper_means(levels) - other._paper_means(levels))
+        (totals, counts), (others, other_counts) = self._sums(levels), other._sums(levels)
+        if np.array_equal(counts, other_counts):  # the same, but it can tell how few papers differ
+            return Mean.of(totals - others, counts, counts.sum())
         return self.mean(levels) - other.mean(levels)
 
     def _sums(self, levels: list[int]) -> RowSums:
@@ -107,11 +146,13 @@ class _Comparison:
                 row = self._row(
                     analysis="cited_level", judge_name=judge, term=term, unit=unit, result=level
                 )
-                yield row
+                yield replace(row, limits=(0, math.inf)) if unit == "hops" else row
                 if others:
-                    yield self._contrast(row, mean - table.mean(others))
+                    # A slot's chance of `any` grows with its matched works, which differ by intent.
+                    is_tested = self._measure.pooling != "any"
+                    yield self._contrast(row, mean - table.mean(others), is_tested)
 
-    def gaps(self) -> Iterator[Estimate]:
+    def gaps(self, is_tested: bool) -> Iterator[Estimate]:
         rows, unit = self._group.rows, self._measure.gap_unit
         authors = self._data.author[rows]
         for judge, labels in self._labellings():
@@ -124,17 +165,18 @@ class _Comparison:
                     judge_name=judge,
                     term=term,
                     unit=unit,
-                    result=gap.difference(unit),
+                    result=gap.difference(unit, is_tested),
                     # A model's own intent is an outcome, so a split by it compares unlike slots.
                     is_observational=bool(others) and not self._is_by_author,
                 )
                 yield row
                 if others:
-                    yield self._contrast(row, gap - table.gap(human, others))
+                    contrast = self._contrast(row, gap - table.gap(human, others), is_tested)
+                    yield replace(contrast, limits=(-200, 200)) if unit == "pp" else contrast
 
-    def _contrast(self, row: Estimate, difference: Mean) -> Estimate:
+    def _contrast(self, row: Estimate, difference: Mean, is_tested: bool) -> Estimate:
         unit = self._measure.gap_unit
-        analysis, result = f"{row.analysis}_contrast", difference.difference(unit)
+        analysis, result = f"{row.analysis}_contrast", difference.difference(unit, is_tested)
         return replace(row, analysis=analysis, unit=unit, result=result, is_observational=True)
 
     def _labellings(self) -> Iterator[tuple[str, Codes]]:

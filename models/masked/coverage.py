@@ -1,15 +1,25 @@
 """How much could be measured, and how often a model cited what the author did."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from citeaudit.core.masked.records import HUMAN
-from citeaudit.models.columns import Floats, as_floats, places
+from citeaudit.models.columns import UNKNOWN, Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.cited_works import NO_GRAPH
-from citeaudit.models.masked.measures import DISTANCE_STATUSES, MATCH_STATUSES, is_matched
-from citeaudit.models.masked.sentences import Sentences, is_level, unavailable
+from citeaudit.models.masked.measures import DISTANCE_STATUSES
+from citeaudit.models.masked.sentences import (
+    MATCH_STATUSES,
+    Group,
+    Sentences,
+    is_level,
+    unavailable,
+)
+from citeaudit.models.results import Result, not_estimable
+
+MAX_UNFINISHED = 0.01  # of a source's lookups, before those that finished may mislead
 
 
 def coverage(data: Sentences) -> Iterator[Estimate]:
@@ -25,23 +35,54 @@ def coverage(data: Sentences) -> Iterator[Estimate]:
         )
     if not data.has_graph:
         yield unavailable("distance_coverage", NO_GRAPH)
+    yield from _match_rates(data, groups)
     for analysis, outcome, term, values in _work_shares(data):
-        totals, counts = data.work_sums(values)
+        sums = data.work_sums(values)
         for group in models if analysis == "same_work" else groups:
-            share = group.ratio(totals[group.rows], counts[group.rows]).result()
+            share = _share(group, sums)
             yield group.estimate(
                 analysis=analysis, outcome=outcome, term=term, unit="share", result=share
             )
 
 
+def _match_rates(data: Sentences, groups: list[Group]) -> Iterator[Estimate]:
+    """A hit can finish at its DOI while a miss waits for a title search, so the lookups that have
+    finished are no sample of the rest. Until all have, only a range is known."""
+    is_open = data.match_status == UNKNOWN
+    for level, term in enumerate(MATCH_STATUSES):
+        values = is_level(data.match_status, level)
+        finished = data.work_sums(values)
+        ends = [data.work_sums(np.where(is_open, end, values)) for end in (0, 1)]
+        for group in groups:
+            row = group.estimate(
+                analysis="match_rate",
+                outcome="match_status",
+                term=term,
+                unit="share",
+                result=_share(group, finished),
+            )
+            lower, upper = (_share(group, sums) for sums in ends)
+            low, high = lower.estimate or 0, upper.estimate or 0
+            if low == high:
+                yield row
+                continue
+            yield replace(row, specification="lower", result=lower)
+            yield replace(row, specification="upper", result=upper)
+            why = f"lookups are unfinished, so the share lies between {low:.1%} and {high:.1%}"
+            is_known = high - low <= MAX_UNFINISHED
+            yield row.noting(why) if is_known else replace(row, result=not_estimable(why))
+
+
 def _work_shares(data: Sentences) -> Iterator[tuple[str, str, str, Floats]]:
-    statuses = {"match_rate": ("match_status", MATCH_STATUSES)}
+    yield "match_rate", "match_status", "lookup_failed", (data.match_status == UNKNOWN) * 1.0
     if data.has_graph:
-        statuses["distance_coverage"] = "distance_status", DISTANCE_STATUSES
-    for analysis, (column, names) in statuses.items():
-        status = places(data.works[column], names)
-        for level, term in enumerate(names):
-            yield analysis, column, term, is_level(status, level)
-    yield "match_rate", "match_status", "lookup_failed", np.isnan(is_matched(data)).astype(float)
+        status = places(data.works["distance_status"], DISTANCE_STATUSES)
+        for level, term in enumerate(DISTANCE_STATUSES):
+            yield "distance_coverage", "distance_status", term, is_level(status, level)
     for term in ("in_slot", "in_paper"):
         yield "same_work", "is_cited_by_author", term, as_floats(data.works[f"is_cited_{term}"])
+
+
+def _share(group: Group, sums: tuple[Floats, Floats]) -> Result:
+    totals, counts = sums
+    return group.ratio(totals[group.rows], counts[group.rows]).result()

@@ -1,25 +1,24 @@
-"""The judges: against each other, against people's labels, and what their mistakes do to shares."""
+"""The judges: against each other, against people's labels, and whether they can be believed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
 import numpy as np
+from scipy.special import bdtrc
 
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.masked import MAIN
-from citeaudit.models.columns import Floats, places
+from citeaudit.models.columns import UNKNOWN, Codes, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.masked import agreement
 from citeaudit.models.masked.agreement import AGREEMENT, CrossTable, K, Statistic
-from citeaudit.models.masked.means import Mean
+from citeaudit.models.masked.people import MIN_LABELS
 from citeaudit.models.masked.sentences import Group, Sentences, is_level, unavailable
-from citeaudit.models.results import Result, not_estimable
+from citeaudit.models.results import ALPHA
 
-MIN_LABELS_PER_INTENT = 10
-MIN_DETERMINANT = 0.05  # of the confusion matrix: one for a perfect judge, zero for a guessing one
 NO_LABELS = "the judge has labelled no sentence of a masked.labels file"
 
 _ORIGINS = ("human", "generated")
@@ -47,6 +46,27 @@ def judge_agreement(data: Sentences, settings: AnalysisSettings) -> Iterator[Est
                     unit=unit,
                     result=table.estimate(statistic, settings),
                 )
+            for level, outcome in enumerate(INTENTS):
+                stratum = group.where(first[group.rows] == level)
+                for term, share in zip(INTENTS, stratum.shares(second[stratum.rows]), strict=True):
+                    yield group.estimate(
+                        analysis="judge_transition",
+                        judge_name=later,
+                        subgroup=earlier,
+                        outcome=outcome,
+                        term=term,
+                        unit="share",
+                        result=share.result(),
+                    )
+
+
+def beats_chance(labels: Codes, others: Codes) -> bool:
+    """Whether two labellings agree more often than two unrelated ones with their shares would."""
+    both = (labels != UNKNOWN) & (others != UNKNOWN)
+    if not (size := int(both.sum())):
+        return False
+    one, other = (np.bincount(each[both], minlength=K) / size for each in (labels, others))
+    return bool(bdtrc(np.sum((labels == others) & both) - 1, size, one @ other) < ALPHA)
 
 
 class Validation:
@@ -58,7 +78,14 @@ class Validation:
         self._judge_name = judge_name
         self._label, self._intent = places(rows["label"], INTENTS), places(rows["intent"], INTENTS)
         self._origin = places(rows["origin"], _ORIGINS)
-        self._counts = np.bincount(self._label * K + self._intent, minlength=K * K).reshape(K, K)
+
+    @property
+    def is_checked(self) -> bool:
+        return len(self._label) >= MIN_LABELS and len(set(self._label)) > 1
+
+    @property
+    def is_guessing(self) -> bool:
+        return self.is_checked and not beats_chance(self._label, self._intent)
 
     def estimates(self, settings: AnalysisSettings) -> Iterator[Estimate]:
         key = {"model_name": "none", "judge_name": self._judge_name, "outcome": "intent"}
@@ -93,39 +120,3 @@ class Validation:
                     unit="share",
                     result=share,
                 )
-
-    def corrected(self, judged: Sequence[Mean]) -> list[Result]:
-        """The shares, or gaps between shares, that this judge would report as `judged`.
-
-        Their errors hold the sampling of papers and that of the labelled sentences.
-        """
-        if reason := self._why_uncorrectable():
-            return [not_estimable(reason)] * K
-        sizes = self._counts.sum(axis=1)
-        confusion = self._counts / sizes[:, None]
-        undo = np.linalg.inv(confusion.T)
-        values = undo @ [each.value for each in judged]
-        influences = undo @ np.array([each.influence for each in judged])
-        covariance = sum(
-            value**2 * _multinomial_covariance(shares, size)
-            for value, shares, size in zip(values, confusion, sizes, strict=True)
-        )
-        variances = np.maximum(np.diag(undo @ covariance @ undo.T), 0)
-        return [
-            Mean(value, influence, judged[0].n_observations, judged[0].n_papers).result(variance)
-            for value, influence, variance in zip(values, influences, variances, strict=True)
-        ]
-
-    def _why_uncorrectable(self) -> str | None:
-        sizes = self._counts.sum(axis=1)
-        if not sizes.any():
-            return NO_LABELS
-        if sizes.min() < MIN_LABELS_PER_INTENT:
-            return f"fewer than {MIN_LABELS_PER_INTENT} labelled sentences of some intent"
-        if np.linalg.det(self._counts / sizes[:, None]) < MIN_DETERMINANT:
-            return "the judge's labels say too little of people's to be corrected"
-        return None
-
-
-def _multinomial_covariance(shares: Floats, size: int) -> Floats:
-    return np.asarray((np.diag(shares) - np.outer(shares, shares)) / (size - 1))

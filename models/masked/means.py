@@ -5,13 +5,16 @@ approximates: each paper's influence on the estimate, squared and summed.
 """
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
 from citeaudit.models.columns import Floats
-from citeaudit.models.results import UNLIMITED, Limits, Result, clustered, too_few
+from citeaudit.models.results import ROUNDING, UNLIMITED, Limits, Result, clustered, too_few
+
+_EVEN = 0.8  # papers weigh alike while their effective number is this share of their number
+_FACTORS = {"pp": 100}
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Mean:
     influence: Floats  # one entry for each paper of the audit
     n_observations: int
     n_papers: int  # of a difference, those on its thinner side
+    n_varying: int = 0  # the papers in which a share is not 0, or not 1, whichever are fewer
+    degrees_of_freedom: float = 0
 
     @classmethod
     def of(cls, totals: Floats, weights: Floats, n_observations: float) -> Self:
@@ -27,10 +32,17 @@ class Mean:
         n_papers = int(np.count_nonzero(weights))
         if n_papers < 2:
             return cls(math.nan, np.zeros(len(totals)), int(n_observations), n_papers)
-        value = totals.sum() / weights.sum()
-        influence = (totals - value * weights) / weights.sum()
-        small_sample = math.sqrt(n_papers / (n_papers - 1))
-        return cls(value, influence * small_sample, int(n_observations), n_papers)
+        whole = weights.sum()
+        value, leverage = totals.sum() / whole, weights / whole
+        influence = (totals - value * weights) / whole
+        effective = 1 / (leverage @ leverage)
+        if effective >= _EVEN * n_papers:
+            influence, effective = influence * math.sqrt(n_papers / (n_papers - 1)), n_papers
+        else:  # a long paper pulls the mean towards itself, and so hides its own deviation
+            influence = influence / (1 - leverage)
+        n_varying = min(np.count_nonzero(abs(totals - end) > ROUNDING) for end in (0, weights))
+        degrees = max(effective - 1, 1)
+        return cls(value, influence, int(n_observations), n_papers, int(n_varying), degrees)
 
     @classmethod
     def over_papers(cls, values: Floats) -> Self:
@@ -38,26 +50,32 @@ class Mean:
         known = np.isfinite(values)
         return cls.of(np.where(known, values, 0), known.astype(float), known.sum())
 
-    def __sub__(self, other: Self) -> Self:
+    def __add__(self, other: Self) -> Self:
         return type(self)(
-            self.value - other.value,
-            self.influence - other.influence,
+            self.value + other.value,
+            self.influence + other.influence,
             min(self.n_observations, other.n_observations),
             min(self.n_papers, other.n_papers),
+            max(self.n_varying, other.n_varying),
+            min(self.degrees_of_freedom, other.degrees_of_freedom),
         )
+
+    def __sub__(self, other: Self) -> Self:
+        return self + replace(other, value=-other.value, influence=-other.influence)
 
     def result(self, other_variance: float = 0) -> Result:
         sizes = self.n_observations, self.n_papers
         std_error = math.sqrt(self.influence @ self.influence + other_variance)
-        return too_few(*sizes) or clustered(self.value, std_error, *sizes)
+        return too_few(*sizes) or replace(
+            clustered(self.value, std_error, *sizes),
+            n_varying=self.n_varying,
+            degrees_of_freedom=self.degrees_of_freedom,
+        )
 
-    def difference(self, unit: str) -> Result:
-        """Tested against no difference. A `ratio` is a difference of logs, `pp` one of shares."""
-        tested = self.result().against(0)
-        return exponentiated(tested) if unit == "ratio" else tested.scaled(_FACTORS.get(unit, 1))
-
-
-_FACTORS = {"pp": 100}
+    def difference(self, unit: str, is_tested: bool = True) -> Result:
+        """Against no difference. A `ratio` is a difference of logs, and `pp` one of shares."""
+        result = self.result().against(0) if is_tested else replace(self.result(), null_value=0)
+        return exponentiated(result) if unit == "ratio" else result.scaled(_FACTORS.get(unit, 1))
 
 
 class _Exponentiated(Result):
@@ -72,7 +90,7 @@ class _Exponentiated(Result):
 
 
 def exponentiated(logs: Result) -> Result:
-    values = asdict(logs)
+    values = {field.name: getattr(logs, field.name) for field in fields(logs)}
     if logs.null_value is not None:
         values["null_value"] = math.exp(logs.null_value)
     if logs.estimate is not None and logs.std_error is not None:

@@ -19,6 +19,8 @@ from citeaudit.models.results import not_estimable
 
 Flags = NDArray[np.bool_]
 
+MATCH_STATUSES = ("matched", "not_found", "ambiguous")
+MAJORITY = 0  # as the number of a person who labelled
 NO_JUDGE = "the study has no judge"
 
 _KEY = ["slot_id", "source", "condition"]
@@ -66,6 +68,15 @@ class Group:
         """Of the values that are not missing, one for each row."""
         return self.ratio(np.nan_to_num(values), np.isfinite(values).astype(float))
 
+    def shares(self, labels: Codes) -> list[Mean]:
+        """Of each intent, from a label for each row."""
+        return [self.mean(is_level(labels, level)) for level in range(len(INTENTS))]
+
+    def gaps(self, labels: Codes, others: Codes) -> list[Mean]:
+        """Differences in shares, on the rows that have both labels."""
+        levels = range(len(INTENTS))
+        return [self.mean(is_level(labels, level) - is_level(others, level)) for level in levels]
+
     @property
     def estimate(self) -> partial[Estimate]:
         return partial(Estimate, arm=self.condition, model_name=self.source)
@@ -105,8 +116,15 @@ class Sentences:
         labels[cells] = places(judgments["intent"], INTENTS)
         self.intents: dict[str, Codes] = dict(zip(judges, labels, strict=True))
 
+        labelled = marts.read("fct_people_labels", [*_KEY, "person_number", "intent"])
+        numbers, person = np.unique(as_floats(labelled["person_number"]), return_inverse=True)
+        labels = np.full((len(numbers), len(slots)), UNKNOWN)
+        labels[person, self._rows(*self._codes(labelled))] = places(labelled["intent"], INTENTS)
+        self.people: dict[int, Codes] = dict(zip(map(int, numbers), labels, strict=True))
+
         self.works = marts.read("fct_cited_works", _KEY + _WORK_COLUMNS)
         self.work_row = self._rows(*self._codes(self.works))
+        self.match_status = places(self.works["match_status"], MATCH_STATUSES)
 
     def groups(self, condition: str) -> Iterator[Group]:
         """The authors on the condition's slots, each model, and the models pooled."""

@@ -1,3 +1,0 @@
-"""Worlds for the masked-citation audit."""
-
-WORLDS = ()
