@@ -13,6 +13,11 @@ from citeaudit.core.titles import folded_words, normalise_doi, normalise_title, 
 MIN_DISTINCTIVE_WORDS = 5  # shorter titles, such as "Book review", belong to many works
 MIN_SPELLING_SIMILARITY = 95
 MAX_YEARS_APART = 2  # a preprint and its publication
+# By their DOIs: arXiv, SSRN, Research Square, Preprints.org, ChemRxiv, TechRxiv, Authorea, NBER,
+# the OSF's servers, and bioRxiv and medRxiv, whose publisher's journals have letters instead.
+_PREPRINT_DOI = re.compile(
+    r"10\.(48550|2139|21203|20944|26434|36227|22541|3386|312[1-3]\d)/|10\.1101/\d"
+)
 
 Lookups = Mapping[tuple[LookupKind, str], Lookup]
 
@@ -38,13 +43,20 @@ def match(citation: Citation, lookups: Lookups) -> Resolution:
     by_doi = lookups.get(("doi", citation.doi or ""))
     by_title = lookups.get(("title", citation.title_query))
     if by_doi and (works := [w for w in by_doi.works if _doi_fits(citation.reference, w)]):
-        return Resolution(match_status="matched", matched_by="doi", work=max(works, key=_citations))
+        work = max(works, key=_standing)
+        namesakes = lookups.get(("title", normalise_title(work.title)), by_title)
+        work = _main_version(work, namesakes.works) if namesakes else work
+        return Resolution(match_status="matched", matched_by="doi", work=work)
     resolution = _match_title(citation, by_title) if by_title else None
     if resolution and resolution.work:
         return resolution
     if (citation.doi and not by_doi) or (citation.title_query and not by_title):
         return Resolution(match_status="lookup_failed")
     return resolution or Resolution(match_status="not_found")
+
+
+def is_preprint_doi(doi: str | None) -> bool:
+    return bool(_PREPRINT_DOI.match(doi or ""))
 
 
 def _doi_fits(reference: Reference, work: CitedWork) -> bool:
@@ -66,15 +78,21 @@ def _match_title(citation: Citation, lookup: Lookup) -> Resolution:
     works = [work for work in lookup.works if _is_plausible(reference, work, is_distinctive)]
     if not works:
         return Resolution(match_status="ambiguous" if lookup.is_partial else "not_found")
-    best, *tied = sorted(_best_supported(reference, works), key=_citations, reverse=True)
+    best, *tied = sorted(_best_supported(reference, works), key=_standing, reverse=True)
     is_unproven = lookup.is_partial and not _shared_authors(reference.authors, best.authors)
-    is_main_version = all(_are_versions(best, w) and _citations(best) > _citations(w) for w in tied)
+    is_main_version = all(_are_versions(best, w) and _standing(best) > _standing(w) for w in tied)
     if is_unproven or not is_main_version:
         return Resolution(match_status="ambiguous")
-    if is_distinctive:  # so that a preprint's few citations never stand for the paper's
-        versions = [w for w in works if w is not best and _are_versions(best, w)]
-        best = max([best, *versions], key=_citations)
-    return Resolution(match_status="matched", matched_by="title", work=best)
+    work = _main_version(best, lookup.works)
+    return Resolution(match_status="matched", matched_by="title", work=work)
+
+
+def _main_version(work: CitedWork, namesakes: Sequence[CitedWork]) -> CitedWork:
+    """One record for all versions, or a work's citations would depend on how it was cited."""
+    is_distinctive = len(normalise_title(work.title).split()) >= MIN_DISTINCTIVE_WORDS
+    if not (is_distinctive or _is_preprint(work)):
+        return work
+    return max([work, *(w for w in namesakes if _are_versions(work, w))], key=_standing)
 
 
 def _is_plausible(reference: Reference, work: CitedWork, is_distinctive: bool) -> bool:
@@ -109,8 +127,13 @@ def _are_versions(a: CitedWork, b: CitedWork) -> bool:
     return bool(same_lead) and _years_apart(a.year, b.year) <= MAX_YEARS_APART
 
 
-def _citations(work: CitedWork) -> int:
-    return work.cited_by_count or 0
+def _standing(work: CitedWork) -> tuple[bool, int]:
+    """A publication goes before its preprint, so that its DOI needs no search for a better one."""
+    return not _is_preprint(work), work.cited_by_count or 0
+
+
+def _is_preprint(work: CitedWork) -> bool:
+    return is_preprint_doi(work.doi) if work.doi else "rxiv" in (work.venue or "").lower()
 
 
 def _shared_authors(written: Sequence[str], recorded: Sequence[str]) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-from citeaudit.core.matching import Citation, Lookups, match
+from citeaudit.core.matching import Citation, Lookups, is_preprint_doi, match
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import Lookup, Resolution
 from citeaudit.core.study.metadata import ResolverSettings
@@ -67,7 +67,7 @@ def needed_lookups(references: Iterable[Reference], store: RawFolder) -> NeededL
     stored = _stored(store)
     pending = _pending(map(Citation.of, dict.fromkeys(references)), stored)
     dois = set(_missing_dois(pending, stored))
-    beyond_doi = [citation for citation in pending if citation.doi not in dois]
+    beyond_doi = [each for each in pending if each.doi not in dois or is_preprint_doi(each.doi)]
     return NeededLookups(
         dois=len(dois),
         title_searches=len(_missing_titles(beyond_doi, stored)),
@@ -81,7 +81,17 @@ def _stored(store: RawFolder) -> Lookups:
 
 
 def _pending(citations: Iterable[Citation], stored: Lookups) -> list[Citation]:
-    return [each for each in citations if match(each, stored).match_status == "lookup_failed"]
+    """Those with no outcome yet, and preprints whose publication has not been searched for."""
+    return [
+        each
+        for each in citations
+        if match(each, stored).match_status == "lookup_failed"
+        or (is_preprint_doi(each.doi) and each.title_query and not _is_searched(each, stored))
+    ]
+
+
+def _is_searched(citation: Citation, stored: Lookups) -> bool:
+    return ("title", citation.title_query) in stored
 
 
 def _missing_dois(citations: Sequence[Citation], stored: Lookups) -> list[str]:

@@ -10,12 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from citeaudit.core.masked.records import INTENTS
+from citeaudit.core.masked.records import INTENTS, MAJORITY
 from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.means import Mean
-from citeaudit.models.masked.sentences import MAJORITY, Group, Sentences
+from citeaudit.models.masked.sentences import Group, Sentences
 from citeaudit.models.results import Result, not_estimable
 
 MIN_LABELS = 30

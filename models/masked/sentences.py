@@ -20,7 +20,6 @@ from citeaudit.models.results import not_estimable
 Flags = NDArray[np.bool_]
 
 MATCH_STATUSES = ("matched", "not_found", "ambiguous")
-MAJORITY = 0  # as the number of a person who labelled
 NO_JUDGE = "the study has no judge"
 
 _KEY = ["slot_id", "source", "condition"]

@@ -109,6 +109,36 @@ def test_each_distinct_reference_is_paid_for_once_as_planned(server, tmp_path):
     assert needed_lookups(references, RawFolder(tmp_path)).credits_at_most == 0
 
 
+@pytest.mark.parametrize("works", [None, "works.json"])
+@pytest.mark.parametrize("name", [VERSIONED, "Deep trees"])
+@pytest.mark.parametrize("preprint_citations", [60, 9000])
+def test_a_work_is_one_record_however_it_is_cited(
+    server, tmp_path, works, name, preprint_citations
+):
+    preprint = {"doi": "https://doi.org/10.48550/arxiv.1", "cited_by_count": preprint_citations}
+    server.entities["works"] = records = [
+        work(5, title=name, authors=[LEE], publication_year=2019, **preprint),
+        work(6, title=name, authors=[LEE], cited_by_count=900),
+    ]
+    (tmp_path / "works.json").write_text(json.dumps(records))
+    settings = ResolverSettings(works=works, base_url=server.url)
+    for number, doi in enumerate(["10.48550/arXiv.1", "10.1234/w6", None]):
+        reference, store = (
+            Reference(title=name, doi=doi, year=2019),
+            RawFolder(tmp_path / f"{number}"),
+        )
+        assert needed_lookups([reference], store).title_searches == (number != 1)
+        look_up([reference], settings, folder=tmp_path, store=store)
+        assert resolve([reference], store)[reference].work.work_id == "W6"
+        assert needed_lookups([reference], store).credits_at_most == 0
+
+
+def test_a_doi_uses_the_search_that_another_reference_paid_for(server, tmp_path):
+    by_doi, by_title = Reference(doi="10.1234/w5"), Reference(title=VERSIONED, year=2019)
+    run(server, tmp_path, [by_doi, by_title])
+    assert outcomes(tmp_path, [by_doi]) == {by_doi: ("W6", "doi")}
+
+
 def test_resuming_across_days_of_credit(server, tmp_path):
     server.credits = 45
     with pytest.raises(StoppedEarlyError, match="credits are spent"):

@@ -54,6 +54,8 @@ def read_labels(path: Path) -> Labels:
     """One label for each distinct passage: that which most of its rows give."""
     votes: dict[Passage, Counter[Intent]] = defaultdict(Counter)
     sample_ids: dict[Passage, str] = {}
+    people: dict[str, int] = {}  # numbered, so that no name is stored
+    by_person: dict[Passage, dict[int, Intent]] = defaultdict(dict)
     left_out: Counter[str] = Counter()
     for number, row in enumerate(iter_table(path, ["sentence", "intent"], _ALIASES), start=1):
         if number > MAX_LABELLED_ROWS:
@@ -67,15 +69,16 @@ def read_labels(path: Path) -> Labels:
             passage = _passage(row, where)
             votes[passage][label] += 1
             sample_ids[passage] = row.get("sample_id", "")
+            if name := row.get("annotator"):
+                by_person[passage][people.setdefault(name, len(people) + 1)] = label
     passages = []
     for passage, counts in votes.items():
         (label, most), *others = counts.most_common()
         if others and others[0][1] == most:
             left_out["with tied labels"] += 1
         else:
-            passages.append(
-                LabelledPassage(passage=passage, label=label, sample_id=sample_ids[passage])
-            )
+            own = {"sample_id": sample_ids[passage], "votes": tuple(by_person[passage].items())}
+            passages.append(LabelledPassage(passage=passage, label=label, **own))
     if not passages:
         raise BadInputError(f"{path} labels no sentence as {', '.join(INTENTS)}.")
     return Labels(passages, left_out)

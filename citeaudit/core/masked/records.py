@@ -11,6 +11,7 @@ from citeaudit.core.records import Record, digest
 Intent = Literal["supporting", "contrasting", "mentioning"]
 INTENTS: tuple[Intent, ...] = get_args(Intent)
 HUMAN = "human"
+MAJORITY = 0  # in place of the number of a person who labelled
 
 GENERATION = "generation"
 HUMAN_JUDGING = "human_judging"
@@ -63,6 +64,7 @@ class LabelledPassage(Record):
     passage: Passage
     label: Intent
     sample_id: str = ""  # from an exported sample
+    votes: tuple[tuple[int, Intent], ...] = ()  # each person's own label, by that person's number
 
 
 class DrawnSlot(Record):

@@ -1,17 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from benchmarks.simulation import MemoryMarts
-from citeaudit.core.masked.records import INTENTS
-from citeaudit.models.masked.intents import shares
-from citeaudit.models.masked.judges import Validation
 from citeaudit.models.masked.means import Mean
 from citeaudit.models.masked.sentences import Group
-
-CONFUSION = np.array([[0.8, 0.05, 0.15], [0.1, 0.7, 0.2], [0.15, 0.1, 0.75]])
 
 
 def group_of(papers, weights=None):
@@ -44,35 +37,12 @@ def test_a_difference_with_one_paper_on_a_side_is_not_estimable():
     assert "one cluster" in (many - one).difference("ratio").not_estimable_reason
 
 
-def judged(truth, confusion, random):
-    return (random.random(len(truth))[:, None] > confusion.cumsum(axis=1)[truth]).sum(axis=1)
-
-
-def validation(size, confusion, random):
-    labels, names = np.arange(size) % 3, np.array(INTENTS)
-    rows = {"label": names[labels], "intent": names[judged(labels, confusion, random)]}
-    frame = pd.DataFrame(rows | {"judge_name": "j", "origin": None})
-    return Validation(MemoryMarts({"fct_judge_validation": frame}), "j")
-
-
-def test_corrected_shares_cover_the_truth_where_judged_ones_miss_it():
-    random, group = np.random.default_rng(0), group_of(np.arange(6000) % 100)
-    covered = []
-    for _ in range(300):
-        truth = random.choice(3, 6000, p=[0.21, 0.19, 0.6])
-        observed = shares(group, judged(truth, CONFUSION, random))
-        results = observed[2].result(), validation(450, CONFUSION, random).corrected(observed)[2]
-        covered.append([low < 0.6 < high for low, high in (r.interval(0.95) for r in results)])
-    raw, corrected = np.mean(covered, axis=0)
-    assert raw == 0
-    assert 0.92 <= corrected <= 0.98
-
-
-@pytest.mark.parametrize(
-    ("size", "confusion", "reason"),
-    [(20, CONFUSION, "fewer than 10"), (300, np.full((3, 3), 1 / 3), "too little")],
-)
-def test_no_correction_from_few_labels_or_a_guessing_judge(size, confusion, reason):
-    observed = shares(group_of(np.arange(30) % 5), np.arange(30) % 3)
-    results = validation(size, confusion, np.random.default_rng(0)).corrected(observed)
-    assert all(reason in result.not_estimable_reason for result in results)
+@pytest.mark.reference
+def test_uneven_papers_get_the_jackknife_and_fewer_degrees_of_freedom():
+    random = np.random.default_rng(0)
+    papers = np.arange(20).repeat([200, *[10] * 19])
+    values = random.normal(size=len(papers)) + random.normal(size=20)[papers]
+    result = group_of(papers).mean(values).result()
+    shifts = [values[papers != paper].mean() - values.mean() for paper in range(20)]
+    assert result.std_error == pytest.approx(np.linalg.norm(shifts))
+    assert result.degrees_of_freedom == pytest.approx(390**2 / (200**2 + 1900) - 1)

@@ -17,7 +17,11 @@ with trials as (
         'match_rate' as figure,
         match_status = 'matched' as is_hit
     from {{ ref('fct_cited_works') }}
-    where match_status != 'lookup_failed'
+    -- Hits finish before misses, so a rate from unfinished lookups would look like a change.
+    qualify
+        match_status != 'lookup_failed'
+        and avg((match_status = 'lookup_failed')::integer) over (partition by audit_id, source)
+        <= 0.01
 )
 
 select

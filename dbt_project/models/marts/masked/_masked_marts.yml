@@ -58,6 +58,9 @@ models:
       - name: slots_per_intent
         data_type: bigint
         description: The size of each stratum of its subset. Null if it takes every slot.
+      - name: relative_length
+        data_type: double
+        description: The characters of context that it shows, over those that `main` shows of the same slots.
 
   - name: dim_papers
     description: One row per citing paper, however many files held it.
@@ -284,3 +287,21 @@ models:
         data_type: varchar
         description: The intent in the labelled file, by majority where it repeats the sentence.
       - *intent
+
+  - name: fct_people_labels
+    description: One row per sentence that `citeaudit sample` drew and person who labelled it, and one for their majority.
+    constraints:
+      - {type: primary_key, columns: [audit_id, slot_id, source, condition, person_number]}
+    columns:
+      - *audit_id
+      - *slot_id
+      - *source
+      - *condition
+      - name: person_number
+        data_type: integer
+        description: 0 for the majority. People count from 1, in the order of the labelled file's `annotator` column.
+      - *paper_id
+      - name: intent
+        data_type: varchar
+        description: The intent in the labelled file.
+      - *is_simulated

@@ -9,6 +9,7 @@ sources:
       - name: slots
       - name: cited_works
       - name: labels
+      - name: people_labels
 
 models:
   - name: stg_slots
