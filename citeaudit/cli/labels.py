@@ -14,7 +14,7 @@ from citeaudit.warehouse.raw import RawStore
 
 def export_sample(raw: Path, file: Path, size: int, audit_id: str | None) -> None:
     plan = _plan(raw, audit_id)
-    sample = blinded_sample(plan.human, list(plan.generated.values()), size, plan.study.seed)
+    sample = blinded_sample(plan.human, plan.generated_in_main(), size, plan.study.seed)
     rows = [
         [each.passage_id, each.heading, each.before, each.sentence, each.after, ""]
         for each in map(plan.passage, sample)

@@ -57,9 +57,13 @@ class AuditLabels:
             name = f"training/{digest(judge.name, judge.model)}"
             labelled = read_labels(self._study.folder / judge.model).passages
             self._folder.freeze(name, labelled)
-            if set(self._folder.frozen(name, LabelledPassage)) != set(labelled):
+            if _taught(self._folder.frozen(name, LabelledPassage)) != _taught(labelled):
                 raise BadInputError(
                     f"{judge.model} has changed since judge '{judge.name}' learnt from it in audit "
                     f"{self._audit.audit_id}. Undo that, give the judge a new name, or start a new "
                     "audit with --audit NEW_NAME."
                 )
+
+
+def _taught(labelled: list[LabelledPassage]) -> set[tuple[Passage, str]]:
+    return {(each.passage, each.label) for each in labelled}

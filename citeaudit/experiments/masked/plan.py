@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.masked.prompts import GenerationStage, JudgingStage
+from citeaudit.core.masked.prompts import GenerationStage, JudgingStage, generation_item
 from citeaudit.core.masked.records import (
     GENERATED_JUDGING,
     GENERATION,
@@ -144,6 +144,11 @@ class MaskedPlan:
 
     def generations(self) -> list[Answer]:
         return retained_answers(self.audit, self.stages(), self.calls(GENERATION))
+
+    def generated_in_main(self) -> list[Filling]:
+        """Other conditions hold only some slots, so a sample from all would not be even."""
+        main = (a for a in self.generations() if a.item_id == generation_item(slot_of(a), MAIN))
+        return [self.generated[a.attempt_id] for a in main if a.attempt_id in self.generated]
 
 
 def subset_name(condition: Condition) -> str:

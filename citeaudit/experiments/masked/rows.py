@@ -1,21 +1,25 @@
 """Fills the masked-citation audit's raw tables: resolves each reference, measures each distance."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
 from citeaudit.core.coauthors import CoauthorGraph
-from citeaudit.core.masked.records import HUMAN, LabelledPassage
+from citeaudit.core.masked.records import HUMAN, MAJORITY, Filling, LabelledPassage
 from citeaudit.core.matching import Citation
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import CitedWork, Resolution
+from citeaudit.core.study.masked import MAIN, Condition
 from citeaudit.experiments.masked.metadata import Metadata, human_references, own_reference
 from citeaudit.experiments.masked.plan import MaskedPlan, references_of, slot_of
 from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.tables import Rows
 
 Row = dict[str, Any]
+Sampled = dict[str, list[Filling]]  # by sample id; writers can give the same sentence
 Ends = tuple[str | None, ...]  # the first and last authors of a citing and a cited work
 
 _END_COLUMNS = ["citing_first_id", "citing_last_id", "cited_first_id", "cited_last_id"]
@@ -41,10 +45,13 @@ def rows(
         paper.paper_id: paper.year or (work.year if (work := citing[paper.paper_id].work) else None)
         for paper in plan.papers
     }
-    conditions = plan.settings.all_conditions
+    conditions, sampled = plan.settings.all_conditions, _sampled(plan, labels)
     return {
         "masked_designs": [_design(plan, metadata, list(years.values()))],
-        "conditions": [each.model_dump() for each in conditions],
+        "conditions": [
+            each.model_dump() | {"relative_length": _relative_length(plan, each)}
+            for each in conditions
+        ],
         "subsets": (
             vars(slot) | {"condition": each.name}
             for each in conditions
@@ -63,7 +70,8 @@ def rows(
             for _, slot in plan.slots.values()
         ),
         "cited_works": _cited_works(cited, citing, resolutions, metadata.graph()),
-        "labels": _labels(plan, labels),
+        "labels": _labels(labels, sampled),
+        "people_labels": _people_labels(labels, sampled),
     }
 
 
@@ -79,6 +87,15 @@ def _design(plan: MaskedPlan, metadata: Metadata, years: list[int | None]) -> Ro
         return design
     described = graph.model_dump() | {"warning": graph.window_warning(years)}
     return design | {f"graph_{name}": value for name, value in described.items()}
+
+
+def _relative_length(plan: MaskedPlan, condition: Condition) -> float | None:
+    own, main = plan.gaps(condition), plan.gaps(MAIN)
+    shown, in_main = (
+        sum(len(gaps[i].abstract) + len(gaps[i].before) + len(gaps[i].after) for i in own)
+        for gaps in (own, main)
+    )
+    return shown / in_main if in_main else None
 
 
 def _exclusions(plan: MaskedPlan) -> Iterator[Row]:
@@ -130,11 +147,19 @@ def _distances(graph: CoauthorGraph, pairs: list[Ends]) -> dict[Ends | None, Row
     return dict(zip(pairs, measured.to_dict("records"), strict=True))
 
 
-def _labels(plan: MaskedPlan, labels: list[LabelledPassage]) -> Iterator[Row]:
-    origins: dict[str, str] = {}
-    if any(each.sample_id for each in labels):
-        for origin, fillings in (("generated", plan.generated), (HUMAN, plan.human)):
-            origins |= {plan.passage(each).passage_id: origin for each in fillings.values()}
+def _sampled(plan: MaskedPlan, labels: list[LabelledPassage]) -> Sampled:
+    wanted, sampled = {each.sample_id for each in labels} - {""}, defaultdict(list)
+    for filling in chain(plan.generated.values(), plan.human.values()) if wanted else ():
+        if (sample_id := plan.passage(filling).passage_id) in wanted:
+            sampled[sample_id].append(filling)
+    return dict(sampled)
+
+
+def _labels(labels: list[LabelledPassage], sampled: Sampled) -> Iterator[Row]:
+    origins = {
+        sample_id: HUMAN if filling.item_id == filling.slot_id else "generated"
+        for sample_id, (*_, filling) in sampled.items()
+    }
     for each in labels:
         yield {
             "item_id": each.passage.passage_id,
@@ -142,3 +167,10 @@ def _labels(plan: MaskedPlan, labels: list[LabelledPassage]) -> Iterator[Row]:
             "label": each.label,
             "origin": origins.get(each.sample_id),
         }
+
+
+def _people_labels(labels: list[LabelledPassage], sampled: Sampled) -> Iterator[Row]:
+    for sample_id, each in {each.sample_id: each for each in labels}.items():
+        for filling in sampled.get(sample_id, ()):
+            for person, intent in ((MAJORITY, each.label), *each.votes):
+                yield {"filling_id": filling.item_id, "person_number": person, "intent": intent}

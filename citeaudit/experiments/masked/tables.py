@@ -20,6 +20,7 @@ TABLES: dict[str, Columns] = {
         "context": "varchar",
         "web_search": "boolean",
         "slots_per_intent": "bigint",
+        "relative_length": "double",
     },
     "subsets": {
         "condition": "varchar",
@@ -77,4 +78,5 @@ TABLES: dict[str, Columns] = {
         "label": "varchar",
         "origin": "varchar",
     },
+    "people_labels": {"filling_id": "varchar", "person_number": "integer", "intent": "varchar"},
 }

@@ -66,6 +66,8 @@ def folder(tmp_path_factory):
     export_sample(folder / "raw", folder / "sample.csv", 400, None)
     sample = pd.read_csv(folder / "sample.csv", keep_default_na=False)
     sample["intent"] = sample["sentence"].map(true_intent).str.title()
+    lazy = sample.assign(annotator="C", intent="mentioning")
+    sample = pd.concat([sample.assign(annotator="A"), sample.assign(annotator="B"), lazy])
     sample.to_csv(folder / "labelled.csv", sep=";", index=False)
     write_study(folder, STUDY.format(labels='labels = "labelled.csv"'))
     assert run(folder, audit_id="2026-12").exit_code == ExitCode.DONE
@@ -145,6 +147,27 @@ def test_correction_undoes_a_sloppy_judge(find):
     assert is_near(find("intent_share", "mentioning", specification="corrected", **key), 0.6)
 
 
+def test_peoples_labels_are_counted_by_source_and_person(folder, find):
+    rows = query(
+        folder,
+        """select source, sentence from fct_people_labels
+        join fct_citation_slots using (slot_id, source, condition) where person_number = 0""",
+    )
+    assert len(rows) == 400
+    for source, sentences in rows.groupby("source")["sentence"]:
+        share = (sentences.map(true_intent) == "contrasting").mean()
+        found = [
+            find("sample_share", "contrasting", model_name=source, judge_name="none", subgroup=who)
+            for who in ("all", "person_1", "person_2", "person_3")
+        ]
+        assert [row.estimate for row in found] == pytest.approx([share, share, share, 0])
+
+
+def test_a_wider_context_is_longer(folder):
+    lengths = query(folder, "from dim_conditions").set_index("condition")["relative_length"]
+    assert lengths["main"] == 1 < 1.5 < lengths["wide"]
+
+
 def test_a_subset_is_reweighted_to_the_corpus(find):
     key = {"model_name": "human", "judge_name": "exact"}
     for intent in INTENTS:
@@ -169,6 +192,10 @@ def test_intent_estimates_equal_plain_computations(find, labels):
     judges = labels.xs("planted", axis=1, level="source").dropna()
     between = find("judge_agreement", "kappa", judge_name="sloppy", subgroup="exact")
     assert between.estimate == pytest.approx(cohen_kappa_score(judges["exact"], judges["sloppy"]))
+    swaps = pd.crosstab(judges["exact"], judges["sloppy"], normalize="index")
+    for (first, second), share in swaps.stack().items():
+        row = find("judge_transition", second, outcome=first, subgroup="exact")
+        assert row.estimate == pytest.approx(share)
     assert find("self_report_gap", "supporting", judge_name="exact").estimate == 0
 
 
@@ -196,17 +223,25 @@ def test_cited_work_gaps_equal_plain_computations(folder, find, works, specifica
     test = stats.ttest_rel(by_paper["planted"], by_paper["human"])
     row = find("cited_gap", "supporting", outcome="citations", **key)
     assert (row.ci_low, row.ci_high) == pytest.approx(np.exp(test.confidence_interval()))
-    slots = works.groupby(["source", "slot_id"])
-    for outcome, values in {
-        "distance": slots["author_distance"].mean(),
-        "in_network": (slots["nearest_distance"].min() <= 1) * 100,
-    }.items():
-        means = values.groupby("source").mean()
-        row = find("cited_gap", "supporting", outcome=outcome, **key)
-        assert row.estimate == pytest.approx(means["planted"] - means["human"])
+    means = works.groupby(["source", "slot_id"])["author_distance"].mean().groupby("source").mean()
+    row = find("cited_gap", "supporting", outcome="distance", **key)
+    assert row.estimate == pytest.approx(means["planted"] - means["human"])
 
 
-def test_bounds_enclose_the_estimate_and_close_where_all_is_matched(find):
+@pytest.mark.reference
+def test_network_gaps_equal_plain_computations(find, works):
+    hops = works.set_index(["slot_id", "source"])["nearest_distance"].astype(float)
+    whole = hops.groupby(["slot_id", "source"]).min(skipna=False).unstack().dropna()
+    near = 100 * (whole <= 1).mean()
+    row = find("cited_gap", "any_intent", outcome="in_network")
+    assert row.estimate == pytest.approx(near["planted"] - near["human"])
+    papers = works.groupby(["paper_id", "source"])["author_distance"].mean().unstack()
+    test = stats.ttest_rel(papers["planted"], papers["human"])
+    row = find("cited_gap", "any_intent", outcome="distance", specification="by_paper")
+    assert (row.ci_low, row.ci_high) == pytest.approx(test.confidence_interval())
+
+
+def test_scenarios_enclose_the_estimate_and_close_where_all_is_matched(find):
     for outcome in ("citations", "age", "team_size", "distance", "in_network"):
         for model, is_open in (("planted", True), ("faithful", False)):
             low, main, high = (
