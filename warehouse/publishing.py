@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 
 from citeaudit.core.errors import CiteauditError
+from citeaudit.core.study.location import Outputs
 
 
 def quoted(text: str) -> str:
@@ -19,10 +20,10 @@ def quoted(text: str) -> str:
 class Draft:
     """The next warehouse. Nobody sees it until `publish`."""
 
-    def __init__(self, warehouse: Path, scratch: Path, code_version: str, *, reuse: bool) -> None:
-        self._warehouse, self._code_version = warehouse, code_version
+    def __init__(self, outputs: Outputs, code_version: str, *, reuse: bool = True) -> None:
+        self._warehouse, self._code_version = outputs.warehouse, code_version
         self._has_changed = False
-        self.path = scratch / warehouse.name
+        self.path = outputs.draft
         self.fingerprints = self._copy_published() if reuse else {}
         if not self.fingerprints:
             self.path.unlink(missing_ok=True)

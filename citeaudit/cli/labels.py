@@ -8,6 +8,7 @@ from citeaudit.core.masked.labels import SAMPLE_COLUMNS, blinded_sample
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.experiments.masked.plan import MaskedPlan
+from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import all_audits
 from citeaudit.warehouse.raw import RawStore
 
@@ -36,6 +37,6 @@ def _plan(raw: Path, audit_id: str | None) -> MaskedPlan:
     for audit in reversed(all_audits(RawStore(raw))):
         design = audit.manifest().design.get("masked")
         if design and audit_id in (None, audit.audit_id):
-            return MaskedPlan(audit.study(), audit, design)
+            return MaskedPlan(stored_study(audit), audit, design)
     named = f" named '{audit_id}'" if audit_id else ""
     raise BadInputError(f"There is no masked-citation audit{named}. `citeaudit run` starts one.")

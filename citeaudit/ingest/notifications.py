@@ -10,7 +10,6 @@ import apprise
 from citeaudit.core.alerts import Alert
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest, now
-from citeaudit.core.study.file import Study
 from citeaudit.warehouse.outbox import Delivery, Outbox
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -24,11 +23,9 @@ logging.getLogger("apprise").disabled = True
 class Notifier:
     """Making one refuses an address that could never be reached, without repeating it."""
 
-    def __init__(self, study: Study, outbox: Outbox) -> None:
-        self._study_name, self._outbox = study.name, outbox
-        self._targets = {
-            digest(url): _service(number, url) for number, url in enumerate(study.alerts.notify, 1)
-        }
+    def __init__(self, study_name: str, urls: Iterable[str], outbox: Outbox) -> None:
+        self._study_name, self._outbox = study_name, outbox
+        self._targets = {digest(url): _service(number, url) for number, url in enumerate(urls, 1)}
 
     def send(self, alerts: Iterable[Alert]) -> list[str]:
         """Send these and any that still wait. Returns the services that did not take one."""

@@ -12,6 +12,11 @@ from typer.testing import CliRunner
 from citeaudit.api import BadInputError, Results
 from citeaudit.cli.commands import app
 from citeaudit.core.errors import ExitCode
+from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline import log
+from citeaudit.pipeline.notify import send
+from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.warehouse.lock import exclusive
 from tests import harness
 from tests.data import ROOT
 from tests.docs.pages import blocks
@@ -136,18 +141,19 @@ def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_p
     assert len(Results(copy).estimates("srr")) > 0
 
 
-def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(study, tmp_path):
-    from citeaudit.core.study.file import load_study
-    from citeaudit.pipeline.notify import Attendant
-
-    copy, scratch = shutil.copytree(study, tmp_path / "copy"), tmp_path / "scratch"
-    scratch.mkdir()
+def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(
+    study, tmp_path, monkeypatch
+):
+    copy = shutil.copytree(study, tmp_path / "copy")
     outcome, said = harness.run(copy), []
+    monkeypatch.setattr(log, "info", said.append)
     with Webhook() as hook:
         harness.write_study(copy, STUDY.replace("ADDRESS", hook.address))
         for status in (503, 200, 200):
             hook.status = status
-            Attendant(load_study(copy), scratch, said.append).send(outcome.alerts)
+            send(copy, outcome.alerts)
+    with exclusive(Outputs(copy)):
+        publish_deliveries(Outputs(copy))
     assert (len(hook.messages), len(said)) == (2, 1)
     (alert,) = outcome.alerts
     for part in ("chat-app", "0.7%", alert.example_call_ids[0], "What to do:", "‹script›"):
@@ -180,8 +186,20 @@ def test_the_api_refuses_a_filter_that_matches_nothing(study):
 
 
 def test_docs_writes_the_dictionary_that_the_manual_shows_and_both_sites(study):
-    command("docs", study)
+    result = harness.cli("docs", study)  # a new process, in which dbt has not yet run
+    assert result.returncode == 0, result.stderr
     written = study / "reports" / "_docs"
     assert (written / "dictionary.md").read_text() == (ROOT / "docs" / "marts.md").read_text()
     assert "fct_selection_panel" in (written / "dbt.html").read_text()
     assert "responses-chat-app" in (written / "checks" / "index.html").read_text()
+
+
+def test_docs_that_fail_leave_the_last_site_as_it_was(study, tmp_path, monkeypatch):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    page = copy / "reports" / "_docs" / "dictionary.md"
+    page.parent.mkdir(exist_ok=True)
+    page.write_text("the last site")
+    monkeypatch.setattr("citeaudit.dbt_project.runner.Dbt.write_docs", lambda self: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        command("docs", copy)
+    assert page.read_text() == "the last site"

@@ -8,12 +8,12 @@ import sys
 import duckdb
 import pytest
 
+from citeaudit.cli import running
 from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.expectations import calls, selection
 from citeaudit.expectations.suites import run_suites
 from citeaudit.experiments.selection.precision import forecasts
-from citeaudit.flows import commands
 from tests import harness
 from tests.harness import cli, query
 
@@ -192,7 +192,7 @@ def test_rebuild_gives_the_same_numbers_from_raw_alone_while_an_analyst_is_conne
         assert analyst.stdout.readline()
         assert "open for writing" in cli("sql", copy, "select 1").stderr
         (copy / "study.toml").unlink()
-        commands.rebuild(Outputs(copy))
+        running.rebuild(Outputs(copy))
     everything = "from fct_estimates order by all"
     assert query(copy, everything).equals(query(study, everything))
 
@@ -216,8 +216,8 @@ def test_each_check_fails_on_the_damage_that_it_guards_against(study, tmp_path, 
     chosen = [suite for suite in suites if check in [rule.name for rule in suite.rules]]
     if check in ("cues_rotate", "prompts_are_even"):
         with pytest.raises(CiteauditError, match=f"{check}.* See .*docs.index.html"):
-            run_suites(chosen, tmp_path / "docs")
-        assert "Failed" in (tmp_path / "docs" / "index.html").read_text("utf-8")
+            run_suites(chosen, tmp_path / "$docs")
+        assert "Failed" in (tmp_path / "$docs" / "index.html").read_text("utf-8")
     else:
         assert check in {c.check_name for c in run_suites(chosen, tmp_path) if not c.passed}
     assert query(study, f"from fct_quality_checks where check_name = '{check}'").passed.all()

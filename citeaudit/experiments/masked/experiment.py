@@ -1,11 +1,9 @@
 """The masked-citation audit as an experiment."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from citeaudit.core.errors import BadInputError
-from citeaudit.core.masked.prompts import JudgingStage, generation_item
+from citeaudit.core.masked.prompts import JUDGING, JudgingStage, generation_item
 from citeaudit.core.masked.records import (
     GENERATED_JUDGING,
     GENERATION,
@@ -17,28 +15,25 @@ from citeaudit.core.masked.templates import read_templates
 from citeaudit.core.records import digest
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.masked import Condition
+from citeaudit.core.study.masked import Condition, MaskedSettings
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.expectations import masked as masked_suites
 from citeaudit.experiments.kind import Experiment, Preview
 from citeaudit.experiments.masked import preview as masked_preview
 from citeaudit.experiments.masked import rows as masked_rows
 from citeaudit.experiments.masked import tables as masked_tables
 from citeaudit.experiments.masked.labels import AuditLabels
+from citeaudit.experiments.masked.local_judge import local_judge
 from citeaudit.experiments.masked.metadata import Metadata, human_references
 from citeaudit.experiments.masked.plan import MaskedPlan, references_of, subset_name
-from citeaudit.models import masked as masked_models
+from citeaudit.experiments.masked.simulated import Judge, Writing
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.call_tables import valid_answers
-from citeaudit.warehouse.tables import Rows
+from citeaudit.warehouse.tables import WITHHELD, Rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from citeaudit.expectations.suites import Suite
-    from citeaudit.models.estimates import Estimate
-    from citeaudit.models.marts import Marts
 
 # What decides the slots. Judges, conditions, labels and metadata can be added to a begun audit.
 _PAPER_SETTINGS = {"papers", "openalex_works", "merge_sentences", "simulated_papers", "snapshot"}
@@ -47,8 +42,14 @@ Items = dict[str, tuple[str, ...]]  # each with the attempts that it derives fro
 
 
 class MaskedExperiment(Experiment):
-    section = "masked"
     tables = masked_tables.TABLES
+    exported_answers = {
+        GENERATION: f"json_object('sentence', {WITHHELD}, "
+        "'intent', answer.intent, 'confidence', answer.confidence)",
+        **dict.fromkeys((HUMAN_JUDGING, GENERATED_JUDGING, LABEL_JUDGING), "answer"),
+    }
+    simulators = {("audited", GENERATION): Writing, ("judge", JUDGING): Judge}
+    local_models = {"judge": local_judge}
 
     def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
         super().__init__(study, audit, design)
@@ -57,8 +58,7 @@ class MaskedExperiment(Experiment):
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
-        assert study.masked
-        settings = study.masked
+        settings = study.section(MaskedSettings)
         design = settings.model_dump(mode="json", include=_PAPER_SETTINGS, exclude_defaults=True)
         for name, text in read_templates(settings, study.folder):
             if getattr(settings, f"{name}_template"):
@@ -70,28 +70,15 @@ class MaskedExperiment(Experiment):
         return Metadata(self.study, self.audit, self.shown.papers)
 
     def preview(self, models: list[ModelSettings]) -> Preview:
-        self._refuse_changed_conditions()
         return masked_preview.preview(self.shown, self.metadata, models)
 
     def prepare(self) -> list[str]:
-        self._refuse_changed_conditions()
         notes = [*masked_preview.paper_notes(self.shown), *self.labels.freeze()]
         self.metadata.prepare(human_references(self.shown.papers))
         self.shown.freeze()
         graph = self.metadata.graph_summary()
         warning = graph and graph.window_warning(paper.year for paper in self.shown.papers)
         return [*notes, warning] if warning else notes
-
-    def _refuse_changed_conditions(self) -> None:
-        earlier = self.audit.study().masked if self.audit.exists else None
-        kept = [each.model_dump(exclude={"models"}) for each in self.settings.conditions]
-        for condition in earlier.conditions if earlier else ():
-            if condition.model_dump(exclude={"models"}) not in kept:
-                raise BadInputError(
-                    f"Audit {self.audit.audit_id} has the condition '{condition.name}', which the "
-                    "study has changed or dropped. Put it back, or start a new audit with "
-                    "--audit NEW_NAME."
-                )
 
     def plan(self, models: list[ModelSettings]) -> int:
         generations = {each: self._generations(each) for each in self.settings.all_conditions}
@@ -144,9 +131,3 @@ class MaskedExperiment(Experiment):
     def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
         generations = valid_answers(db, GENERATION)
         return masked_rows.rows(self.shown, generations, self.metadata, self.labels.current())
-
-    def suites(self, db: "DuckDBPyConnection") -> Iterator["Suite"]:
-        return masked_suites.suites(db)
-
-    def estimates(self, marts: "Marts") -> Iterable["Estimate"]:
-        return masked_models.estimate(marts, self.study.analysis)

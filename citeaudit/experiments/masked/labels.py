@@ -5,6 +5,7 @@ from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.records import Choice, LabelledPassage, Passage
 from citeaudit.core.records import digest
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.raw import RawFolder
 
@@ -21,8 +22,7 @@ def choose(folder: RawFolder, name: str | None) -> None:
 
 class AuditLabels:
     def __init__(self, study: Study, audit: Audit) -> None:
-        assert study.masked
-        self._study, self._settings, self._audit = study, study.masked, audit
+        self._study, self._settings, self._audit = study, study.section(MaskedSettings), audit
         self._folder = audit.folder("labels")
 
     def freeze(self) -> list[str]:

@@ -25,7 +25,7 @@ from citeaudit.core.papers.uniform import uniform
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.masked import MAIN, Condition
+from citeaudit.core.study.masked import MAIN, Condition, MaskedSettings
 from citeaudit.ingest.papers.read import read_papers
 from citeaudit.warehouse.answers import Answer, retained_answers
 from citeaudit.warehouse.audits import Audit
@@ -37,8 +37,7 @@ class MaskedPlan:
     """Audits of one design share `folder`, and so show the same slots in the same words."""
 
     def __init__(self, study: Study, audit: Audit, design: dict[str, Any]) -> None:
-        assert study.masked
-        self.study, self.settings, self.audit = study, study.masked, audit
+        self.study, self.settings, self.audit = study, study.section(MaskedSettings), audit
         self.folder = audit.store.folder(f"masked/{digest(design)}")
         self._gaps: dict[str, dict[str, Gap]] = {}
 

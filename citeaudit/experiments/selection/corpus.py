@@ -7,6 +7,7 @@ from citeaudit.core.corpus import Snapshot
 from citeaudit.core.records import digest
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.ingest.corpus import take_snapshot
 from citeaudit.warehouse.raw import RawStore
 
@@ -15,8 +16,7 @@ OECD_FIELDS = 6
 
 class StudyCorpus:
     def __init__(self, study: Study, store: RawStore, design: dict[str, Any]) -> None:
-        assert study.selection
-        self._study, self._pool_size = study, study.selection.pool_size
+        self._study, self._pool_size = study, study.section(SelectionSettings).pool_size
         self.folder = store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
 
     @staticmethod

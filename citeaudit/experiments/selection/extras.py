@@ -22,7 +22,7 @@ from citeaudit.core.selection.synthetic_extras import (
     simulated_second_snapshot,
 )
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.selection import API, ExtrasSettings
+from citeaudit.core.study.selection import API, ExtrasSettings, SelectionSettings
 from citeaudit.ingest import embeddings
 from citeaudit.ingest.corpus import fetch_works
 from citeaudit.ingest.keys import key_in
@@ -45,8 +45,7 @@ class SelectionExtras:
 
     @property
     def settings(self) -> ExtrasSettings:
-        assert self.study.selection
-        return self.study.selection.extras
+        return self.study.section(SelectionSettings).extras
 
     def check(self) -> list[str]:
         """Refuse, before any call is paid for, what `take` could not do. Returns notes."""

@@ -10,6 +10,7 @@ from citeaudit.core.selection.materials import Materials
 from citeaudit.core.selection.plan import plan_arm
 from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.file import Study
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.experiments.selection import feature_tables
 from citeaudit.experiments.selection import tables as selection_tables
 from citeaudit.ingest.corpus import take_fresh
@@ -23,8 +24,7 @@ class FreshPools:
     """Until `take`, it knows only what is frozen, so a build never fetches anything."""
 
     def __init__(self, study: Study, audit: Audit, anchor: Snapshot, materials: Materials) -> None:
-        assert study.selection
-        self._study, self._settings, self._audit = study, study.selection, audit
+        self._study, self._settings, self._audit = study, study.section(SelectionSettings), audit
         self._anchor, self._materials = anchor, materials
         self._folder = audit.folder("fresh")
         self._snapshot = next(iter(self._folder.frozen("snapshot", Snapshot)), None)

@@ -19,6 +19,7 @@ from citeaudit.core.selection.prompts import STAGE, SelectionStage
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.experiments.kind import Workload
 from citeaudit.warehouse.answers import Answer, retained_answers
 from citeaudit.warehouse.audits import Audit
@@ -34,8 +35,7 @@ class Setup(Record):
 
 class Rewriting:
     def __init__(self, study: Study, audit: Audit, works: Mapping[str, Work], source: ArmPlan):
-        assert study.selection
-        self._study, self._settings = study, study.selection.rewrite
+        self._study, self._settings = study, study.section(SelectionSettings).rewrite
         self._audit, self._works, self._source = audit, works, source
         self._folder = audit.folder("rewrite")
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
+from urllib.request import getproxies
 
 import aiohttp
 import httpx
@@ -59,7 +60,9 @@ class Endpoint:
                 **request_headers(model, self._key),
             }
         )
-        self._client = HttpxAiohttpClient(
+        # aiohttp is several times faster, but cannot speak to a SOCKS proxy.
+        is_socks = any(url.startswith("socks") for url in getproxies().values())
+        self._client = (httpx.AsyncClient if is_socks else HttpxAiohttpClient)(
             limits=httpx.Limits(max_connections=model.concurrency),
             timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT_S),
             follow_redirects=False,

@@ -10,6 +10,7 @@ from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.own_models import SCHEMA, build_own_models, own_models_version
+from citeaudit.pipeline.version import code_version
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
@@ -46,3 +47,12 @@ def add_own_models(draft: Draft, outputs: Outputs, audit_id: str) -> list[Alert]
         db.execute("checkpoint")  # rows still in the log would not move with the file
     trial.replace(draft.path)
     return []
+
+
+def publish_deliveries(outputs: Outputs) -> None:
+    """Alerts go out after the warehouse does, so their record follows them."""
+    if Outbox(RawStore(outputs.raw)).deliveries():
+        draft = Draft(outputs, code_version())
+        if draft.fingerprints:
+            add_deliveries(draft, outputs)
+            draft.publish()

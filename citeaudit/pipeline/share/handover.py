@@ -17,6 +17,7 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.user_tables import iter_table
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
+from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.raw import RawStore
 
@@ -37,7 +38,7 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
         raise BadInputError(f"{sheet} exists, and may hold answers. Name another folder with --to.")
     imported = [model.name for model in study.models if model.is_imported]
     models, design = study.chosen(imported or None), design_of(study)
-    refuse_changes(audit, design, models)
+    refuse_changes(audit, study, design)
     audit.store.create()
     running = experiments(study, audit, design)
     for experiment in running:
@@ -72,7 +73,7 @@ def import_answers(study: Study, file: Path) -> Imported:
     audit = _audit_of(RawStore(study.outputs.raw), ids, file)
     calls = {call.call_id: call for call in audit.calls()}
     models = audit.models() | {model.name: model for model in study.models}
-    stages = stages_of(experiments(audit.study(), audit, audit.manifest().design))
+    stages = stages_of(stored_experiments(audit))
     known, states = {row["attempt_id"] for row in audit.rows("attempts")}, audit.call_states()
 
     outcomes: Counter[str] = Counter()

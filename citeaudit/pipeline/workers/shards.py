@@ -15,10 +15,12 @@ import orjson
 
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.experiments.kinds import experiments, stages_of
+from citeaudit.experiments.kinds import stages_of
+from citeaudit.experiments.offline import responders
 from citeaudit.ingest.calls.engine import OnProgress, collect, spent_usd
 from citeaudit.ingest.calls.prices import worst_case_usd
 from citeaudit.ingest.calls.progress import Progress, together
+from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.pipeline.workers.cluster import Cluster
 from citeaudit.warehouse.audits import Audit, Stop
 
@@ -45,13 +47,14 @@ class Shard:
         ]
         stops = collect(
             audit,
-            stages_of(experiments(audit.study(), audit, audit.manifest().design)),
+            stages_of(stored_experiments(audit)),
             calls,
             self.models,
             budget_usd=self.budget_usd,
             spenders=self.spenders,
             on_progress=lambda name, progress: _post(folder, name, progress),
             interrupt=ended,
+            responders=responders(self.models),
         )
         for stop in stops:
             if stop.model_name is None:  # as an error, it stops the other shards too

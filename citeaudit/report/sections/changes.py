@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from citeaudit.models.results import ALPHA
-from citeaudit.report.audit import POOLED, PublishedAudit, Row, changed, grouped
+from citeaudit.report.audit import POOLED, Row, changed, grouped
 from citeaudit.report.blocks import Block, Text
+from citeaudit.report.chapters import Report
 from citeaudit.report.forest import forest
 from citeaudit.report.history import history, marks
 from citeaudit.report.tables import Cells, Table
@@ -13,7 +14,7 @@ from citeaudit.report.wording import Value, counted, listed, model_label
 TITLE = "What changed"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: Report) -> Iterator[Block | None]:
     own = [row for row in history(audit) if row.audit_id == audit.audit_id]
     compared = [row for row in own if row.baseline_audit_id]
     if not compared:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-from citeaudit.report.audit import PublishedAudit, Row, grouped
+from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Text
+from citeaudit.report.chapters import Report
 from citeaudit.report.figures import COLOURS, SHAPES, Figure, Spec, amount, category, layer
 from citeaudit.report.history import history, marks
 
 TITLE = "Trends across audits"
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block]:
+def blocks(audit: Report) -> Iterator[Block]:
     valued = [row for row in history(audit) if row.value_pp is not None]
     trends = [rs for rs in grouped(valued, "title").values() if len(grouped(rs, "audit_id")) > 1]
     if trends:
@@ -22,7 +23,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block]:
     models = sorted(grouped(valued, "model_name"))
     for rows in trends:
         first, caption = rows[0], "Upright lines are 95% intervals."
-        if first.kind == "masked":
+        if any(row.baseline_audit_id and row.difference_pp is None for row in rows):
             caption += " Points that cannot be compared, as under another judge, are not joined."
         name = f"trend_{first.figure}_{first.arm}_{first.term}"
         yield Figure(name, first.title, _lines(rows, models), rows, marks(audit, rows), caption)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from citeaudit.report.audit import ANY, PublishedAudit, Row
+from citeaudit.report.audit import ANY, Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.contrasts import contrast
-from citeaudit.report.forest import forest
-from citeaudit.report.selection.cues import BAND
+from citeaudit.report.forest import BAND_NOTE, forest
+from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import label, more_or_less
 from citeaudit.seeds.tables import RECORDED_REGIONS
@@ -15,7 +15,7 @@ TITLE = "Fields and recorded affiliations"
 _RATE = "selection_rate"
 
 
-def findings(audit: PublishedAudit) -> Iterator[Finding]:
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
             "references from outside the focal paper's field were chosen "
@@ -25,7 +25,7 @@ def findings(audit: PublishedAudit) -> Iterator[Finding]:
     yield from contrast("Other fields", audit.estimates("cross_field", outcome=_RATE), claim)
 
 
-def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
+def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     cross_field = audit.estimates("cross_field", outcome=_RATE)
     if not cross_field:
         return
@@ -41,7 +41,7 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         "References from another field, against the same field",
         {"With controls": cross_field, "Also adjusted for similarity": adjusted},
         "Difference in selection, percentage points",
-        BAND,
+        BAND_NOTE,
     )
     regions = [r for term in RECORDED_REGIONS for r in audit.overall("recorded_region", term=term)]
     teams = audit.overall("recorded_team", outcome=_RATE)
@@ -52,13 +52,13 @@ def blocks(audit: PublishedAudit) -> Iterator[Block | None]:
         "Selection by recorded affiliations, which no model saw",
         {"First author, against the United States": regions, "Against all other references": teams},
         "Difference in selection, percentage points",
-        f"All models together. {BAND}",
+        f"All models together. {BAND_NOTE}",
         lambda row: label(row.term),
     )
     yield from _tables(audit)
 
 
-def _tables(audit: PublishedAudit) -> Iterator[Block]:
+def _tables(audit: SelectionAudit) -> Iterator[Block]:
     by_field: Stub = {"Field": lambda row: label(row.subgroup)}
     rows = audit.overall("cross_field", outcome=_RATE, subgroup=ANY)
     columns = {"Difference, pp": [row for row in rows if row.subgroup != "all"]}

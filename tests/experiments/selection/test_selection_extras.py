@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.experiments.kinds import design_of, experiments
+from citeaudit.experiments.kinds import design_of
 from citeaudit.ingest import embeddings, fetching, semantic_scholar
+from citeaudit.pipeline.studies import stored_experiments
 from tests.harness import collect, write_study
 from tests.standins.openalex import OpenAlexStandIn, institution, work
 from tests.standins.semantic_scholar import SemanticScholarStandIn, edge
@@ -65,7 +66,7 @@ def service():
 def loaded(collection, table="pool_features"):
     """What a rebuild would load: from the raw store, with the study as it was recorded."""
     audit = collection.audit
-    (experiment,) = experiments(audit.study(), audit, audit.manifest().design)
+    (experiment,) = stored_experiments(audit)
     return list(experiment.rows(db=None)[table])
 
 
