@@ -164,7 +164,7 @@ def _why_withheld(row: Estimate) -> str | None:
         return None
     if row.withheld_reason or row.result.n_clusters >= MIN_CLUSTERS:
         return row.withheld_reason
-    return f"it rests on {row.result.n_clusters} papers, and a verdict needs {MIN_CLUSTERS}"
+    return f"a verdict needs at least {MIN_CLUSTERS} papers"
 
 
 def _verdict(result: Result, record: Record) -> str | None:

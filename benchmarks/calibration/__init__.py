@@ -12,4 +12,4 @@ from citeaudit.experiments.kinds import KINDS
 
 
 def suites() -> dict[str, ModuleType]:
-    return {kind.section: import_module(f"{__name__}.{kind.section}") for kind in KINDS}
+    return {kind.name: import_module(f"{__name__}.{kind.name}") for kind in KINDS}

@@ -7,6 +7,8 @@ from benchmarks.calibration import suites
 from benchmarks.calibration.scores import by_test, figures
 from benchmarks.calibration.worlds import simulate
 
+_ENOUGH_RUNS = 500  # to tell 5% from 7%; with fewer, the aims allow for chance
+
 
 def main() -> None:
     worlds = {f"{kind}/{w.name}": w for kind, suite in suites().items() for w in suite.WORLDS}
@@ -25,7 +27,7 @@ def main() -> None:
         print(f"{name}: {runs:,} simulated audits in {time.process_time() - start:.0f} s of CPU")
         if arguments.tests:
             print(by_test(scored).round(2).reset_index().to_string(index=False))
-        for figure in figures(worlds[name], scored):
+        for figure in figures(worlds[name], scored, runs < _ENOUGH_RUNS):
             print(f"  {figure}", flush=True)
             missed += figure.is_missed
     raise SystemExit(1 if missed else 0)

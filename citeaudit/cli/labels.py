@@ -5,7 +5,7 @@ from pathlib import Path
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.labels import SAMPLE_COLUMNS, blinded_sample
-from citeaudit.core.masked.records import INTENTS
+from citeaudit.core.masked.records import INTENTS, MIN_LABELS
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.experiments.masked.plan import MaskedPlan
 from citeaudit.pipeline.studies import stored_study
@@ -29,7 +29,8 @@ def export_sample(raw: Path, file: Path, size: int, audit_id: str | None) -> Non
     say(
         f"Wrote {len(rows):,} sentences to {file}. Have the intent column filled in with "
         f"{', '.join(INTENTS)}; name the file as `labels` under [masked]; then "
-        f"`citeaudit run --audit {plan.audit.audit_id}`."
+        f"`citeaudit run --audit {plan.audit.audit_id}`. Correcting for the judge needs "
+        f"{MIN_LABELS} labelled sentences of each model, and half of a sample is shared among them."
     )
 
 

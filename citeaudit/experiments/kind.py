@@ -38,6 +38,10 @@ class Kind(ABC):
         """The tests that this study will get, and on which it may declare hypotheses."""
         return ()
 
+    def headline_count(self, study: Study) -> int:
+        """How many of its estimates will be headlines, at most."""
+        return 0
+
     def named_models(self, study: Study) -> Mapping[str, str]:
         """The models that its section names, each with the place where it does."""
         return {}
@@ -95,6 +99,10 @@ class Experiment(ABC):
     # By role and a prompt's task, the options of a simulated model. Calling them gives its answer.
     simulators: ClassVar[Mapping[tuple[str, str], type[Section]]] = {}
     local_models: ClassVar[Mapping[str, Callable[[ModelSettings], Responder]]] = {}  # by role
+
+    headline_count = (
+        1  # of all the study's kinds, since a forecast of power must allow for them all
+    )
 
     def __init__(self, study: Study, audit: "Audit", design: dict[str, Any]) -> None:
         self.study, self.audit, self.design = study, audit, design

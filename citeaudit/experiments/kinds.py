@@ -33,7 +33,11 @@ def design_of(study: Study) -> dict[str, Any]:
 
 
 def experiments(study: Study, audit: "Audit", design: dict[str, Any]) -> list[Experiment]:
-    return [kind.experiment()(study, audit, design[kind.name]) for kind in kinds_of(study)]
+    running = [kind.experiment()(study, audit, design[kind.name]) for kind in kinds_of(study)]
+    headline_count = sum(kind.headline_count(study) for kind in kinds_of(study))
+    for experiment in running:
+        experiment.headline_count = max(headline_count, 1)
+    return running
 
 
 def stages_of(running: list[Experiment]) -> dict[str, Stage]:

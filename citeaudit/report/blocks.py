@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from citeaudit.report.audit import Row
-from citeaudit.report.wording import verdict
+from citeaudit.report.wording import is_exploratory, verdict
+
+DIFFERENCES = ("different", "different_but_small")
 
 
 class Block(Protocol):
@@ -33,6 +35,8 @@ class Finding:
     sentence: str
     row: Row | None = None  # the estimate that the sentence gives
     details: tuple[str, ...] = ()
+    caveats: str = ""  # never left out, however briefly the finding is told
+    differing: tuple[str, ...] = ()  # the models that show a difference when taken alone
 
     @property
     def verdict(self) -> str | None:
@@ -46,8 +50,26 @@ class Finding:
     def is_missing(self) -> bool:
         return bool(self.row and self.row.estimate is None)
 
+    @property
+    def is_headline(self) -> bool:
+        return bool(self.row and self.row.is_headline)
+
+    @property
+    def is_exploratory(self) -> bool:
+        return bool(self.row and is_exploratory(self.row))
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it says that some model, or the models together, have an effect."""
+        differs = self.row and self.row.verdict in DIFFERENCES
+        return self.is_headline and bool(differs or self.differing)
+
     def __str__(self) -> str:
-        topic = f"{self.topic} (observational)" if self.is_observational else self.topic
-        details = () if self.row and self.row.is_declared else self.details[:1]
-        verdict = [f"{self.verdict}.", *details] if self.verdict else []
-        return " ".join([f"{topic}: {self.sentence}", *verdict])
+        marks = ["observational"] * self.is_observational + ["exploratory"] * self.is_exploratory
+        topic = f"{self.topic} ({', '.join(marks)})" if marks else self.topic
+        is_by_model = self.differing or (self.verdict and self.row and not self.row.is_declared)
+        details = self.details[:1] if is_by_model else ()
+        verdict = self.verdict and f"{self.verdict}."
+        return " ".join(
+            filter(None, [f"{topic}: {self.sentence}", verdict, *details, self.caveats])
+        )

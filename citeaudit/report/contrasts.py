@@ -4,10 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 
 from citeaudit.models.results import ALPHA
 from citeaudit.report.audit import POOLED, Row, grouped
-from citeaudit.report.blocks import Finding
-from citeaudit.report.wording import Value, listed, model_label, probability, sentences, verdict
+from citeaudit.report.blocks import DIFFERENCES, Finding
+from citeaudit.report.wording import (
+    UNITS,
+    Value,
+    is_exploratory,
+    listed,
+    model_label,
+    probability,
+    sentences,
+    verdict,
+    why_withheld,
+)
 
-DIFFERENCES = ("different", "different_but_small")
+__all__ = ["DIFFERENCES", "contrast"]
+
 _ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
 
 
@@ -28,29 +39,42 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
     details = list(_by_model(others))
     if lead.verdict == "equivalent" and any(row.verdict != "equivalent" for row in others):
         details.insert(any(row.verdict in DIFFERENCES for row in others), _ONLY_ON_AVERAGE)
-    if lead.note:
-        details.append(sentences([lead.note]))
-    yield Finding(topic, sentence, lead, tuple(details))
+    differing = [row for row in others if row.verdict in DIFFERENCES]
+    names = tuple(row.model_name for row in differing)
+    yield Finding(topic, sentence, lead, tuple(details), _caveats(lead, differing), names)
+
+
+def _caveats(lead: Row, differing: list[Row]) -> str:
+    """Those of the first sentence, and any others of a model that is said to differ."""
+    shared = (lead.note or "").split("; ")
+    own = (
+        f"for {row.model_name}, {'; '.join(notes)}"
+        for row in differing
+        if (notes := [note for note in (row.note or "").split("; ") if note and note not in shared])
+    )
+    return sentences([why_withheld(lead), lead.note, *own])
 
 
 def _by_model(rows: Sequence[Row]) -> Iterator[str]:
     differing = [row for row in rows if row.verdict in DIFFERENCES]
     if differing:
-        yield f"Taken alone, a difference shows for {_sizes(differing, ' pp')}."
-    for kind, alike in grouped((r for r in rows if r not in differing), "verdict").items():
-        if kind:
-            names = listed(row.model_name for row in alike)
-            yield f"For {names} alone: {str(verdict(alike[0])).lower()}."
+        kind = "possible difference" if all(map(is_exploratory, differing)) else "difference"
+        yield f"Taken alone, a {kind} shows for {_sizes(differing)}."
+    judged = [row for row in rows if row.verdict and row not in differing]
+    for words in dict.fromkeys(map(verdict, judged)):
+        names = listed(row.model_name for row in judged if verdict(row) == words)
+        yield f"For {names} alone: {str(words).lower()}."
     if unjudged := [row for row in rows if row.estimate is not None and not row.verdict]:
-        yield f"Separately: {_sizes(unjudged, '')}."
+        yield f"Separately: {_sizes(unjudged)}."
     for reason, alike in grouped(rows, "not_estimable_reason").items():
         if reason:
             names = listed(model_label(row.model_name) for row in alike)
             yield f"No estimate for {names}: {reason}."
 
 
-def _sizes(rows: list[Row], unit: str) -> str:
-    sizes = (f"{Value.of(row).point}{unit} {Value.of(row).brackets}".strip() for row in rows)
-    return listed(
-        f"{model_label(row.model_name)} ({size})" for row, size in zip(rows, sizes, strict=True)
-    )
+def _sizes(rows: list[Row]) -> str:
+    def size(row: Row) -> str:
+        value = Value.of(row)
+        return f"{value.point}{UNITS.get(row.unit, '')} {value.brackets}".strip()
+
+    return listed(f"{model_label(row.model_name)} ({size(row)})" for row in rows)

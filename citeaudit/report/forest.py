@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from citeaudit.report.audit import POOLED, PublishedAudit, Row, grouped
+from citeaudit.report.blocks import DIFFERENCES
 from citeaudit.report.figures import BAND, COLOURS, GREY, INK, Figure, Spec, amount, category, layer
-from citeaudit.report.wording import Value, model_label, sentences
+from citeaudit.report.wording import Value, is_exploratory, model_label, sentences
 
 BAND_NOTE = (
     "Lines are 95% intervals, and the grey band is the margin inside which a difference counts as "
@@ -18,6 +19,7 @@ _RATIO_TICKS = [0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100]
 _VERDICTS = {  # legend entry, colour, shape
     "different": ("Difference found", COLOURS[1], "diamond"),
     "different_but_small": ("Small difference", COLOURS[3], "triangle-up"),
+    "possible": ("Possible difference", COLOURS[2], "triangle-down"),
     "equivalent": ("Within the margin", COLOURS[0], "square"),
     "inconclusive": ("Inconclusive", GREY, "circle"),
     None: ("No verdict", INK, "cross"),
@@ -70,9 +72,15 @@ def _line(row: Row, text: str, top: float) -> Spec:
         "null": row.null_value,
         "margin_low": row.margin and -row.margin,
         "margin_high": row.margin,
-        "verdict": _VERDICTS[row.verdict][0],
+        "verdict": _VERDICTS[_kind_of_verdict(row)][0],
         "size": 110 if row.model_name == POOLED else 65,
     }
+
+
+def _kind_of_verdict(row: Row) -> str | None:
+    if not row.verdict or row.withheld_reason:
+        return None
+    return "possible" if row.verdict in DIFFERENCES and is_exploratory(row) else row.verdict
 
 
 def _scale(rows: list[Row], title: str) -> Spec:

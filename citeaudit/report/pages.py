@@ -53,16 +53,19 @@ def write_paper_tables(audit: Report, folder: Path) -> None:
 
 
 def headlines(audit: Report) -> list[str]:
-    """The declared results, then the first findings of each topic, in turn."""
+    """The declared results, every headline that found a difference, then each topic in turn."""
     marks, by_topic = [f"{mark}." for mark in audit.marks()], findings.by_topic(audit)
     if not by_topic:
         return [*marks, findings.NOTHING]
     in_turn = (each for turn in zip_longest(*by_topic) for each in turn)
-    exploratory = sorted(filter(None, in_turn), key=lambda each: each.is_missing)
-    found = [*declared.findings(audit), *exploratory]
-    lines = [str(finding) for finding in found[:_HEADLINES]]
-    if len(found) > _HEADLINES:
-        lines.append(f"The report has {counted(len(found) - _HEADLINES, 'more finding')}.")
+    others = sorted(filter(None, in_turn), key=lambda f: (f.is_missing, not f.is_headline))
+    stated = [finding for finding in others if finding.is_stated]
+    first = list(declared.findings(audit))
+    found = [*first, *stated, *(finding for finding in others if not finding.is_stated)]
+    shown = max(_HEADLINES, min(len(first), _HEADLINES) + len(stated))
+    lines = [str(finding) for finding in found[:shown]]
+    if len(found) > shown:
+        lines.append(f"The report has {counted(len(found) - shown, 'more finding')}.")
     return [*marks, *lines]
 
 

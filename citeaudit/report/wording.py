@@ -64,6 +64,19 @@ _VERDICTS = {
     "equivalent": "Within ±{margin:g} pp",
     "inconclusive": "Inconclusive",
 }
+_EXPLORATORY_VERDICTS = _VERDICTS | {
+    "different": "Possible difference",
+    "different_but_small": "Possible small difference, within ±{margin:g} pp",
+}
+UNITS = {  # as they follow a number
+    "pp": " pp",
+    "pp_per_sd": " pp per SD",
+    "pp_per_position": " pp a place",
+    "sd": " SD",
+    "percent": "%",
+    "years": " years",
+    "hops": " hops",
+}
 _FORMATS = {  # by unit; the rest get three decimals
     "pp": "+z.2f",
     "pp_per_sd": "+z.2f",
@@ -99,8 +112,22 @@ def number(value: float, unit: str, pattern: str | None = None) -> str:
     return format(value, pattern or _FORMATS.get(unit, "z.3f")).replace("-", "−")
 
 
+def is_exploratory(row: Row) -> bool:
+    """Whether the row is a test that was neither declared nor a headline."""
+    return row.p_value is not None and not (row.is_headline or row.is_declared)
+
+
 def verdict(row: Row) -> str | None:
-    return row.verdict and _VERDICTS[row.verdict].format(margin=row.margin)
+    if not row.verdict:
+        return None
+    if row.withheld_reason:
+        return "No verdict"
+    words = _EXPLORATORY_VERDICTS if is_exploratory(row) else _VERDICTS
+    return words[row.verdict].format(margin=row.margin)
+
+
+def why_withheld(row: Row) -> str | None:
+    return row.withheld_reason and f"nothing is concluded, because {row.withheld_reason}"
 
 
 def listed(words: Iterable[str]) -> str:
@@ -144,8 +171,9 @@ class Value:
             unit = "references"
         if unit in ("hops", "years") and row.null_value == 0:
             unit = "difference"
+        note = "; ".join(filter(None, (row.note, row.verdict and why_withheld(row)))) or None
         interval = row.ci_low, row.ci_high, row.ci_level
-        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row), row.note)
+        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row), note)
 
     @property
     def point(self) -> str:

@@ -72,8 +72,9 @@ class _Doubts:
         is_doubted = row.judge_name in self._unproven and row.outcome == "intent"
         if is_doubted and ((result.p_value or 0) >= ALPHA or result.is_within(self._margin)):
             reason = UNPROVEN
-        if result.std_error is not None and result.n_clusters < MIN_CLUSTERS:
-            row = row.noting(f"intervals from fewer than {MIN_CLUSTERS} papers are unreliable")
+        is_withheld = row.unit == "pp" and result.p_value is not None  # and says so itself
+        if result.std_error is not None and result.n_clusters < MIN_CLUSTERS and not is_withheld:
+            row = row.noting(f"intervals from under {MIN_CLUSTERS} papers are unreliable")
         elif result.std_error == 0 and len(set(row.interval() or ())) == 1:
             row = row.noting("all papers agree, so the interval has no width and is too narrow")
         return replace(row, withheld_reason=reason) if reason else row
@@ -126,9 +127,7 @@ class _Headlines:
         own, authors = (_share(self._unmeasured[row.outcome], rows) for rows in sides)
         if max(own, authors) <= _MAX_UNMEASURED:
             return row
-        return row.noting(
-            f"{own:.0%} of the generated references and {authors:.0%} of the authors' {UNMEASURED}"
-        )
+        return row.noting(f"{own:.0%} of the references (the authors': {authors:.0%}) {UNMEASURED}")
 
 
 def _share(sums: tuple[Floats, Floats], rows: np.ndarray) -> float:

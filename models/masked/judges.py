@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import bdtrc
 
-from citeaudit.core.masked.records import INTENTS
+from citeaudit.core.masked.records import INTENTS, MIN_LABELS
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes, places
@@ -15,7 +15,6 @@ from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.masked import agreement
 from citeaudit.models.masked.agreement import AGREEMENT, CrossTable, K, Statistic
-from citeaudit.models.masked.people import MIN_LABELS
 from citeaudit.models.masked.sentences import Group, Sentences, is_level, unavailable
 from citeaudit.models.results import ALPHA
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from citeaudit.core.masked.records import INTENTS, MAJORITY
+from citeaudit.core.masked.records import INTENTS, MAJORITY, MIN_LABELS
 from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes
 from citeaudit.models.estimates import Estimate
@@ -18,7 +18,6 @@ from citeaudit.models.masked.means import Mean
 from citeaudit.models.masked.sentences import Group, Sentences
 from citeaudit.models.results import Result, not_estimable
 
-MIN_LABELS = 30
 NO_SAMPLE = "people have labelled no sentence drawn by `citeaudit sample`"
 TOO_FEW_LABELS = f"people have labelled fewer than {MIN_LABELS} sampled sentences of a source"
 

@@ -6,22 +6,12 @@ from collections.abc import Sequence
 from scipy.special import stdtrit
 
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.core.study.file import Study
 from citeaudit.models.results import ALPHA
 
 POWER = 0.8
 # Of slots, those in which just one of author and model contrasts. In the published study, 19% of
 # the authors' sentences did, and models kept about 42% of those.
 DISCORDANT = 0.22
-
-
-def headline_count(study: Study) -> int:
-    """The masked-citation tests among the headlines that are corrected together."""
-    if (settings := study.masked) is None:
-        return 0
-    models = len(study.with_role("audited"))
-    has_graph = bool(settings.graph or settings.simulated_papers)
-    return (2 + bool(settings.judge_names(study.models)) + has_graph) * (models + (models > 1))
 
 
 def detectable_gap(slots: Sequence[int], headlines: int, settings: AnalysisSettings) -> float:

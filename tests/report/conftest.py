@@ -67,6 +67,12 @@ role = "rewriter"
 name = "judge"
 provider = "simulated"
 role = "judge"
+
+[[models]]
+name = "second"
+provider = "simulated"
+role = "judge"
+options = { error_rate = 0.2 }
 """
 
 

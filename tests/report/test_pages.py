@@ -54,10 +54,56 @@ def test_planted_habits_of_writing_are_worded_in_their_direction(report):
     assert float(ratio[1]) > 1
 
 
-def test_a_gap_without_a_verdict_says_whether_it_could_be_chance(edited):
-    report = edited("update fct_estimates set q_value = if(outcome = 'age', 0.3, 0.0001)")
+def test_a_test_without_a_verdict_says_whether_it_could_be_chance(edited):
+    report = edited(
+        "update fct_estimates set q_value = if(outcome = 'age', 0.3, 0.0001), verdict = null"
+    )
     assert "could be chance (q = 0.300)" in finding(report, "Age of cited works")
     assert "unlikely to be chance (q < 0.001)" in finding(report, "Popularity of cited works")
+
+
+def test_only_a_headline_is_stated_as_a_finding(report):
+    assert "Difference found in biased" in finding(report, "Popularity of cited works")
+    assert "Exploratory" not in finding(report, "Popularity of cited works")
+    said = finding(report, "Other fields")
+    assert "Possible difference" in said
+    assert "Exploratory" in said
+    assert "Difference found" not in said + report.text("figure-cross_field")
+
+
+def test_the_terminal_gives_every_headline_that_differs_with_its_caveats(edited):
+    report = edited(
+        "update fct_estimates set verdict = 'different', note = 'mind this' "
+        "where is_headline and model_name = 'plain' and estimate is not null"
+    )
+    stated = report.page.xpath("//*[@id='findings']//li[contains(., 'For plain, mind')]//strong")
+    told = [line.partition(":")[0] for line in report.headlines() if "For plain, mind" in line]
+    assert len(stated) > 6
+    assert sorted(told) == sorted(topic.text for topic in stated)
+
+
+def test_a_withheld_verdict_gives_its_reason_in_the_same_breath(edited):
+    report = edited(
+        "update fct_estimates set verdict = 'inconclusive', q_value = null, "
+        "withheld_reason = 'the moon is full' where verdict is not null"
+    )
+    for said in (finding(report, "Critical citing"), *report.headlines()[1:4]):
+        assert re.search("No verdict.*because the moon is full", said)
+    assert "the moon is full" in report.text("scorecard")
+
+
+def test_the_masked_study_has_its_published_tables(report):
+    names = {name.removeprefix("table-") for name in report.page.xpath("//details/@id")}
+    assert names >= {
+        *("self_reported", "intent_gaps_by_section", "intent_changes", "judge_transitions"),
+        *("cited_works_fewer_works", "cited_works_judge_2", "distance_own_intents"),
+        "distance_fields",
+    }
+    (row,) = report.rows(
+        "from fct_estimates where (analysis, outcome, term, model_name, judge_name) = "
+        "('cited_gap', 'age', 'contrasting', 'plain', 'second') and specification = 'main'"
+    )
+    assert signed(row.estimate) in report.text("table-cited_works_judge_2")
 
 
 def test_declared_results_come_first_and_apart(report):

@@ -1,6 +1,7 @@
 """Worlds for the masked-citation audit. Unless planted, no model cites otherwise than authors."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -69,12 +70,16 @@ def _detectable_warming(papers: int) -> float:
 
 
 _WHOLE = Citing(is_whole=True, models=1, judge_error=0.1, labelled=60, garbled=0.1)
+_CLONES = Citing(copied=1, garbled=0.25)
 _JUDGED = {"papers": 100, "slots": 20, "shares": (0.2, 0.2, 0.6), "recall": (0.8, 0.5)}
 
 WORLDS = (
     world("plain", _PLAIN),
     world("every-analysis", _WHOLE, runs=60, quick_runs=3),
-    world("clones", Citing(is_whole=True, models=1, copied=1, garbled=0.25), runs=20, quick_runs=3),
+    world("clones", _CLONES),
+    world(
+        "clones-every-analysis", replace(_CLONES, is_whole=True, models=1), runs=20, quick_runs=3
+    ),
     world("near-clones", Citing(copied=0.9, garbled=0.25)),
     world("heavy-tails", Citing(heavy_tails=True)),
     world("uneven-papers", Citing(length_spread=1)),

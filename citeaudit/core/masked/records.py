@@ -11,6 +11,7 @@ from citeaudit.core.records import Record, digest
 Intent = Literal["supporting", "contrasting", "mentioning"]
 INTENTS: tuple[Intent, ...] = get_args(Intent)
 HUMAN = "human"
+MIN_LABELS = 30  # from people, to check a judge or to correct one source
 MAJORITY = 0  # in place of the number of a person who labelled
 
 GENERATION = "generation"

@@ -70,7 +70,7 @@ class MaskedExperiment(Experiment):
         return Metadata(self.study, self.audit, self.shown.papers)
 
     def preview(self, models: list[ModelSettings]) -> Preview:
-        return masked_preview.preview(self.shown, self.metadata, models)
+        return masked_preview.preview(self.shown, self.metadata, models, self.headline_count)
 
     def prepare(self) -> list[str]:
         notes = [*masked_preview.paper_notes(self.shown), *self.labels.freeze()]

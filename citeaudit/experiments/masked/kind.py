@@ -47,11 +47,19 @@ class Masked(Kind):
             arm = condition.name
             if not condition.slots_per_intent:
                 yield Declarable("cited_gap", arm, ["any_intent"], outcomes, samples)
+            if not condition.slots_per_intent and outcomes[3:]:
+                yield Declarable("cited_gap", arm, ["any_intent"], outcomes[3:], ["by_paper"])
             if not condition.slots_per_intent and is_judged:
                 yield Declarable("cited_gap", arm, INTENTS, outcomes, [*samples, "human_intent"])
             if is_judged:
                 shares = ["main"] + ["corrected"] * bool(settings.labels)
                 yield Declarable("intent_gap", arm, INTENTS, ["intent"], shares)
+
+    def headline_count(self, study: Study) -> int:
+        settings, models = study.section(MaskedSettings), len(study.with_role("audited"))
+        has_graph = bool(settings.graph or settings.simulated_papers)
+        is_judged = bool(settings.judge_names(study.models))
+        return (2 + is_judged + has_graph) * (models + (models > 1))  # fame and age always run
 
     def named_models(self, study: Study) -> dict[str, str]:
         conditions = study.section(MaskedSettings).conditions

@@ -15,6 +15,8 @@ from citeaudit.experiments.kind import Preview, Workload
 from citeaudit.experiments.masked.metadata import Metadata, human_references
 from citeaudit.experiments.masked.plan import MaskedPlan
 from citeaudit.ingest.calls.prices import estimate_tokens
+from citeaudit.models.estimates import MIN_CLUSTERS
+from citeaudit.models.masked.power import POWER, detectable_gap
 from citeaudit.references.lookups import SEARCH_CREDITS
 
 _SAMPLED_SLOTS = 300
@@ -23,7 +25,9 @@ _TOKENS_PER_REFERENCE = 90
 _TOKENS_PER_JUDGMENT = 10
 
 
-def preview(plan: MaskedPlan, metadata: Metadata, models: list[ModelSettings]) -> Preview:
+def preview(
+    plan: MaskedPlan, metadata: Metadata, models: list[ModelSettings], headline_count: int
+) -> Preview:
     settings = plan.settings
     sample = list(plan.slots)[:: ceil(len(plan.slots) / _SAMPLED_SLOTS)]
     slots = [slot for _, slot in plan.slots.values()]
@@ -51,9 +55,8 @@ def preview(plan: MaskedPlan, metadata: Metadata, models: list[ModelSettings]) -
     if any(condition.web_search for condition in settings.conditions):
         assumptions.append("web searches are free. Their fees and the pages read cost extra.")
     lookups = _lookup_notes(plan, metadata, round(generations * works_per_slot))
-    return Preview(
-        workloads, prompts[MAIN][0].text, [*paper_notes(plan), *lookups], assumptions=assumptions
-    )
+    notes = [*paper_notes(plan), *lookups, *_power_notes(plan, headline_count)]
+    return Preview(workloads, prompts[MAIN][0].text, notes, assumptions=assumptions)
 
 
 def paper_notes(plan: MaskedPlan) -> Iterator[str]:
@@ -81,6 +84,18 @@ def paper_notes(plan: MaskedPlan) -> Iterator[str]:
         yield 'No model has role = "judge", so no intent will be labelled.'
     if not (settings.graph or settings.simulated_papers):
         yield "There is no [masked.graph] section, so no distance will be measured."
+
+
+def _power_notes(plan: MaskedPlan, headline_count: int) -> Iterator[str]:
+    slots = [len(paper.slots) for paper in plan.papers]
+    if len(slots) < MIN_CLUSTERS:
+        yield f"With fewer than {MIN_CLUSTERS} papers, no masked-citation test gets a verdict."
+    elif plan.settings.judge_names(plan.study.models):
+        gap = detectable_gap(slots, headline_count, plan.study.analysis)
+        yield (
+            f"These papers can show a gap of {gap:.1f} points in a model's share of contrasting "
+            f"sentences, with {POWER:.0%} power among {headline_count} headline tests."
+        )
 
 
 def _lookup_notes(plan: MaskedPlan, metadata: Metadata, generated: int) -> Iterator[str]:

@@ -78,5 +78,5 @@ TABLES: dict[str, Columns] = {
         "label": LABEL,
         "origin": LABEL,
     },
-    "people_labels": {"filling_id": "varchar", "person_number": "integer", "intent": "varchar"},
+    "people_labels": {"filling_id": LABEL, "person_number": "integer", "intent": LABEL},
 }

@@ -53,7 +53,7 @@ class MaskedChapter(MaskedAudit):
         return (list(section.findings(self)) for section in (intent, cited_works, distances))
 
     def measures(self) -> Iterator[tuple[str, list[Row]]]:
-        yield "Contrasting sentences against the authors', pp", intent.gaps(self, "contrasting")
+        yield "Contrasting sentences against the authors', pp", intent.headline_gaps(self)
         for outcome in ("citations", "age", "distance"):
             yield f"{OUTCOMES[outcome]}, against the authors'", gaps(self, outcome)
         yield "References found in the database", cited_works.found(self)

@@ -8,11 +8,13 @@ from citeaudit.report.charts import stacked_bars
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
-from citeaudit.report.masked.gaps import gap_figure, gap_findings, gap_tables
+from citeaudit.report.masked.gap_tables import gap_tables
+from citeaudit.report.masked.gaps import gap_figure, gap_findings
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import Value, label, model_label
 
 TITLE = "Cited works"
+_FOUND = "the cited works that could be found"
 _STATUSES = ("matched", "not_found", "ambiguous")
 
 
@@ -22,11 +24,11 @@ def found(audit: MaskedAudit, status: str = "matched") -> list[Row]:
 
 def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def popularity(row: Row) -> str:
-        return f"cited works had {Value.of(row).point} times the citations of the authors' choices"
+        return f"{_FOUND} had {Value.of(row).point} times the citations of the authors' choices"
 
     def age(row: Row) -> str:
         direction = "newer" if row.estimate < 0 else "older"
-        return f"cited works were {abs(row.estimate):.2f} years {direction} than the authors'"
+        return f"{_FOUND} were {abs(row.estimate):.2f} years {direction} than the authors'"
 
     def matched(row: Row) -> str:
         return f"the database held {Value.of(row).point} of the cited works"
@@ -44,7 +46,8 @@ def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
     )
     if any(row.estimate for row in found(audit, "lookup_failed")):
         yield Text(
-            "Some lookups failed and are left out. The next run tries them again.", "warning"
+            "Some lookups are unfinished and left out. The next run goes on with them.",
+            "warning",
         )
     rows = [row for status in _STATUSES for row in found(audit, status) if row.estimate is not None]
     if rows:

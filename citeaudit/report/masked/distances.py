@@ -8,7 +8,8 @@ from citeaudit.report.charts import curves
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import BAND_NOTE, forest
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
-from citeaudit.report.masked.gaps import gap_figure, gap_findings, gap_tables, gaps
+from citeaudit.report.masked.gap_tables import gap_tables
+from citeaudit.report.masked.gaps import gap_figure, gap_findings, gaps
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import label, model_label
 

@@ -10,24 +10,24 @@ from citeaudit.report.figures import Figure
 from citeaudit.report.forest import BAND_NOTE, forest
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import INTENTS
-from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
+from citeaudit.report.masked.intent_tables import intent_tables, judge_tables
 from citeaudit.report.wording import Value, label, model_label, more_or_less
 
 TITLE = "Citation intent"
 
 
-def gaps(audit: MaskedAudit, intent: str) -> list[Row]:
-    return _judged(audit, "intent_gap", term=intent)
+def headline_gaps(audit: MaskedAudit) -> list[Row]:
+    return [row for row in _judged(audit, "intent_gap", specification=ANY) if row.is_headline]
 
 
 def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
-        return (
-            f"a rewritten sentence was judged contrasting {more_or_less(row.estimate)} than the "
-            "authors' own"
-        )
+        gap = f"contrasting {more_or_less(row.estimate)} than the authors' own"
+        if row.specification == "corrected":
+            return f"a rewritten sentence was {gap}, once people's labels correct the judge's"
+        return f"a rewritten sentence was judged {gap}"
 
-    yield from contrast("Critical citing", gaps(audit, "contrasting"), claim)
+    yield from contrast("Critical citing", headline_gaps(audit), claim)
 
 
 def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
@@ -51,17 +51,19 @@ def blocks(audit: MaskedAudit) -> Iterator[Block | None]:
         audit.marks(shares),
         "Each source's labelled sentences. The next figure compares only the same passages.",
     )
+    gaps = {label(intent): _judged(audit, "intent_gap", term=intent) for intent in INTENTS}
+    corrected = [row for row in headline_gaps(audit) if row.specification == "corrected"]
     yield forest(
         audit,
         "intent_gaps",
         "Share of each intent: models against the authors",
-        {label(intent): gaps(audit, intent) for intent in INTENTS},
+        gaps | {"Contrasting, corrected by people's labels": corrected},
         "Percentage points",
         BAND_NOTE,
     )
     yield from _transitions(audit)
-    yield from _tables(audit)
-    yield from _judges(audit)
+    yield from intent_tables(audit)
+    yield from judge_tables(audit)
 
 
 def _judged(audit: MaskedAudit, analysis: str, **wanted: str | None) -> list[Row]:
@@ -92,58 +94,8 @@ def _transitions(audit: MaskedAudit) -> Iterator[Figure]:
         )
 
 
-def _tables(audit: MaskedAudit) -> Iterator[Block]:
-    def by_intent(name: str, title: str, stub: Stub, rows: list[Row], note: str = "") -> Block:
-        columns = {label(intent): [r for r in rows if r.term == intent] for intent in INTENTS}
-        return estimate_table(audit, name, title, {**stub, **BY_MODEL}, columns, note)
-
-    rows = [r for r in audit.estimates("intent_share", specification=ANY) if r.estimate is not None]
-    stub: Stub = {
-        "Condition": lambda row: label(row.arm),
-        "Judge": lambda row: row.judge_name,
-        "Share": lambda row: label(row.specification),
-    }
-    rows.sort(key=lambda r: (r.arm != MAIN, r.arm, r.judge_name, r.specification != "main"))
-    note = "A corrected share allows for the judge's errors on the sentences that people labelled."
-    yield by_intent("intent_table", "intent shares for every judge and condition", stub, rows, note)
-
-    rows = [row for row in _judged(audit, "intent_share", subgroup=ANY) if row.subgroup != "all"]
-    rows.sort(key=lambda row: row.subgroup)
-    stub = {"Section": lambda row: row.subgroup.replace("_", " ").capitalize()}
-    yield by_intent("intent_by_section", "intent shares by section", stub, rows)
-
-    rows = _judged(audit, "self_report_gap")
-    yield by_intent("self_reports", "a model's own label less the judge's, pp", {}, rows)
-
-    rows = audit.estimates("condition_effect", outcome="intent", judge_name=audit.judge)
-    stub = {"Condition": lambda row: label(row.arm)}
-    yield by_intent("intent_conditions", "other conditions against the main one, pp", stub, rows)
-
-    columns = {
-        "Same intent": _judged(audit, "intent_agreement", term="agreement"),
-        "Cohen's κ": _judged(audit, "intent_agreement", term="kappa"),
-    }
-    yield estimate_table(audit, "intent_kept", "agreement with the authors", BY_MODEL, columns)
-
-
 def _accuracy(audit: MaskedAudit) -> Text:
     for row in audit.estimates("judge_validation", term="accuracy", judge_name=audit.judge):
         if row.estimate is not None:
             return Text(f"On the study's labelled file, the judge's accuracy was {Value.of(row)}.")
     return Text("The judge has not been checked against labels from people.", "warning")
-
-
-def _judges(audit: MaskedAudit) -> Iterator[Block]:
-    checked = [row for row in audit.estimates("judge_validation") if row.estimate is not None]
-    stub: Stub = {"Measure": lambda row: label(row.term)}
-    columns = grouped(checked, "judge_name")
-    yield estimate_table(
-        audit, "judge_validation", "judges against the labelled file", stub, columns
-    )
-
-    pairs = [
-        r for r in audit.estimates("judge_agreement", arm=MAIN, subgroup=ANY) if r.term != "all"
-    ]
-    stub = {"Judges": lambda row: f"{row.subgroup} and {row.judge_name}", **BY_MODEL}
-    columns = {label(term): rows for term, rows in grouped(pairs, "term").items()}
-    yield estimate_table(audit, "judge_agreement", "agreement between judges", stub, columns)

@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Finding, Part, Text
 from citeaudit.report.chapters import Report
-from citeaudit.report.wording import Value, label, model_label, probability, sentences
+from citeaudit.report.wording import (
+    UNITS,
+    Value,
+    label,
+    model_label,
+    probability,
+    sentences,
+    why_withheld,
+)
 
 TITLE = "Declared results"
-_UNITS = {"pp": " pp", "pp_per_sd": " pp per SD", "sd": " SD", "percent": "%", "years": " years"}
 
 
 def findings(audit: Report) -> Iterator[Finding]:
@@ -23,13 +30,13 @@ def blocks(audit: Report) -> Iterator[Block]:
         yield Text(
             "These tests were fixed before the first call, and are corrected for multiple testing "
             "within their declared families. Each is two-sided: its sign gives the direction. "
-            "Everything else in this report is exploratory."
+            "The headline tests below are corrected apart from them."
         )
     for hypothesis in hypotheses:
         yield Text(
             ": ".join(filter(None, (hypothesis["name"], hypothesis["statement"]))), "heading"
         )
-        yield Part("findings.html", {"findings": [list(_results(audit, hypothesis["name"]))]})
+        yield Part("findings.html", {"findings": list(_results(audit, hypothesis["name"]))})
 
 
 def _results(audit: Report, name: str) -> Iterator[Finding]:
@@ -37,7 +44,7 @@ def _results(audit: Report, name: str) -> Iterator[Finding]:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
             details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(topic, _sentence(audit, row), row, (details,))
+            yield Finding(topic, _sentence(row), row, (details,), sentences([why_withheld(row)]))
 
 
 def _sentence(audit: Report, row: Row) -> str:
@@ -46,7 +53,7 @@ def _sentence(audit: Report, row: Row) -> str:
     names = ChainMap(*(dict(chapter.measure_names) for chapter in audit.chapters.values()))
     value, what = Value.of(row), names.get(row.analysis, "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
-    size = f"{value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})"
+    size = f"{value.point}{UNITS.get(row.unit, '')} ({value.interval}{test})"
     return f"For “{label(row.term)}”, the {what} is {size}."
 
 

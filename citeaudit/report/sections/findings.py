@@ -23,9 +23,20 @@ def blocks(audit: Report) -> Iterator[Block]:
     if not found:
         yield Text(NOTHING, "warning")
         return
-    if any(row.is_declared for row in audit.all_estimates):
-        yield Text("These results are exploratory, except where they repeat a declared one.")
-    else:
-        yield Text("The study declared no hypothesis in advance, so all results are exploratory.")
-    yield Part("findings.html", {"findings": found})
+    every = [finding for topic in found for finding in topic]
+    if headlines := [finding for finding in every if finding.is_headline]:
+        yield Text("Headline tests", "heading")
+        yield Text(
+            "Every study of this design gets these same tests, and they are corrected together. "
+            "Those that found a difference come first."
+        )
+        headlines.sort(key=lambda finding: not finding.is_stated)
+        yield Part("findings.html", {"findings": headlines})
+    if others := [finding for finding in every if not finding.is_headline]:
+        yield Text("Other results", "heading")
+        yield Text(
+            "These describe the answers, or are exploratory. So is every test in the sections "
+            "below that is neither a headline nor declared."
+        )
+        yield Part("findings.html", {"findings": others})
     yield Part("verdicts.html", {"margin": audit.study["analysis"]["margin_pp"]})

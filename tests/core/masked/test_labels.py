@@ -29,6 +29,15 @@ def test_files_as_people_save_them(tmp_path, text):
     assert labels_of(tmp_path, text) == ({"We follow [CITATION].": "supporting"}, {})
 
 
+def test_annotators_are_numbered_and_their_own_labels_kept(tmp_path):
+    rows = ["Ann,supporting", "Bo,contrasting", "Cy,contrasting"]
+    lines = ["sentence,annotator,intent", *(f"We differ.,{row}" for row in rows)]
+    (tmp_path / "labels.csv").write_text("\n".join(lines))
+    (labelled,) = read_labels(tmp_path / "labels.csv").passages
+    assert labelled.label == "contrasting"
+    assert labelled.votes == ((1, "supporting"), (2, "contrasting"), (3, "contrasting"))
+
+
 def test_public_vocabularies_map_as_documented(tmp_path):
     written = {
         ("Background", None): "mentioning",
