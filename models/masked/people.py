@@ -75,5 +75,6 @@ def _corrected(
         errors = group.gaps(people[rows], labels[rows])
         means = [m + e if sign > 0 else m - e for m, e in zip(means, errors, strict=True)]
         unseen_variance += 2 / size**2  # one error each way, as a small sample may show none
-    sizes = {"n_observations": judged[0].n_observations, "n_papers": judged[0].n_papers}
-    return [replace(mean, **sizes).result(unseen_variance) for mean in means]
+    size, papers = judged[0].n_observations, judged[0].n_papers
+    whole = (replace(mean, n_observations=size, n_papers=papers) for mean in means)
+    return [mean.result(unseen_variance) for mean in whole]

@@ -44,7 +44,9 @@ def _results(audit: Report, name: str) -> Iterator[Finding]:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
             details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(topic, _sentence(row), row, (details,), sentences([why_withheld(row)]))
+            yield Finding(
+                topic, _sentence(audit, row), row, (details,), sentences([why_withheld(row)])
+            )
 
 
 def _sentence(audit: Report, row: Row) -> str:
