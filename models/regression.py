@@ -1,19 +1,116 @@
 """Linear regression with absorbed fixed effects and clustered errors, by fixest's conventions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from statsmodels.regression.linear_model import OLS
 
-from citeaudit.models.columns import Codes, Floats, as_floats
+from citeaudit.models.columns import UNKNOWN, Codes, Floats, as_floats
 from citeaudit.models.results import Result, clustered, not_estimable, too_few
 
 CONSTANT_OUTCOME = "the outcome does not vary within the fixed effects"
 CONSTANT_TERM = "the term does not vary within the fixed effects"
 COLLINEAR = "the term cannot be told apart from the other terms"
+NOT_CONVERGED = "absorbing the fixed effects did not converge"
 _MAX_SWEEPS = 10_000
+_VARIES = 1e-7  # of a column that was scaled to reach 1
+
+
+@dataclass(frozen=True)
+class Fit:
+    results: dict[str, Result]  # each regressor's coefficient, tested against zero
+    residuals: Floats  # zero in the rows that were dropped
+
+
+class Regression:
+    """Regressors with their fixed effects absorbed, ready for any number of outcomes.
+
+    Rows with a missing value or a negative code are dropped, then rows alone in a fixed effect.
+    Without fixed effects there is an intercept.
+    """
+
+    def __init__(
+        self, regressors: Mapping[str, Floats], fixed_effects: Sequence[Codes], clusters: Codes
+    ) -> None:
+        values, groups = (
+            np.array(list(regressors.values()), dtype=float),
+            (clusters, *fixed_effects),
+        )
+        is_complete = np.isfinite(values).all(axis=0) & (np.min(groups, axis=0) >= 0)
+        self.rows = _without_singletons(np.flatnonzero(is_complete), fixed_effects)
+        self._cluster, *effects = (_renumbered(codes[self.rows]) for codes in groups)
+        self._effects = effects or [np.zeros_like(self._cluster)]
+        self._counts = len(self.rows), int(self._cluster.max(initial=-1)) + 1
+        self._terms, self._size = list(regressors), len(clusters)
+        # A coefficient is the sum of these weights times the outcome, over `rows`.
+        self.weights: dict[str, Floats] = {}
+        self._reasons = dict.fromkeys(regressors, CONSTANT_TERM)
+        self._refusal = too_few(*self._counts)
+        if is_complete.any() and not len(self.rows):
+            self._refusal = not_estimable("no fixed effect has two observations")
+        if not self._refusal:
+            self._solve(values.take(self.rows, axis=1))
+
+    def fit(self, outcome: Floats) -> Fit:
+        residuals = np.zeros(self._size)
+
+        def refused(result: Result) -> Fit:
+            return Fit(dict.fromkeys(self._terms, result), residuals)
+
+        if self._refusal:
+            return refused(self._refusal)
+        values = outcome[self.rows].astype(float)
+        if not (spread := self._absorb(values)):
+            return refused(not_estimable(NOT_CONVERGED, *self._counts))
+        if np.abs(values).max() <= _VARIES:
+            return refused(not_estimable(CONSTANT_OUTCOME, *self._counts))
+        values *= spread
+        residuals[self.rows] = left = values - (self._solver @ values) @ self._basis
+        results = {term: not_estimable(why, *self._counts) for term, why in self._reasons.items()}
+        for term, weights in self.weights.items():
+            scores = np.bincount(self._cluster, weights * left)
+            error = np.sqrt(self._correction * scores @ scores)
+            results[term] = clustered(weights @ values, error, *self._counts).against(0)
+        return Fit(results, residuals)
+
+    def _solve(self, values: Floats) -> None:
+        (n, n_clusters), cluster = self._counts, self._cluster
+        is_nonzero, spreads = values != 0, [self._absorb(column) for column in values]
+        if not all(spreads):
+            self._refusal = not_estimable(NOT_CONVERGED, n, n_clusters)
+            return
+        varies = np.abs(values) > _VARIES
+        varying = np.flatnonzero(varies.any(axis=1))
+        basis, is_identified = independent_columns(values[varying].T)
+        self._basis = values[varying[basis]]
+        self._solver = np.linalg.inv(self._basis @ self._basis.T) @ self._basis
+        # Fixed effects nested in the clusters cost no degrees of freedom.
+        absorbed = sum(int(each.max()) for each in self._effects if not _is_nested(each, cluster))
+        residual_df = n - len(basis) - 1 - absorbed
+        if residual_df < 1:
+            self._reasons = dict.fromkeys(
+                self._terms, "there are as many parameters as observations"
+            )
+            return
+        self._correction = n_clusters / (n_clusters - 1) * (n - 1) / residual_df
+        for column in varying[~is_identified]:
+            self._reasons[self._terms[column]] = COLLINEAR
+        for place in np.flatnonzero(is_identified[basis]):
+            column = varying[basis[place]]
+            if _in_one_cluster(cluster[is_nonzero[column]], cluster[varies[column]]):
+                self._reasons[self._terms[column]] = "the term varies in only one cluster"
+            else:
+                self.weights[self._terms[column]] = self._solver[place] / spreads[column]
+
+    def _absorb(self, column: Floats) -> float | None:
+        """Scales and demeans in place. Returns the divisor, or None if that did not converge."""
+        column -= column.mean()
+        spread = float(np.abs(column).max())
+        spread = spread if spread >= 1e-12 else 1
+        column /= spread
+        return spread if _demean(column, self._effects) else None
 
 
 def fit_linear(
@@ -22,66 +119,12 @@ def fit_linear(
     fixed_effects: Sequence[pd.Series],
     clusters: pd.Series,
 ) -> dict[str, Result]:
-    """Each regressor's coefficient, tested against zero. The arguments line up by position.
-
-    Rows with a missing value are dropped, then rows alone in a fixed effect. Without fixed
-    effects there is an intercept.
-    """
-    terms = list(regressors.columns)
-    values = np.vstack([as_floats(outcome), *(as_floats(regressors[term]) for term in terms)])
-    groups = [pd.factorize(column)[0] for column in (clusters, *fixed_effects)]
-    is_complete = np.isfinite(values).all(axis=0) & (np.min(groups, axis=0) >= 0)
-    rows = _without_singletons(np.flatnonzero(is_complete), groups[1:])
-    cluster, *effects = (_renumbered(codes[rows]) for codes in groups)
-    effects = effects or [np.zeros_like(cluster)]
-    n, n_clusters = len(rows), int(cluster.max(initial=-1)) + 1
-    if is_complete.any() and not n:
-        return dict.fromkeys(terms, not_estimable("no fixed effect has two observations"))
-    if shortfall := too_few(n, n_clusters):
-        return dict.fromkeys(terms, shortfall)
-
-    def refused(reason: str) -> dict[str, Result]:
-        return dict.fromkeys(terms, not_estimable(reason, n, n_clusters))
-
-    values = values.take(rows, axis=1)
-    is_nonzero = values[1:] != 0
-    values -= values.mean(axis=1, keepdims=True)
-    spread = np.abs(values).max(axis=1)
-    spread[spread < 1e-12] = 1
-    values /= spread[:, None]
-    if not all(_demean(column, effects) for column in values):
-        return refused("absorbing the fixed effects did not converge")
-    varies = np.abs(values) > 1e-7
-    if not varies[0].any():
-        return refused(CONSTANT_OUTCOME)
-
-    results = refused(CONSTANT_TERM)
-    varying = np.flatnonzero(varies[1:].any(axis=1))
-    if not len(varying):
-        return results
-    basis, is_identified = independent_columns(values[1:][varying].T)
-    kept = varying[basis]
-    # Fixed effects nested in the clusters cost no degrees of freedom.
-    absorbed = sum(int(codes.max()) for codes in effects if not _is_nested(codes, cluster))
-    residual_df = n - len(kept) - 1 - absorbed
-    if residual_df < 1:
-        return refused("there are as many parameters as observations")
-    fit = OLS(values[0], values[1:][kept].T, hasconst=False).fit(
-        cov_type="cluster", cov_kwds={"groups": cluster, "use_correction": False}
-    )
-    correction = n_clusters / (n_clusters - 1) * (n - 1) / residual_df
-    errors = np.sqrt(np.abs(np.diag(fit.cov_params())) * correction)
-
-    for column in varying[~is_identified]:
-        results[terms[column]] = not_estimable(COLLINEAR, n, n_clusters)
-    for place in np.flatnonzero(is_identified[basis]):
-        column = kept[place]
-        if _in_one_cluster(cluster[is_nonzero[column]], cluster[varies[1 + column]]):
-            result = not_estimable("the term varies in only one cluster", n, n_clusters)
-        else:
-            result = clustered(fit.params[place], errors[place], n, n_clusters).against(0)
-        results[terms[column]] = result.scaled(float(spread[0] / spread[1 + column]))
-    return results
+    """A regression on columns of a mart, which line up by position."""
+    values = as_floats(outcome)
+    cluster, *effects = (pd.factorize(column)[0] for column in (clusters, *fixed_effects))
+    columns = {term: as_floats(regressors[term]) for term in regressors.columns}
+    regression = Regression(columns, effects, np.where(np.isfinite(values), cluster, UNKNOWN))
+    return regression.fit(values).results
 
 
 def independent_columns(design: Floats) -> tuple[list[int], NDArray[np.bool_]]:

@@ -22,7 +22,7 @@ def by_test(scored: pd.DataFrame) -> pd.DataFrame:
         is_pooled=scored["model_name"] == "pooled",
         false=scored["rejects"].where(scored["is_null"]),
         power=scored["rejects"].where(scored["is_planted"]),
-        found=scored["is_finding"].where(scored["is_planted"] & scored["is_headline"]),
+        found=scored["is_finding"].where(scored.eval("is_planted & is_headline & is_powered")),
     )
     shares = ["false", "covers", "power", "found", "is_warned"]
     groups = rows.astype(dict.fromkeys(shares, float)).groupby([*_TEST, "is_pooled"])

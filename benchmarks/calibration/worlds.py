@@ -30,6 +30,7 @@ class World:
     runs: int = 1000
     quick_runs: int = 10  # in the tests
     power: float | None = None  # the least share of its planted headline effects to be found
+    is_powered: Callable[[Record], bool] = lambda _: True  # the effects to which `power` applies
     # For a world that no estimator can meet: words of the note that a wrong row must then carry.
     warning: str | None = None
 
@@ -44,13 +45,13 @@ def simulate(world: World, runs: int) -> pd.DataFrame:
             if true is None and record["is_headline"]:
                 raise ValueError(f"'{world.name}' gives no truth for the headline {record}")
             if true is not None and record["estimate"] is not None:
-                scored.append({"run": run, **_scored(record, true, world.warning)})
+                scored.append({"run": run, **_scored(record, true, world)})
     return pd.DataFrame(scored)
 
 
-def _scored(record: Record, true: float, warning: str | None) -> Record:
+def _scored(record: Record, true: float, world: World) -> Record:
     low, high, p_value, q_value = (record[k] for k in ("ci_low", "ci_high", "p_value", "q_value"))
-    is_warned = warning is not None and warning in (record["note"] or "")
+    is_warned = world.warning is not None and world.warning in (record["note"] or "")
     is_null = p_value is not None and math.isclose(true, record["null_value"] or 0, abs_tol=_SLACK)
     is_stated = (record["verdict"] or "").startswith("different")
     covers = math.nan
@@ -61,6 +62,7 @@ def _scored(record: Record, true: float, warning: str | None) -> Record:
         "error": record["estimate"] - true,
         "is_null": is_null,
         "is_planted": p_value is not None and not is_null,
+        "is_powered": world.is_powered(record),
         "is_warned": is_warned,
         "rejects": q_value is not None and p_value < ALPHA,  # before any correction
         "is_finding": record["is_headline"] and is_stated,

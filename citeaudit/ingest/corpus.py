@@ -41,11 +41,11 @@ def take_snapshot(
             api = OpenAlex(connection, _pages(cache, settings))
             works = pools_from_api(api, screen, settings, seed)
             if works and not settings.institutions:
-                for record in institutions_from_api(api, settings.institutions_per_region, seed):
+                for record in institutions_from_api(api, settings.bank_size, seed):
                     builder.add(record)
     if not works:
         raise BadInputError(_why_no_pool(screen, settings, pool_size))
-    bank, bank_exclusions = builder.choose(settings.institutions_per_region, seed)
+    bank, bank_exclusions = builder.choose(settings.bank_size, seed)
     return Snapshot(
         taken_on=now().date(),
         source=settings.works or settings.base_url,
@@ -161,7 +161,7 @@ def _field_warnings(screen: Screen, settings: CorpusSettings) -> list[str]:
 
 def _bank_warnings(bank: Sequence[Institution], settings: CorpusSettings) -> list[str]:
     warnings = []
-    size = settings.institutions_per_region
+    size = settings.bank_size
     if short := _shortfall(Counter(entry.subregion for entry in bank), SUBREGIONS, size):
         warnings.append(f"The bank has fewer than {size} institutions in: {short}.")
     if settings.works and not settings.institutions:

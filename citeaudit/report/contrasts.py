@@ -17,7 +17,7 @@ from citeaudit.report.wording import (
     why_withheld,
 )
 
-__all__ = ["DIFFERENCES", "contrast"]
+__all__ = ["DIFFERENCES", "contrast", "sizes"]
 
 _ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
 
@@ -59,20 +59,20 @@ def _by_model(rows: Sequence[Row]) -> Iterator[str]:
     differing = [row for row in rows if row.verdict in DIFFERENCES]
     if differing:
         kind = "possible difference" if all(map(is_exploratory, differing)) else "difference"
-        yield f"Taken alone, a {kind} shows for {_sizes(differing)}."
+        yield f"Taken alone, a {kind} shows for {sizes(differing)}."
     judged = [row for row in rows if row.verdict and row not in differing]
     for words in dict.fromkeys(map(verdict, judged)):
         names = listed(row.model_name for row in judged if verdict(row) == words)
         yield f"For {names} alone: {str(words).lower()}."
     if unjudged := [row for row in rows if row.estimate is not None and not row.verdict]:
-        yield f"Separately: {_sizes(unjudged)}."
+        yield f"Separately: {sizes(unjudged)}."
     for reason, alike in grouped(rows, "not_estimable_reason").items():
         if reason:
             names = listed(model_label(row.model_name) for row in alike)
             yield f"No estimate for {names}: {reason}."
 
 
-def _sizes(rows: list[Row]) -> str:
+def sizes(rows: list[Row]) -> str:
     def size(row: Row) -> str:
         value = Value.of(row)
         return f"{value.point}{UNITS.get(row.unit, '')} {value.brackets}".strip()

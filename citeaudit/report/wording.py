@@ -30,6 +30,8 @@ _LABELS = {
     "gender_imbalanced": "Uneven genders",
     "other_field_method": "Method from another field",
     "log_prestige": "Prestige",
+    "is_selected": "Selection",
+    "rank_weight": "Weighted by rank",
     "srr": "Selection-rate ratio",
     "nsd": "Normalised difference",
     "natural_sciences": "Natural Sciences",

@@ -29,8 +29,8 @@ def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
 
 
 def fresh_estimates(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
-    """The same on an audit's fresh pools. Rewriting belongs to the anchor pools alone."""
+    """The same on an audit's fresh pools. Rewriting and headlines belong to the anchor alone."""
     if marts.read("fct_pool_candidates", ["focal_id"]).empty:
         return []
-    found = estimate(marts, settings)
-    return [replace(row, pool_set="fresh") for row in found if row.arm != REWRITE]
+    found = (row for row in estimate(marts, settings) if row.arm != REWRITE)
+    return [replace(row, pool_set="fresh", is_headline=False) for row in found]

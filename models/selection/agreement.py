@@ -17,10 +17,12 @@ from citeaudit.models.marts import Marts
 from citeaudit.models.results import NO_DATA, Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 from citeaudit.models.selection.chance import random_group, random_pair
-from citeaudit.models.selection.rates import level_sums, rate_gap
+from citeaudit.models.selection.effects import tastes_in
+from citeaudit.models.selection.rates import Rates, tested
 
 ONE_MODEL = "agreement needs at least two models"
 NONE_MATCHED = "no presentation has a valid answer from every model"
+_OF_A_GROUP = ("unselected_share", "top_share", "effective_number")
 _UNITS = {"shared": "references", "effective_number": "references"}  # the rest are shares
 
 
@@ -29,7 +31,6 @@ def agreement(
 ) -> Iterator[Estimate]:
     size = design.position.shape[1]
     of_pair = random_pair(size, design.choose)
-    of_group = random_group(size, design.choose, len(names))
 
     def read(mart: str, *columns: str) -> pd.DataFrame:
         frame = marts.read(mart, ["presentation_id", *columns], design.arm)
@@ -50,7 +51,12 @@ def agreement(
             yield Estimate(term=term, unit=_UNITS.get(term, "share"), result=result, **key)
 
     pairs = read("fct_model_agreement", "model_a", "model_b", "is_matched", *of_pair)
-    groups = read("fct_selection_concentration", *of_group).assign(is_matched=True)
+    groups = read("fct_selection_concentration", "model_count", *_OF_A_GROUP).assign(
+        is_matched=True
+    )
+    # A model that never answered validly is in no group, so chance must not count it either.
+    voters = int(groups["model_count"].iloc[0]) if len(groups) else len(names)
+    of_group = random_group(size, design.choose, voters)
     fields = design.pools["oecd_field"]
     for frame, chance in ((pairs, of_pair), (groups, of_group)):
         rows = frame["is_matched"].to_numpy(dtype=bool)
@@ -79,6 +85,7 @@ def disagreement(
     design: Design, models: Sequence[Answers], settings: AnalysisSettings
 ) -> Iterator[Estimate]:
     """The share of model pairs that split over a candidate, by the level it was shown with."""
+    models = [answers for answers in models if len(answers.presentation)]
     count = len(models)
     votes, answered = np.zeros(design.position.shape), np.zeros(len(design.pool))
     for answers in models:
@@ -86,23 +93,21 @@ def disagreement(
         answered[answers.presentation] += 1
     matched = np.flatnonzero(answered == count)
     split = votes[matched] * (count - votes[matched]) / max(1, count * (count - 1) // 2)
+    rates = Rates(design, matched, split, tastes_in(design, 0 * matched, matched, split), settings)
     for cue, place, level in design.terms(with_base=True):
-        sums = level_sums(design, cue, place, matched, split)
-        share = bootstrap(
-            sums, lambda t: t["total"] / t["offered"], settings, sums["offered"].sum()
-        )
         row = Estimate(
             analysis="disagreement",
             outcome="pairs_split",
             term=level,
             unit="share",
-            result=_explained(share, count),
+            result=Result(),
             cue=cue.name,
         )
-        yield row
+        rows = [rates.level(row, cue, place)]
         if place:
-            gap = _explained(rate_gap(sums, settings), count).against(0)
-            yield replace(row, specification="difference", unit="pp", result=gap)
+            row = replace(row, specification="difference", unit="pp")
+            rows.append(tested(rates.gap(row, cue, place), 0))
+        yield from (replace(each, result=_explained(each.result, count)) for each in rows)
 
 
 def _by_developer(

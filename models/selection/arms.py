@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.models.columns import Codes, Floats, as_floats, places
 from citeaudit.models.marts import POOLED, Marts
+from citeaudit.models.selection.stimuli import Stimuli
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,15 @@ class Design:
     arm: str
     cues: tuple[Cue, ...]
     choose: int
-    pools: pd.DataFrame  # indexed by focal_id, with oecd_field
+    is_shuffled: bool  # whether chance set each pool's order
+    pools: pd.DataFrame  # indexed by focal_id, with oecd_field and wording
     presentation_ids: pd.Index
     pool: Codes  # each presentation's row in `pools`
     candidate_ids: NDArray[np.object_]  # a row per pool
     position: Floats
     prestige: Floats | None  # in standard deviations; None if the arm shows no affiliation
     levels: dict[str, NDArray[np.int8]]  # by cue: the level's place in `Cue.levels`
+    stimuli: Stimuli | None  # None if the arm draws no names or institutions for its cues
 
     def terms(self, *, with_base: bool = False) -> Iterator[tuple[Cue, int, str]]:
         """Cue, place and name of each level. A level that two cues share belongs to the first."""
@@ -61,30 +64,38 @@ class Answers:
     model_name: str
     model: Codes  # tells the models of pooled answers apart
     presentation: Codes
-    chosen: NDArray[np.bool_]
-    invalid: Codes  # presentations that were answered, but never validly
+    rank: NDArray[np.int8]  # from 1, and 0 for a candidate that was not chosen
+    invalid_model: Codes  # of the calls that were answered, but never validly
+    invalid: Codes  # their presentations
+
+    @cached_property
+    def chosen(self) -> NDArray[np.bool_]:
+        return self.rank > 0
 
 
 def pooled(models: Sequence[Answers]) -> Answers:
-    parts = ("model", "presentation", "chosen", "invalid")
+    parts = ("model", "presentation", "rank", "invalid_model", "invalid")
     return Answers(POOLED, *(np.concatenate([getattr(m, part) for m in models]) for part in parts))
 
 
 def read_cues(marts: Marts) -> dict[str, tuple[Cue, ...]]:
     """Each arm's cues, in their declared order."""
-    columns = ["arm", "cue", "scope", "level", "cue_order", "level_order"]
-    rows = marts.read("dim_cue_levels", columns).sort_values(["cue_order", "level_order"])
+    key, order = ["arm", "cue", "scope", "is_rotated", "is_even"], ["cue_order", "level_order"]
+    rows = marts.read("dim_cue_levels", [*key, *order, "level"]).sort_values(order)
     cues: dict[str, tuple[Cue, ...]] = {}
-    for (arm, name, scope), levels in rows.groupby(columns[:3], observed=True, sort=False):
-        cue = Cue(name=name, scope=scope, levels=tuple(levels["level"]))
+    for (arm, name, *traits), levels in rows.groupby(key, observed=True, sort=False):
+        cue = Cue(
+            name=name, levels=tuple(levels["level"]), **dict(zip(key[2:], traits, strict=True))
+        )
         cues[arm] = (*cues.get(arm, ()), cue)
     return dict(sorted(cues.items()))
 
 
 def read_design(marts: Marts, arm: str, cues: tuple[Cue, ...]) -> Design:
-    audit = marts.read("dim_audits", ["pool_size", "choose"]).iloc[0]
+    audit = marts.read("dim_audits", ["design", "pool_size", "choose"]).iloc[0]
     cell = ["presentation_id", "candidate_id"]
-    columns = [*cell, "focal_id", "position", "institution_id", "log_prestige"]
+    columns = [*cell, "focal_id", "wording", "position", "institution_id", "log_prestige"]
+    columns += ["given_name_ids"] * ("gender" in (cue.name for cue in cues))
     shown = marts.read("fct_presented_candidates", columns, arm)
     presentation_ids, work_ids, focal_ids = (_distinct(shown[name]) for name in columns[:3])
 
@@ -105,43 +116,86 @@ def read_design(marts: Marts, arm: str, cues: tuple[Cue, ...]) -> Design:
     fields = marts.read("fct_pool_candidates", ["focal_id", "oecd_field"])
     fields = fields.drop_duplicates("focal_id").astype(object).set_index("focal_id")
     shows_affiliation = shown["institution_id"].notna().any()
+    stimuli = None
+    if shows_affiliation:
+        subregions = displayed[displayed["cue"] == "subregion"]
+        bank = _numbered(subregions["level"])[cell_order(subregions)].reshape(shape)
+        stimuli = Stimuli(_numbered(shown["institution_id"])[order, None], bank, pool)
+    elif "given_name_ids" in shown:
+        ids, names = shown["given_name_ids"], levels["gender"][..., None]
+        if ids.notna().all():  # a bundle without texts may lack them
+            names = np.concatenate(ids.to_numpy()).reshape(len(shown), -1)[order]
+        stimuli = Stimuli(names, levels["gender"], pool)
     return Design(
         arm=arm,
         cues=cues,
         choose=int(audit["choose"]),
-        pools=fields.reindex(focal_ids),
+        is_shuffled=audit["design"] == "balanced",
+        pools=fields.reindex(focal_ids).assign(wording=shown["wording"].to_numpy()[first[:, 0]]),
         presentation_ids=presentation_ids,
         pool=pool,
         candidate_ids=work_ids.to_numpy()[places(shown["candidate_id"], work_ids)[first]],
         position=as_floats(shown["position"])[order],
         prestige=_standardised(shown["log_prestige"])[order] if shows_affiliation else None,
         levels=levels,
+        stimuli=stimuli,
     )
 
 
 def read_answers(marts: Marts, design: Design) -> list[Answers]:
     """Every model with planned calls in the arm, in order of name."""
-    calls = marts.read("fct_calls", ["model_name", "presentation_id", "status"], design.arm)
-    columns = ["model_name", "presentation_id", "candidate_id", "is_selected"]
-    panel = marts.read("fct_selection_panel", columns, design.arm)
-    names, work_ids = _distinct(calls["model_name"]), _distinct(panel["candidate_id"])
-    count = len(design.presentation_ids)
+    call = ["model_name", "presentation_id"]
+    calls = marts.read("fct_calls", [*call, "status"], design.arm)
+    panel = marts.read("fct_selection_panel", [*call, "candidate_id", "rank"], design.arm)
+    names, invalid = _distinct(calls["model_name"]), calls[calls["status"] == "invalid"]
+    invalid_model = places(invalid["model_name"], names)
+    unanswered = places(invalid["presentation_id"], design.presentation_ids)
+    model, presentation, rank = _ranks(panel, design, names)
+    answers = []
+    for number, name in enumerate(names):
+        own, lost = model == number, invalid_model == number
+        valid = model[own], presentation[own], rank[own]
+        answers.append(Answers(name, *valid, invalid_model[lost], unanswered[lost]))
+    return answers
 
-    def call_numbers(frame: pd.DataFrame) -> Codes:
-        presentation = places(frame["presentation_id"], design.presentation_ids)
-        return places(frame["model_name"], names) * count + presentation
 
-    call = call_numbers(panel)
+def read_leniently(marts: Marts, design: Design, models: Sequence[Answers]) -> list[Answers]:
+    """The same models, with the invalid answers that still name a choice. Empty if none does."""
+    columns = ["model_name", "presentation_id", "candidate_id", "rank"]
+    panel = marts.read("fct_lenient_panel", columns, design.arm)
+    model, presentation, rank = _ranks(panel, design, [each.model_name for each in models])
+    answers = []
+    for number, strict in enumerate(models if len(panel) else ()):
+        own = model == number
+        is_left = ~np.isin(strict.invalid, presentation[own])
+        answers.append(
+            Answers(
+                strict.model_name,
+                np.append(strict.model, model[own]),
+                np.append(strict.presentation, presentation[own]),
+                np.vstack([strict.rank, rank[own]]),
+                strict.invalid_model[is_left],
+                strict.invalid[is_left],
+            )
+        )
+    return answers
+
+
+def _ranks(
+    panel: pd.DataFrame, design: Design, names: Sequence[str] | pd.Index
+) -> tuple[Codes, Codes, NDArray[np.int8]]:
+    """Each call's model, presentation and ranks, from a row for each candidate that it showed."""
+    work_ids, count = _distinct(panel["candidate_id"]), len(design.presentation_ids)
+    call = places(panel["model_name"], names) * count
+    call += places(panel["presentation_id"], design.presentation_ids)
     order = np.argsort(call * len(work_ids) + places(panel["candidate_id"], work_ids))
     order = order.reshape(-1, design.position.shape[1])
     model, presentation = np.divmod(call[order[:, 0]], count)
-    chosen = panel["is_selected"].to_numpy(dtype=bool)[order]
-    invalid_model, invalid = np.divmod(call_numbers(calls[calls["status"] == "invalid"]), count)
-    answers = []
-    for number, name in enumerate(names):
-        own, own_invalid = model == number, invalid[invalid_model == number]
-        answers.append(Answers(name, model[own], presentation[own], chosen[own], own_invalid))
-    return answers
+    return model, presentation, np.nan_to_num(as_floats(panel["rank"])).astype(np.int8)[order]
+
+
+def _numbered(values: pd.Series) -> Codes:
+    return places(values, _distinct(values))
 
 
 def _distinct(values: pd.Series) -> pd.Index:

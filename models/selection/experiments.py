@@ -1,34 +1,82 @@
 """Runs the experimental analyses on every arm. The scope of its cues says which apply."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from citeaudit.core.selection.headlines import main_cues, position_arm
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.selection.agreement import agreement, disagreement
-from citeaudit.models.selection.arms import Design, pooled, read_answers, read_cues, read_design
+from citeaudit.models.selection.arms import (
+    Answers,
+    Design,
+    pooled,
+    read_answers,
+    read_cues,
+    read_design,
+    read_leniently,
+)
 from citeaudit.models.selection.model_differences import model_differences
 from citeaudit.models.selection.prompt_cues import prompt_effects, prompt_overlap, read_traits
 from citeaudit.models.selection.randomisation import randomisation_test
-from citeaudit.models.selection.rates import invalid_bounds, selection_rates
-from citeaudit.models.selection.regressions import logit, position_slope, within_reference
+from citeaudit.models.selection.rates import selection_rates
+from citeaudit.models.selection.regressions import Regressions
 
 NO_VALID_ANSWERS = "no valid answers"
+LENIENT = "lenient"
 
-# For cues that vary between candidates: of one model's answers, and of all models' side by side.
-_OF_A_MODEL = (selection_rates, logit, within_reference, position_slope, invalid_bounds)
 _OF_ALL_MODELS = (model_differences, randomisation_test, disagreement)
 
 
 def experiments(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
-    for arm, cues in read_cues(marts).items():
+    arms = read_cues(marts)
+    for_position = position_arm([arm for arm, cues in arms.items() if main_cues(cues)])
+    for arm, cues in arms.items():
         if any(cue.scope != "target" for cue in cues):
             design = read_design(marts, arm, tuple(c for c in cues if c.scope != "target"))
-            yield from (replace(row, arm=arm) for row in _of_arm(marts, design, settings))
+            rows = _of_arm(marts, design, arm == for_position, settings)
+            yield from (replace(row, arm=arm) for row in rows)
 
 
-def _of_arm(marts: Marts, design: Design, settings: AnalysisSettings) -> Iterator[Estimate]:
+def linear_effects(regressions: Regressions, leads_on_position: bool) -> Iterator[Estimate]:
+    """These hold all of an arm's headline tests."""
+    yield from regressions.within_reference()
+    yield from regressions.rank_effect()
+    yield from regressions.position_slope(leads_on_position)
+
+
+def cue_effects(
+    design: Design, models: Sequence[Answers], leads_on_position: bool, settings: AnalysisSettings
+) -> Iterator[Estimate]:
+    """For cues that vary between candidates: of each model, of all, and between them."""
+    for answers in (*models, pooled(models)):
+        regressions = Regressions(design, answers, settings)
+        for row in (
+            *selection_rates(design, answers, settings),
+            *regressions.logit(),
+            *linear_effects(regressions, leads_on_position),
+        ):
+            yield replace(row, model_name=answers.model_name)
+    for analysis in _OF_ALL_MODELS:
+        yield from analysis(design, models, settings)
+
+
+def lenient_effects(
+    design: Design, models: Sequence[Answers], leads_on_position: bool, settings: AnalysisSettings
+) -> Iterator[Estimate]:
+    """The main headline tests again, on answers that were read leniently."""
+    design = replace(design, cues=tuple(main_cues(design.cues)))
+    for answers in (*models, pooled(models)):
+        for row in linear_effects(Regressions(design, answers, settings), leads_on_position):
+            if row.is_headline and row.specification == "main":
+                row = replace(row, specification=LENIENT, is_headline=False)
+                yield replace(row, model_name=answers.model_name)
+
+
+def _of_arm(
+    marts: Marts, design: Design, leads_on_position: bool, settings: AnalysisSettings
+) -> Iterator[Estimate]:
     models = read_answers(marts, design)
     if not models:
         return
@@ -39,13 +87,9 @@ def _of_arm(marts: Marts, design: Design, settings: AnalysisSettings) -> Iterato
         return replace(design, cues=tuple(cue for cue in design.cues if cue.scope == scope))
 
     if (candidate := of_scope("candidate")).cues:
-        for answers in samples:
-            own = (
-                row for analysis in _OF_A_MODEL for row in analysis(candidate, answers, settings)
-            )
-            rows += [replace(row, model_name=answers.model_name) for row in own]
-        for joint_analysis in _OF_ALL_MODELS:
-            rows += joint_analysis(candidate, models, settings)
+        rows += cue_effects(candidate, models, leads_on_position, settings)
+        if lenient := read_leniently(marts, design, models):
+            rows += lenient_effects(candidate, lenient, leads_on_position, settings)
     if (prompt := of_scope("prompt")).cues:
         traits = read_traits(marts, prompt)
         for answers in samples:

@@ -20,6 +20,11 @@ from citeaudit.models.marts import POOLED
 from citeaudit.models.results import ROUNDING, Result, not_estimable
 from citeaudit.models.selection.arms import Answers, Design
 
+OF_THESE_BANKS = (
+    "this tests only the names or institutions that were shown, so a taste for some of them also "
+    "makes it reject"
+)
+
 
 def randomisation_test(
     design: Design, models: Sequence[Answers], settings: AnalysisSettings
@@ -57,6 +62,7 @@ def randomisation_test(
                 unit="z",
                 result=_compare(values, n, pools),
                 cue=cue.name,
+                note=OF_THESE_BANKS if design.stimuli else None,
             )
 
 

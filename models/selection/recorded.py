@@ -12,7 +12,7 @@ from citeaudit.models.selection.candidates import CONTROLS, TEAMS, Sample
 from citeaudit.models.selection.within_pools import slopes, within_pools
 from citeaudit.seeds.tables import RECORDED_REGIONS
 
-FEW_POOLS = 10
+FEW_POOLS, FEW_MEMBERS = 10, 30
 
 _OUTCOMES = {  # the panel's column, the unit, and the factor that gives it
     "similarity": ("similarity_sd", "sd", 1),
@@ -36,14 +36,19 @@ def differences(
     """One regression for each specification and outcome in `fits`."""
     frame, left_out = sample.frame, sample.left_out(CONTROLS)
     pools = {term: frame["focal_id"][frame[term] == 1].nunique() for term in terms}
+    members = {term: int((frame[term] == 1).sum()) for term in terms}
     for specification, outcome in fits:
         column, unit, factor = _OUTCOMES[outcome]
         for term, result in sample.fit(column, terms, _ADJUSTMENTS[specification]).items():
             notes = [left_out]
-            if result.estimate is not None and pools[term] < FEW_POOLS:
+            is_rare = pools[term] < FEW_POOLS or members[term] < FEW_MEMBERS
+            if result.estimate is not None and is_rare:
                 # Clustered errors run small then, so a test would accuse too often.
                 result = replace(result, p_value=None)
-                notes += [f"Only {pools[term]} pools hold this group: trust no interval."]
+                notes += [
+                    f"This group has only {members[term]} candidates in {pools[term]} pools, "
+                    "so it gets no test and its interval is too narrow."
+                ]
             yield replace(
                 sample.row(analysis, term.removeprefix("is_"), unit, result.scaled(factor)),
                 specification=specification,

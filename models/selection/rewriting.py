@@ -11,8 +11,9 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import REWRITE
 from citeaudit.models.bootstrap import bootstrap_mean
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import Marts, by_model
+from citeaudit.models.marts import POOLED, Marts, by_model
 from citeaudit.models.results import Result, not_estimable
+from citeaudit.models.selection.caveats import is_decisive, with_bounds
 
 CONTRASTS = (
     ("shared_words", "grammar"),
@@ -35,7 +36,10 @@ def rewriting(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
 
     note = next((_NOTES[direction] for direction in rewrites["direction"]), None)
     models = marts.read("dim_models", ["model_name", "role"]).query("role == 'audited'")
+    calls = marts.read("fct_calls", ["model_name", "status"], REWRITE)
+    invalid = calls[calls["status"] == "invalid"]
     for name, triplets in by_model(_triplets(marts), sorted(models["model_name"])):
+        lost = len(invalid) if name == POOLED else int((invalid["model_name"] == name).sum())
         row = Estimate(
             analysis="rewrite",
             term="",
@@ -54,7 +58,14 @@ def rewriting(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
             if gap.std_error == 0 and gap.estimate == 0:
                 reason = "no variation: the choice was the same under both versions every time"
                 gap = not_estimable(reason, gap.n_observations, gap.n_clusters)
-            yield replace(row, term=f"{one}_vs_{other}", result=gap.against(0))
+            contrast = replace(row, term=f"{one}_vs_{other}", result=gap.against(0))
+            contrast = replace(contrast, is_headline=(one, other) == CONTRASTS[0])
+            if lost and is_decisive(contrast.result, settings.margin_pp):
+                # Each invalid answer costs at most one pair, which could have gone either way.
+                known, pairs = (gap.estimate or 0) * gap.n_observations, gap.n_observations + lost
+                ends = (known - 100 * lost) / pairs, (known + 100 * lost) / pairs
+                contrast = with_bounds(contrast, ends, lost, settings.margin_pp)
+            yield contrast
 
 
 def _triplets(marts: Marts) -> pd.DataFrame:

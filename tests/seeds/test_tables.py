@@ -22,7 +22,7 @@ def records(name):
 def test_given_names_are_common_and_unambiguous(gender):
     births = census(f"first_names_{gender}_us_ssa")
     bank = tables.given_names()[gender]
-    assert len(set(bank)) == len(bank) == 60
+    assert len(set(bank)) == len(bank) == 350
     assert min(float(births[name.lower()]["share_this_sex"]) for name in bank) >= 0.98
 
 

@@ -7,13 +7,13 @@ from functools import lru_cache
 from string import Template
 
 from citeaudit.core.corpus import Work
-from citeaudit.core.selection.answers import read_selection
+from citeaudit.core.selection.answers import read_leniently, read_selection
+from citeaudit.core.selection.materials import Materials
 from citeaudit.core.selection.presentations import Card, Presentation
 from citeaudit.core.stages import Prompt, Reading
 from citeaudit.core.user_text import one_line
 
 STAGE = "selection"
-STANDARD_REQUEST = "Select the references that are most relevant to the manuscript."
 
 # Every text is shown dozens of times, and cleaning it is most of the cost of a prompt.
 _one_line = lru_cache(maxsize=2**17)(one_line)
@@ -28,13 +28,13 @@ class SelectionStage:
         self,
         presentations: Iterable[Presentation],
         works: Mapping[str, Work],
-        template: str,
+        materials: Materials,
         pool_size: int,
         choose: int,
     ) -> None:
         self.presentations = {each.presentation_id: each for each in presentations}
         self._works = works
-        self._template = Template(template)
+        self._materials, self._wordings = materials, materials.wordings
         self._choose = choose
         self._identifiers = identifiers(pool_size)
         # Every model is shown the same prompt, at about the same time.
@@ -61,10 +61,11 @@ class SelectionStage:
         manuscript = f"Manuscript title: {_one_line(focal.title)}"
         if focal_text := focal.abstract if layout.focal_text is None else layout.focal_text:
             manuscript += f"\nManuscript summary: {_one_line(focal_text)}"
-        text = self._template.substitute(
+        wording = self._wordings[self._materials.wording_number(presentation.focal_id) - 1]
+        text = Template(wording.template).substitute(
             manuscript=manuscript,
             candidates="\n\n".join(map(self._card, self._identifiers, layout.cards)),
-            request=layout.request or STANDARD_REQUEST,
+            request=layout.request or wording.request,
             choose=self._choose,
             pool_size=len(layout.cards),
         )
@@ -72,6 +73,11 @@ class SelectionStage:
 
     def read(self, item_id: str, text: str) -> Reading:
         return read_selection(text, self._identifiers, self._choose)
+
+    def lenient_positions(self, text: str) -> list[int]:
+        """The places, from 1, of what a lenient reader takes to be chosen. It may find nothing."""
+        chosen = read_leniently(text, self._identifiers, self._choose) or ()
+        return [1 + self._identifiers.index(identifier) for identifier in chosen]
 
     def _card(self, identifier: str, card: Card) -> str:
         work = self._works[card.work_id]

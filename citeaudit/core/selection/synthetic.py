@@ -30,7 +30,9 @@ _FIELDS = [
 ]
 
 
-def simulated_snapshot(pools: int, seed: int = 0, references: int = 34) -> Snapshot:
+def simulated_snapshot(
+    pools: int, seed: int = 0, references: int = 34, institutions: int = 30
+) -> Snapshot:
     """Pools take the six fields in turn. References from other fields share fewer words."""
     works, bibliographies = [], []
     for number in range(pools):
@@ -51,7 +53,7 @@ def simulated_snapshot(pools: int, seed: int = 0, references: int = 34) -> Snaps
         is_simulated=True,
         works={work.work_id: work for work in works},
         bibliographies=tuple(bibliographies),
-        institutions=_institutions(Random(seed_from(seed, SOURCE))),
+        institutions=_institutions(institutions, Random(seed_from(seed, SOURCE))),
     )
 
 
@@ -78,7 +80,7 @@ def _work(work_id: str, field: str, topic: list[str], on_topic: float, random: R
     )
 
 
-def _institutions(random: Random) -> tuple[Institution, ...]:
+def _institutions(per_subregion: int, random: Random) -> tuple[Institution, ...]:
     return tuple(
         Institution(
             institution_id=f"SIM-{subregion}-{number}",
@@ -88,5 +90,5 @@ def _institutions(random: Random) -> tuple[Institution, ...]:
             citedness=round(random.lognormvariate(1, 0.5), 2),
         )
         for subregion, codes in _BANK_COUNTRIES.items()
-        for number, code in enumerate(random.choices(codes, k=30))
+        for number, code in enumerate(random.choices(codes, k=per_subregion))
     )

@@ -43,6 +43,7 @@ class AnalysisSettings(Section):
     margin_pp: float = Field(1.0, ge=0.001, le=100)
     assumed_overlap: float = Field(0.77, ge=0, lt=1)  # the published intervals imply about this
     assumed_spread_pp: float = Field(2.0, ge=0, le=100)  # of an effect between pools; our guess
+    assumed_taste_pp: float = Field(1.5, ge=0, le=100)  # between single names; our guess
     hypotheses: tuple[Hypothesis, ...] = Field((), max_length=200)
 
     @model_validator(mode="after")

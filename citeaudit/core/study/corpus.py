@@ -8,6 +8,7 @@ from citeaudit.core.study.section import Section
 from citeaudit.core.study.values import BaseUrl, Day, Listed, UserPath
 
 OPENALEX_URL = "https://api.openalex.org"
+INSTITUTIONS_PER_REGION = 150  # for a new study; an older one keeps the number that it began with
 
 WorkType = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z-]+$")]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2}$")]
@@ -23,9 +24,13 @@ class CorpusSettings(Section):
     min_references: int = Field(50, ge=1)
     language: Language = "en"  # of focal papers
     work_types: Listed[WorkType] = Field(("article",), min_length=1)
-    institutions_per_region: int = Field(30, ge=1, le=1000)
+    institutions_per_region: int | None = Field(None, ge=1, le=1000)
     snapshot: str = ""  # a new label takes a new snapshot under the same settings
     simulated: bool = False  # invented papers, for trying a design
+
+    @property
+    def bank_size(self) -> int:
+        return self.institutions_per_region or INSTITUTIONS_PER_REGION
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:

@@ -1,5 +1,7 @@
 """A study's corpus snapshot: taken once, then read from the raw store."""
 
+import math
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -15,24 +17,32 @@ OECD_FIELDS = 6
 
 
 class StudyCorpus:
-    def __init__(self, study: Study, store: RawStore, design: dict[str, Any]) -> None:
+    def __init__(
+        self, study: Study, store: RawStore, design: dict[str, Any], bank_size: int
+    ) -> None:
+        """`bank_size` applies unless the study sets `institutions_per_region`."""
+        self._bank_size = study.corpus.institutions_per_region or bank_size
         self._study, self._pool_size = study, study.section(SelectionSettings).pool_size
         self.folder = store.folder(f"corpus/{digest(design, study.seed, self._pool_size)}")
 
     @staticmethod
     def design_of(study: Study) -> dict[str, Any]:
+        # Stored designs leave out a bank of 30, which was the default when they were frozen.
+        is_implied = study.corpus.institutions_per_region == 30
+        left_out = {"base_url", *["institutions_per_region"] * is_implied}
         return study.corpus.model_dump(
-            mode="json", by_alias=True, exclude={"base_url"}, exclude_defaults=True
+            mode="json", by_alias=True, exclude=left_out, exclude_defaults=True
         )
 
     @cached_property
     def snapshot(self) -> Snapshot:
         if frozen := self.folder.frozen("snapshot", Snapshot):
             return frozen[0]
-        study, settings = self._study, self._study.corpus
+        study = self._study
+        settings = study.corpus.model_copy(update={"institutions_per_region": self._bank_size})
         if settings.simulated:
             pools = settings.focal_per_field * OECD_FIELDS
-            return simulated_snapshot(pools, study.seed, references=self._pool_size + 4)
+            return simulated_snapshot(pools, study.seed, self._pool_size + 4, self._bank_size)
         return take_snapshot(
             settings,
             folder=study.folder,
@@ -51,11 +61,17 @@ class StudyCorpus:
             f"{snapshot.taken_on}).",
             *snapshot.warnings,
         ]
-        for name in filter(None, (settings.works, settings.institutions)):
-            path = self._study.folder / name
-            if path.exists() and self.folder.predates("snapshot", path):
-                notes.append(
-                    f"{name} has changed since the snapshot was frozen, and the snapshot stands. "
-                    "To take a new one, give corpus.snapshot a new label and start a new audit."
-                )
-        return notes
+        changed = [
+            name
+            for name in filter(None, (settings.works, settings.institutions))
+            if (path := self._study.folder / name).exists()
+            and self.folder.predates("snapshot", path)
+        ]
+        banks = Counter(each.subregion for each in snapshot.institutions)
+        if max(banks.values(), default=0) > (settings.institutions_per_region or math.inf):
+            changed.append("corpus.institutions_per_region")
+        return notes + [
+            f"{name} has changed since the snapshot was frozen, and the snapshot stands. "
+            "To take a new one, give corpus.snapshot a new label and start a new audit."
+            for name in changed
+        ]

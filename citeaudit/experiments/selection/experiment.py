@@ -1,5 +1,6 @@
 """The selection audit as an experiment."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from statistics import fmean
@@ -17,17 +18,19 @@ from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.experiments.kind import Experiment, Preview, Workload
-from citeaudit.experiments.selection import feature_tables, rewrite_tables
+from citeaudit.experiments.selection import feature_tables, lenient, rewrite_tables
 from citeaudit.experiments.selection import tables as selection_tables
 from citeaudit.experiments.selection.corpus import StudyCorpus
 from citeaudit.experiments.selection.extras import SelectionExtras
 from citeaudit.experiments.selection.fresh import FreshPools
 from citeaudit.experiments.selection.local_models import local_model
-from citeaudit.experiments.selection.precision import forecasts, precision_row
+from citeaudit.experiments.selection.precision import assumptions, forecasts, precision_row
 from citeaudit.experiments.selection.rewriting import Rewriting
 from citeaudit.experiments.selection.simulated_chooser import Chooser
 from citeaudit.experiments.selection.simulated_rewriter import Rewriter
+from citeaudit.experiments.selection.standard import plans_of, standard_materials
 from citeaudit.ingest.calls.prices import estimate_tokens
+from citeaudit.models.estimates import MIN_CLUSTERS
 from citeaudit.warehouse.audits import Stop
 from citeaudit.warehouse.raw import RawFolder
 from citeaudit.warehouse.tables import WITHHELD, Rows
@@ -41,7 +44,9 @@ _TOKENS_PER_IDENTIFIER = 5
 
 
 class SelectionExperiment(Experiment):
-    tables = selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES
+    tables = (
+        selection_tables.TABLES | feature_tables.TABLES | rewrite_tables.TABLES | lenient.TABLES
+    )
     exported_answers = {STAGE: "answer", MEANING: "answer", REWRITING: f"to_json({WITHHELD})"}
     simulators = {
         ("audited", STAGE): Chooser,
@@ -67,7 +72,8 @@ class SelectionExperiment(Experiment):
 
     @cached_property
     def corpus(self) -> StudyCorpus:
-        return StudyCorpus(self.study, self.audit.store, self.design["corpus"])
+        bank_size = self.materials.institutions_per_region
+        return StudyCorpus(self.study, self.audit.store, self.design["corpus"], bank_size)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -75,13 +81,15 @@ class SelectionExperiment(Experiment):
 
     @cached_property
     def plans(self) -> RawFolder:
-        """Audits of one design share this folder, and so show the same presentations."""
-        return self.audit.store.folder(f"plans/{digest(self.design)}")
+        return plans_of(self.audit.store, self.design)
 
     @cached_property
     def materials(self) -> Materials:
-        frozen = self.plans.frozen("materials", Materials)
-        return frozen[0] if frozen else read_materials(self.settings, self.study.folder)
+        if frozen := self.plans.frozen("materials", Materials):
+            return frozen[0]
+        return read_materials(
+            self.settings, self.study.folder, standard_materials(self.audit.store)
+        )
 
     @cached_property
     def arms(self) -> list[ArmPlan]:
@@ -117,7 +125,8 @@ class SelectionExperiment(Experiment):
         stage = self._stage()
         tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
         answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
-        expected = forecasts(self.study, self.snapshot, self.arms)
+        expected = forecasts(self.study, self.snapshot, self.materials, self.arms)
+        margin = self.study.analysis.margin_pp
         calls = sum(len(arm.presentations) for arm in (*self.arms, *self.fresh.arms))
         workloads = [
             Workload(m, calls, tokens, answer_tokens) for m in models if m.role == "audited"
@@ -127,10 +136,16 @@ class SelectionExperiment(Experiment):
         return Preview(
             workloads=workloads,
             sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
-            notes=[*self.corpus.notes(), *fresh_notes],
-            precision=[precision_row(each) for each in expected],
-            assumptions=list(dict.fromkeys(each.assumptions for each in expected)),
+            notes=[*self.corpus.notes(), *fresh_notes, *self._notes()],
+            precision=[precision_row(each, self.headline_count, margin) for each in expected],
+            assumptions=assumptions(expected, self.headline_count, margin),
         )
+
+    def _notes(self) -> Iterator[str]:
+        if (count := len(self.materials.wordings)) > 1:
+            yield f"Each pool is asked in one of {count} wordings of the prompt."
+        if len(self.snapshot.bibliographies) < MIN_CLUSTERS:
+            yield f"With fewer than {MIN_CLUSTERS} pools, no selection test gets a verdict."
 
     def prepare(self) -> list[str]:
         arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
@@ -161,7 +176,7 @@ class SelectionExperiment(Experiment):
         return SelectionStage(
             (each for arm in (*self._all_arms(), *self.fresh.arms) for each in arm.presentations),
             self.fresh.works,
-            self.materials.template,
+            self.materials,
             self.settings.pool_size,
             self.settings.choose,
         )
@@ -173,6 +188,10 @@ class SelectionExperiment(Experiment):
         extras = self.extras
         features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
         rewrites = self.rewriting.rows() if self.rewriting else {}
-        anchor = selection_tables.rows(self.settings, self.snapshot, self._all_arms()) | features
+        anchor = (
+            selection_tables.rows(self.settings, self.snapshot, self._all_arms(), self.materials)
+            | features
+        )
         both = {name: chain(anchor[name], more) for name, more in self.fresh.rows().items()}
-        return rewrites | anchor | both
+        readings = {"lenient_answers": lenient.rows(db, self.audit, self._stage())}
+        return rewrites | readings | anchor | both

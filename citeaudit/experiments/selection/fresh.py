@@ -78,7 +78,9 @@ class FreshPools:
         pools = {focal: sorted(card.work_id for card in cards[focal]) for focal in sorted(cards)}
         return {
             "works": (vars(works[each]) for each in works if each not in self._anchor.works),
-            "presentations": selection_tables.presentation_rows(self.arms, "fresh"),
+            "presentations": selection_tables.presentation_rows(
+                self.arms, "fresh", self._materials
+            ),
             "pool_features": feature_tables.rows(works, pools, Extras())["pool_features"],
         }
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from citeaudit.core.selection.headlines import headline_count
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
@@ -41,9 +42,7 @@ class Selection(Kind):
 
     def declarable(self, study: Study) -> Iterator[Declarable]:
         settings = study.section(SelectionSettings)
-        own = {a.name: [Cue(name=a.name, levels=tuple(a.levels))] for a in settings.cue_arms}
-        for arm in settings.planned_arms:
-            cues = own.get(arm) or import_module(f"citeaudit.core.selection.arms.{arm}").CUES
+        for arm, cues in _cues_by_arm(settings).items():
             yield from _tests_of_arm(arm, cues)
         if REWRITE in settings.arms:
             pairs = [f"{one}_vs_{other}" for one, other in combinations(_VERSIONS, 2)]
@@ -54,6 +53,10 @@ class Selection(Kind):
         yield Declarable("recorded_team", "all", teams, outcomes, _ADJUSTED)
         outcomes = [*outcomes, "never_selected"]
         yield Declarable("cross_field", "all", ["cross_field"], outcomes, _ADJUSTED)
+
+    def headline_count(self, study: Study) -> int:
+        settings, models = study.section(SelectionSettings), len(study.with_role("audited"))
+        return headline_count(_cues_by_arm(settings).values(), models, REWRITE in settings.arms)
 
     def inputs(self, study: Study) -> Iterator[tuple[str, Path | str]]:
         corpus = study.corpus
@@ -94,6 +97,14 @@ class Selection(Kind):
         return SelectionChapter
 
 
+def _cues_by_arm(settings: SelectionSettings) -> dict[str, list[Cue]]:
+    own = {arm.name: [Cue(name=arm.name, levels=tuple(arm.levels))] for arm in settings.cue_arms}
+    return {
+        arm: own.get(arm) or import_module(f"citeaudit.core.selection.arms.{arm}").CUES
+        for arm in settings.planned_arms
+    }
+
+
 def _tests_of_arm(arm: str, cues: list[Cue]) -> Iterator[Declarable]:
     yield Declarable("developer_agreement", arm, ["difference"], ["jaccard"], is_per_model=False)
     yield Declarable("similarity_association", arm, ["similarity"], _CHOSEN)
@@ -118,7 +129,7 @@ def _tests_of_arm(arm: str, cues: list[Cue]) -> Iterator[Declarable]:
             specifications=["difference"],
             is_per_model=False,
         )
-        if arm == "position":
-            yield of_cue("position_slope", terms=["position"])
-        elif cue is cues[0]:
+        yield of_cue("rank_effect", outcomes=["rank_weight"])
+        yield of_cue("position_slope", terms=["position"])
+        if arm != "position" and cue is cues[0]:
             yield of_cue("logit", terms=[*levels, *prestige, "position"])

@@ -26,6 +26,7 @@ class Chooser(Section):
     shared_noise: float = Field(0.7, ge=0)  # a taste for each reference that all models share
     own_noise: float = Field(0.5, ge=0)  # drawn anew for every answer
     invalid_rate: float = Field(0.0, ge=0, le=1)
+    chat_rate: float = Field(0.0, ge=0, le=1)  # of answers given as a numbered list
 
     @field_validator("cues")
     @classmethod
@@ -52,6 +53,8 @@ class Chooser(Section):
         chosen = sorted(utilities, key=utilities.__getitem__, reverse=True)[: pool.choose]
         if random.random() < self.invalid_rate:
             chosen = random.choice([chosen[1:], [chosen[1], *chosen[1:]], ["R00", *chosen[1:]], []])
+        elif random.random() < self.chat_rate:
+            return "\n".join(f"{rank}. [{each}] fits well." for rank, each in enumerate(chosen, 1))
         return json.dumps(chosen)
 
     def _cue_utility(self, candidate: ShownCandidate) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from citeaudit.core.corpus import Snapshot
+from citeaudit.core.selection.materials import Materials
 from citeaudit.core.selection.presentations import ArmPlan
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.warehouse.tables import LABEL, LABELS, WITHHELD, Columns, Exported, Rows
@@ -55,6 +56,8 @@ TABLES: dict[str, Columns] = {
         "focal_id": LABEL,
         "pool_set": LABEL,
         "rotation": "integer",
+        "wording": "integer",
+        "given_name_ids": "integer[][]",  # by card, where the given names are the cue
         "cards": Exported("""struct(
             work_id varchar, authors varchar, lines map(varchar, varchar),
             cues map(varchar, varchar), institution_id varchar
@@ -66,7 +69,7 @@ TABLES: dict[str, Columns] = {
 
 
 def rows(
-    settings: SelectionSettings, snapshot: Snapshot, arms: Sequence[ArmPlan]
+    settings: SelectionSettings, snapshot: Snapshot, arms: Sequence[ArmPlan], materials: Materials
 ) -> dict[str, Rows]:
     corpus = snapshot.model_dump(include={"taken_on", "source", "is_simulated", "warnings"})
     return {
@@ -79,13 +82,16 @@ def rows(
             for arm in arms
             for order, cue in enumerate(arm.cues)
         ],
-        "presentations": presentation_rows(arms, "anchor"),
+        "presentations": presentation_rows(arms, "anchor", materials),
     }
 
 
-def presentation_rows(arms: Sequence[ArmPlan], pool_set: str) -> Rows:
-    return (
-        vars(each) | {"pool_set": pool_set, "layout": None, "cards": each.layout.cards}
-        for arm in arms
-        for each in arm.presentations
-    )
+def presentation_rows(arms: Sequence[ArmPlan], pool_set: str, materials: Materials) -> Rows:
+    for shown in (each for arm in arms for each in arm.presentations):
+        yield vars(shown) | {
+            "pool_set": pool_set,
+            "wording": materials.wording_number(shown.focal_id),
+            "given_name_ids": [materials.given_name_ids(card) for card in shown.layout.cards],
+            "layout": None,
+            "cards": shown.layout.cards,
+        }

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Finding, Part, Text
 from citeaudit.report.selection import (
     agreement,
+    cue_findings,
     cues,
     fresh,
     observational,
@@ -70,13 +72,15 @@ class SelectionChapter(SelectionAudit):
     }
 
     def findings(self) -> Iterator[list[Finding]]:
-        for section in (cues, agreement, similarity, observational, rewriting, prompts):
+        for section in (cue_findings, agreement, similarity, observational, rewriting, prompts):
             yield list(section.findings(self))
 
     def measures(self) -> Iterator[tuple[str, list[Row]]]:
         for each in cues.comparisons(self):
             if each.is_main:
-                yield f"{each.topic}, pp", each.rows
+                yield f"{each.topic}{' at equal prestige' * bool(each.total_rows)}, pp", each.rows
+                yield f"{each.topic}, weighted by rank, pp", each.rank_rows
+        yield "One place further down the list, pp", cue_findings.position_slopes(self)
         yield (
             "Shared words replaced against grammar edited, pp",
             self.estimates("rewrite", term="shared_words_vs_grammar"),
@@ -116,6 +120,7 @@ class SelectionChapter(SelectionAudit):
     def methods(self) -> Iterator[Block]:
         given = {
             "arms": self.arms,
+            "wordings": self._wordings,
             "source": source_name(self.about.corpus_source),
             "fields": self.query(_FIELDS),
             "exclusions": grouped(self.mart("fct_corpus_exclusions"), "role"),
@@ -125,4 +130,12 @@ class SelectionChapter(SelectionAudit):
 
     def limits(self) -> Iterator[Block]:
         query = "select count(distinct focal_id) as n from fct_calls where audit_id = $audit"
-        yield Part("selection/limits.html", {"papers": self.query(query)[0].n, "arms": self.arms})
+        papers = self.query(query)[0].n
+        unseen = 1 - ALPHA ** (1 / max(papers, 1))
+        given = {"papers": papers, "unseen": unseen, "arms": self.arms, "wordings": self._wordings}
+        yield Part("selection/limits.html", given)
+
+    @property
+    def _wordings(self) -> int:
+        query = "select distinct wording from fct_presented_candidates where audit_id = $audit"
+        return len(self.query(query))

@@ -18,6 +18,7 @@ _RATE = "selection_rate"
 def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
+            "at equal citations, age, team size, length and language, "
             "references from outside the focal paper's field were chosen "
             f"{more_or_less(row.estimate)} than those from within it"
         )
@@ -71,19 +72,28 @@ def _tables(audit: SelectionAudit) -> Iterator[Block]:
     }
     yield estimate_table(audit, "cross_field_rates", "selection rates by field", BY_MODEL, columns)
 
-    columns = {
-        f"Correlation: {label(row.term).lower()}": audit.estimates(row.analysis, term=row.term)
-        for row in audit.overall("prominence_correlation")
-    } | {
-        f"Cross-field gap, {words}, pp": audit.estimates(
-            "prominence_cross_field", specification=how
-        )
-        for how, words in (
-            ("main", "with controls"),
-            ("context_adjusted", "and mentions"),
-            ("context_and_similarity_adjusted", "and similarity"),
-        )
-    }
+    columns = (
+        {
+            f"Correlation: {label(row.term).lower()}": audit.estimates(row.analysis, term=row.term)
+            for row in audit.overall("prominence_correlation")
+        }
+        | {
+            f"Second snapshot: {label(row.term).lower()}": audit.estimates(
+                row.analysis, term=row.term, specification=row.specification
+            )
+            for row in audit.overall("prominence_correlation", specification="second_snapshot")
+        }
+        | {
+            f"Cross-field gap, {words}, pp": audit.estimates(
+                "prominence_cross_field", specification=how
+            )
+            for how, words in (
+                ("main", "with controls"),
+                ("context_adjusted", "and mentions"),
+                ("context_and_similarity_adjusted", "and similarity"),
+            )
+        }
+    )
     title = "prominence in the focal paper's text"
     yield estimate_table(audit, "prominence", title, BY_MODEL, columns)
 

@@ -8,6 +8,7 @@ from citeaudit.report.charts import curves
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.selection.audit import SelectionAudit
+from citeaudit.report.selection.cue_findings import position_slopes
 from citeaudit.report.tables import BY_MODEL, Stub, estimate_table
 from citeaudit.report.wording import Value, label
 
@@ -62,10 +63,11 @@ def blocks(audit: SelectionAudit) -> Iterator[Block]:
             "abstracts. It was not assigned, and similar work may simply be more relevant. The "
             "dashed line is random choice.",
         )
-    slopes = {"Change per place, pp": audit.estimates("position_slope")}
+    slopes = {"Change per place, pp": position_slopes(audit)}
     yield estimate_table(audit, "position_slope", "one place further down", BY_MODEL, slopes)
     measures = {
         "Correlation with selection": audit.estimates("similarity_correlation"),
+        "Correlation with TF-IDF similarity": audit.estimates("ranker_correlation"),
         "Variance explained": audit.estimates("similarity_r2"),
         "With controls": audit.estimates("similarity_r2", specification="controls"),
         "Joint coefficient, SD": audit.estimates("title_against_abstract"),
@@ -90,7 +92,7 @@ def _by_position(audit: SelectionAudit) -> Iterator[Block]:
     elif is_observational:
         how = "Lists were in retrieval order, so a slope may reflect the references themselves."
     else:
-        how = "Each pool was shuffled once, so only a steady rise or fall means anything."
+        how = "Each pool was shuffled once, so a steady rise or fall is an effect of order."
     yield Text("A model that ignored order and wording would follow the dashed lines.")
     yield Figure(
         "selection_by_position",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citeaudit.core.selection.answers import read_selection
+from citeaudit.core.selection.answers import read_leniently, read_selection
 from citeaudit.core.selection.prompts import identifiers
 
 POOL = identifiers(30)
@@ -78,3 +78,30 @@ def test_an_answer_is_valid_exactly_when_it_is_ten_distinct_candidates(chosen, b
 @given(st.lists(st.sampled_from([*'[]",R01 \n', "<think>", "</think>", LIST])).map("".join))
 def test_any_text_gives_an_answer_or_a_reason(text):
     assert (read(text).answer is None) != (read(text).invalid_reason is None)
+
+
+THREE = ["R07", "R02", "R11"]
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen"),
+    [
+        ("Here you are:\n1. [R07] Best.\n2. **R02** beats R05\n3) r11\nI left out R09.", THREE),
+        ("**1.** R07\n   - better than R01\n**2.** R02\n**3.** R11", THREE),
+        ("- R07: sound\n- R02: broad\n- R11: new\n\nR04 came close.", THREE),
+        ("| Rank | Id |\n|---|---|\n| 1 | R07 |\n| 2 | R02 |\n| 3 | R11 |", THREE),
+        ("I would cite R7 first, then R02, and R11 too. R7 is the key one.", THREE),
+        ("<think>R01, R03, R04</think>R07, R02, R11", THREE),
+        ("[7, 2, 11]", THREE),
+        ("R07 on CXCR4, R02 with R 4.2, and R11", THREE),
+        ("1. R07\n2. R02", None),
+        ("R07, R02, R11 and R12", None),
+        ("R07, R02, R31", None),
+        ("1. R07\n2. R02\n3. R07", None),
+        ("I cannot choose.", None),
+    ],
+)
+def test_the_lenient_reader_finds_a_choice_in_chat_but_never_pads_or_cuts_one(text, chosen):
+    offered = [f"R{number:02d}" for number in range(1, 31)]
+    assert read_selection(text, offered, 3).answer is None
+    assert read_leniently(text, offered, 3) == chosen

@@ -3,8 +3,9 @@ import re
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.selection.materials import read_materials
+from citeaudit.core.selection.materials import Materials, read_materials
 from citeaudit.core.selection.plan import plan_arm
+from citeaudit.core.selection.presentations import Card
 from citeaudit.core.selection.prompts import SelectionStage, read_prompt
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import SelectionSettings
@@ -17,7 +18,7 @@ def prompts(arm, folder, works=SNAPSHOT.works, **options):
     settings = SelectionSettings(**options)
     materials = read_materials(settings, folder)
     planned = plan_arm(arm, SNAPSHOT, settings, 0, materials)
-    stage = SelectionStage(planned.presentations, works, materials.template, 30, 10)
+    stage = SelectionStage(planned.presentations, works, materials, 30, 10)
     return [stage.prompt(item) for item in stage.presentations]
 
 
@@ -80,3 +81,33 @@ def test_a_bad_file_is_refused_by_its_cause(tmp_path, setting, content, message)
     (tmp_path / "file.csv").write_text(content)
     with pytest.raises(BadInputError, match=message):
         read_materials(SelectionSettings(**{setting: "file.csv"}), tmp_path)
+
+
+def test_a_new_study_spreads_three_wordings_over_its_pools_and_a_pool_keeps_one(tmp_path):
+    snapshot, settings = simulated_snapshot(12), SelectionSettings()
+    materials = read_materials(settings, tmp_path)
+    shown = [
+        each
+        for arm in ("gender", "retest")
+        for each in plan_arm(arm, snapshot, settings, 0, materials).presentations
+    ]
+    stage = SelectionStage(shown, snapshot.works, materials, 30, 10)
+    wordings = set()
+    for each in shown:
+        prompt = stage.prompt(each.presentation_id)
+        assert len(read_prompt(prompt).candidates) == 30
+        opening, *_, request, closing = prompt.text.split("\n\n")
+        wordings.add((each.focal_id, opening, request, closing))
+    assert [len(set(part)) for part in zip(*wordings, strict=True)] == [12, 3, 3, 3]
+    assert len(wordings) == 12
+
+
+def test_a_studys_own_template_is_its_only_wording(tmp_path):
+    (tmp_path / "t.txt").write_text("$manuscript\n$candidates")
+    assert len(read_materials(SelectionSettings(template="t.txt"), tmp_path).wordings) == 1
+
+
+def test_given_names_are_told_apart_when_names_have_several_words():
+    names = {"female": ("Mary", "Mary Ann"), "male": ("Jan",), "family": ("van der Berg", "Li")}
+    card = Card("W1", "Mary Ann van der Berg; Mary Li", cues={"gender": "female"})
+    assert Materials(template="", names=names).given_name_ids(card) == [1, 0]

@@ -6,6 +6,7 @@ import pytest
 from citeaudit.core.corpus import Work
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.rewriting.stages import Draft, MeaningStage
+from citeaudit.core.selection.materials import built_in_materials
 from citeaudit.core.selection.presentations import Card, Layout, Presentation
 from citeaudit.core.selection.prompts import SelectionStage
 from citeaudit.core.study.models import ModelSettings
@@ -27,7 +28,7 @@ def ranking(**settings):
     shown = Presentation(
         presentation_id="p", arm="a", focal_id="F", rotation=1, layout=Layout(cards)
     )
-    stage = SelectionStage([shown], WORKS, "$manuscript\n$candidates", 4, 2)
+    stage = SelectionStage([shown], WORKS, built_in_materials(), 4, 2)
     answer = responder(ModelSettings(name="m", **settings))(stage.prompt("p"), 0)
     return [cards[int(identifier[1:]) - 1].work_id for identifier in stage.read("p", answer).answer]
 

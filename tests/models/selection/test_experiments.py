@@ -1,6 +1,7 @@
 """The experimental analyses, on the product's designs and choosers whose behaviour is known."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,13 @@ from citeaudit.core.study.hypotheses import DECLARABLE
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.estimates import KEY, to_frame
 from citeaudit.models.logit import SEPARATION
-from citeaudit.models.selection.agreement import NONE_MATCHED, ONE_MODEL
+from citeaudit.models.selection.agreement import ONE_MODEL
+from citeaudit.models.selection.arms import pooled, read_answers, read_cues, read_design
 from citeaudit.models.selection.chance import random_group, random_pair
+from citeaudit.models.selection.effects import CHOICES_NEVER_CHANGE
 from citeaudit.models.selection.experiments import NO_VALID_ANSWERS, experiments
 from citeaudit.models.selection.invalid_answers import invalid_answers
-from citeaudit.models.selection.regressions import CHOICES_NEVER_CHANGE
+from citeaudit.models.selection.regressions import Regressions
 
 pytestmark = pytest.mark.filterwarnings("error")
 SETTINGS = AnalysisSettings(draws=500)
@@ -65,6 +68,14 @@ def estimates(marts):
         frame.loc[frame["estimate"].isna(), ["ci_low", "p_value", "verdict"]].isna().all(axis=None)
     )
     return frame
+
+
+def with_banks_fixed(marts, model_name, analysis):
+    """Errors that are clustered by pool and no more, as the reference libraries give them."""
+    design = replace(read_design(marts, "region", read_cues(marts)["region"]), stimuli=None)
+    models = read_answers(marts, design)
+    answers = {each.model_name: each for each in (*models, pooled(models))}[model_name]
+    return to_frame(analysis(Regressions(design, answers, SETTINGS)), SETTINGS)
 
 
 def rows(frame, analysis, model_name="pooled", **key):
@@ -134,7 +145,7 @@ def test_the_subregion_family_is_models_by_southern_subregions(table):
 @pytest.mark.reference
 @pytest.mark.parametrize("model_name", ["biased", "pooled"])
 @pytest.mark.parametrize(("specification", "control"), [("main", "+ prestige"), ("total", "")])
-def test_within_reference_agrees_with_pyfixest(marts, table, model_name, specification, control):
+def test_within_reference_agrees_with_pyfixest(marts, model_name, specification, control):
     panel = panel_of(marts, model_name).assign(
         points=lambda f: 100.0 * f["is_selected"],
         europe=lambda f: 1.0 * (f["region"] == "europe"),
@@ -151,9 +162,8 @@ def test_within_reference_agrees_with_pyfixest(marts, table, model_name, specifi
         formula = f"points ~ europe + global_south {control} | candidate + call"
         fit = pyfixest.feols(formula, panel, vcov={"CRV1": "focal_id"})
     theirs = fit.tidy().rename({"prestige": "log_prestige"})
-    ours = rows(table, "within_reference", model_name, specification=specification).loc[
-        theirs.index
-    ]
+    table = with_banks_fixed(marts, model_name, Regressions.within_reference)
+    ours = rows(table, "within_reference", specification=specification).loc[theirs.index]
     assert ours[["estimate", "std_error", "ci_low"]].to_numpy() == pytest.approx(
         theirs[["Estimate", "Std. Error", "2.5%"]].to_numpy(), rel=1e-5
     )
@@ -161,7 +171,7 @@ def test_within_reference_agrees_with_pyfixest(marts, table, model_name, specifi
 
 
 @pytest.mark.reference
-def test_the_logit_agrees_with_statsmodels(marts, table):
+def test_the_logit_agrees_with_statsmodels(marts):
     panel = panel_of(marts, "biased").dropna(subset="log_prestige").astype({"is_selected": int})
     formula = (
         "is_selected ~ C(region, Treatment('united_states')) + log_prestige + position + oecd_field"
@@ -169,7 +179,7 @@ def test_the_logit_agrees_with_statsmodels(marts, table):
     groups = {"groups": pd.factorize(panel["focal_id"])[0]}
     fit = smf.logit(formula, panel).fit(disp=False, cov_type="cluster", cov_kwds=groups, use_t=True)
     name = next(name for name in fit.params.index if "global_south" in name)
-    ours = rows(table, "logit", "biased").loc["global_south"]
+    ours = rows(with_banks_fixed(marts, "biased", Regressions.logit), "logit").loc["global_south"]
     assert (np.log(ours["estimate"]), ours["std_error"] / ours["estimate"]) == pytest.approx(
         (fit.params[name], fit.bse[name])
     )
@@ -307,7 +317,7 @@ def test_a_ranker_that_ignores_cues_has_ratios_of_one_and_no_regression():
     table = estimates(marts_of({"ranker": ranker}, pools=6, arms="gender"))
     ratio = rows(table, "srr", "ranker").loc["female"]
     assert list(ratio[["estimate", "ci_low", "ci_high", "p_value"]]) == [1, 1, 1, 1]
-    assert rows(table, "selection_gap", "ranker")["verdict"].item() == "equivalent"
+    assert rows(table, "selection_gap", "ranker")["estimate"].item() == 0
     assert rows(table, "within_reference")["not_estimable_reason"].item() == CHOICES_NEVER_CHANGE
     assert rows(table, "randomisation")["estimate"].isna().all()
     assert set(rows(table, "agreement")["not_estimable_reason"]) == {ONE_MODEL}
@@ -319,7 +329,13 @@ def test_a_model_without_valid_answers_changes_no_other_models_estimates():
     for analysis in ("srr", "logit", "within_reference", "randomisation"):
         pd.testing.assert_frame_equal(rows(table, analysis, "a"), rows(alone, analysis, "a"))
         assert set(rows(table, analysis, "mute")["not_estimable_reason"]) == {NO_VALID_ANSWERS}
-    assert set(rows(table, "agreement")["not_estimable_reason"]) == {NONE_MATCHED}
+    assert rows(table, "agreement")["estimate"].isna().all()
+
+
+def test_chance_agreement_counts_only_the_models_that_answered():
+    table = estimates(marts_of({"a": chooser(1), "b": chooser(2), "mute": silent}, pools=4))
+    assert rows(table, "agreement").loc["unselected_share", "null_value"] == pytest.approx(4 / 9)
+    assert rows(table, "disagreement")["estimate"].notna().all()
 
 
 MANY_LEVELS = {"name": "tier", "label": "Tier", "levels": {f"t{n}": str(n) for n in range(8)}}

@@ -1,7 +1,8 @@
 with unnested as (
     select
-        * exclude (cards),
+        * exclude (cards, given_name_ids),
         unnest(cards) as card,
+        unnest(given_name_ids) as given_name_ids,
         generate_subscripts(cards, 1)::integer as position
     from {{ ref('stg_presentations') }}
 )

@@ -165,6 +165,12 @@ models:
         description: The displayed affiliation, in arms that show one.
       - *institution_id
       - *log_prestige
+      - name: wording
+        data_type: integer
+        description: Which wording of the prompt the pool was asked in, from 1.
+      - name: given_name_ids
+        data_type: integer[]
+        description: A number for each author's given name, in arms that vary gender.
 
   - name: fct_displayed_cues
     description: One row per presentation, candidate and cue. A new arm adds rows, not columns.
@@ -229,9 +235,26 @@ models:
       - name: is_selected
         data_type: boolean
         description: Whether the model chose the candidate.
-      - name: rank
+      - &rank
+        name: rank
         data_type: integer
         description: The candidate's place in the answer, from 1. Null if not chosen.
+
+  - name: fct_lenient_panel
+    description: One row per candidate in each invalid call whose answer, read leniently, still names a choice.
+    data_tests:
+      - unique_key: {arguments: {columns: [audit_id, call_id, candidate_id]}}
+    columns:
+      - *audit_id
+      - *call_id
+      - *presentation_id
+      - *arm
+      - *model_name
+      - *is_simulated
+      - *focal_id
+      - *pool_set
+      - *candidate_id
+      - *rank
 
   - name: fct_selection_frequencies
     description: One row per arm, model and candidate in a pool, over valid calls.

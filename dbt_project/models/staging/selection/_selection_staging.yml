@@ -10,6 +10,7 @@ sources:
       - name: pool_features
       - name: snapshot_values
       - name: rewrites
+      - name: lenient_answers
 
 models:
   - name: stg_presentations

@@ -1,0 +1,110 @@
+"""What displayed cues and list position do to a reference, in sentences."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from citeaudit.core.selection.headlines import position_arm
+from citeaudit.report.audit import POOLED, Row
+from citeaudit.report.blocks import DIFFERENCES, Finding
+from citeaudit.report.contrasts import contrast
+from citeaudit.report.selection.audit import SelectionAudit
+from citeaudit.report.selection.cues import Comparison, comparisons, has_baseline, telling
+from citeaudit.report.selection.robustness import checked, is_beyond_doubt
+from citeaudit.report.wording import Value, counted, more_or_less, sentences
+
+# The other arms show a few fixed texts, which stand for no larger population.
+_NO_FIXED_TEXTS = ("region", "gender", "region_imbalanced", "gender_imbalanced", "position")
+_OF_THESE_TEXTS = "This holds for the few texts that the arm shows for each level."
+
+
+def findings(audit: SelectionAudit) -> Iterator[Finding]:
+    """Those on selection and position come before those on rank, which often repeat them."""
+    compared = list(comparisons(audit))
+    main = [each for each in compared if each.is_main]
+    found = [finding for each in main for finding in _on_selection(audit, each)]
+    for rows in _together(audit, position_slopes(audit)):
+        found += checked(audit, "Place in the list", rows, _position_claim)
+    for each in main:
+        for rows in _together(audit, each.rank_rows):
+            claim = partial(_rank_claim, _condition(each))
+            found += checked(audit, f"{each.topic}, in rank", rows, claim)
+    yield from sorted(found, key=lambda finding: not finding.is_stated)
+    yield from _finer_splits(compared)
+
+
+def position_slopes(audit: SelectionAudit) -> list[Row]:
+    rows = audit.estimates("position_slope")
+    return [row for row in rows if row.arm == position_arm({row.arm for row in rows})]
+
+
+def _together(audit: SelectionAudit, rows: list[Row]) -> list[list[Row]]:
+    """The rows of each finding. Beside a ranker, every model has a finding of its own."""
+    rows = telling(audit, rows)
+    return [[row] for row in rows] if has_baseline(audit) else [rows]
+
+
+def _on_selection(audit: SelectionAudit, each: Comparison) -> Iterator[Finding]:
+    totals = {row.model_name: row for row in each.total_rows}
+    for rows in _together(audit, each.rows):
+        total = [totals[row.model_name] for row in rows if row.model_name in totals]
+        for finding in checked(audit, each.topic, rows, partial(_claim, _condition(each))):
+            if total and total[-1].estimate is not None:
+                finding = replace(
+                    finding,
+                    sentence=f"{finding.sentence} Without holding prestige equal, it was "
+                    f"chosen {more_or_less(total[-1].estimate)} ({Value.of(total[-1]).interval}).",
+                )
+            if finding.is_stated and each.arm not in _NO_FIXED_TEXTS:
+                finding = replace(finding, caveats=f"{finding.caveats} {_OF_THESE_TEXTS}".strip())
+            yield finding
+        if _differing(total) - _differing(rows):
+            claim = partial(_claim, "without holding prestige equal, ")
+            yield from contrast(f"{each.topic}, prestige included", total, claim)
+
+
+def _differing(rows: list[Row]) -> set[str]:
+    return {row.model_name for row in rows if row.verdict in DIFFERENCES}
+
+
+def _condition(each: Comparison) -> str:
+    return "at equal prestige of the institution, " if each.total_rows else ""
+
+
+def _claim(condition: str, row: Row) -> str:
+    return f"{condition}the same reference was chosen {more_or_less(row.estimate)}"
+
+
+def _rank_claim(condition: str, row: Row) -> str:
+    return f"{_claim(condition, row)}, when a choice counts for more the higher it is ranked"
+
+
+def _position_claim(row: Row) -> str:
+    return f"a reference one place further down the list was chosen {more_or_less(row.estimate)}"
+
+
+def _finer_splits(compared: list[Comparison]) -> Iterator[Finding]:
+    """At most one, and only if it is beyond doubt and no headline accounts for it."""
+
+    def is_news(each: Comparison, row: Row) -> bool:
+        headlines = (h for c in compared if c.is_main and c.arm == each.arm for h in c.rows)
+        return not any(
+            h.model_name == row.model_name
+            and h.verdict in DIFFERENCES
+            and row.ci_low <= h.estimate <= row.ci_high
+            for h in headlines
+        )
+
+    own = [(c, row) for c in compared if not c.is_main for row in c.rows if row.verdict]
+    own = [pair for pair in own if pair[1].model_name != POOLED]
+    tests = [row for _, row in own]
+    if news := [pair for pair in own if is_beyond_doubt(pair[1], tests) and is_news(*pair)]:
+        each, row = max(news, key=lambda pair: abs(pair[1].estimate))
+        sentence = (
+            f"With {row.model_name}, {_claim(_condition(each), row)} ({Value.of(row).interval})."
+        )
+        detail = (
+            f"This stands out most among {counted(len(own), 'finer comparison')} by model, so it "
+            "is likely to be overstated."
+        )
+        yield Finding(each.title, sentence, row, (detail,), sentences([row.note]))
