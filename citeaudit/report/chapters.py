@@ -24,7 +24,10 @@ class Chapter(PublishedAudit):
     verb: ClassVar[str]  # what the models did with references, as in "chose"
     sections: ClassVar[tuple[Section, ...]] = ()
     figure_names: ClassVar[Mapping[str, str]] = {}  # of the watched figures, in the report's order
-    measure_names: ClassVar[Mapping[str, str]] = {}  # by analysis, for a declared result
+
+    def measure_name(self, row: Row) -> str | None:
+        """What a declared result measures, if it is one of this kind's."""
+        return None
 
     def findings(self) -> Iterable[list[Finding]]:
         """The findings of each topic, with the weightiest topic first."""

@@ -49,7 +49,8 @@ published_figures = true
 name = "biased"
 provider = "simulated"
 [models.options]
-invalid_rate = 0.1
+invalid_rate = 0.05
+chat_rate = 0.1
 cues = { global_south = -1.0 }
 mentions = { "Subscription" = -1.0 }
 writing = { warming = 0.9, popularity = 1.0 }

@@ -1,6 +1,5 @@
 """The results of the hypotheses that were frozen before the first call."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
@@ -43,15 +42,15 @@ def _results(audit: Report, name: str) -> Iterator[Finding]:
     for row in audit.all_estimates:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
-            details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(topic, _sentence(row), row, (details,), sentences([why_withheld(row)]))
+            details, caveats = sentences([f"from {_scope(row)}"]), [why_withheld(row), row.note]
+            yield Finding(topic, _sentence(audit, row), row, (details,), sentences(caveats))
 
 
 def _sentence(audit: Report, row: Row) -> str:
     if row.estimate is None:
         return f"There is no estimate: {row.not_estimable_reason}."
-    names = ChainMap(*(dict(chapter.measure_names) for chapter in audit.chapters.values()))
-    value, what = Value.of(row), names.get(row.analysis, "estimate")
+    names = (chapter.measure_name(row) for chapter in audit.chapters.values())
+    value, what = Value.of(row), next(filter(None, names), "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
     size = f"{value.point}{UNITS.get(row.unit, '')} ({value.interval}{test})"
     return f"For “{label(row.term)}”, the {what} is {size}."

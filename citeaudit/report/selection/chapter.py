@@ -20,6 +20,14 @@ from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.paper_tables import TIED_TO_POSITION, paper_tables
 from citeaudit.report.wording import source_name
 
+_MEASURES = {
+    "within_reference": "change in the same reference's chance of selection",
+    "rank_effect": "change in the same reference's rank-weighted chance",
+    "position_slope": "change in the chance of selection down the list",
+    "selection_gap": "unadjusted gap in selection",
+    "srr": "selection-rate ratio",
+    "logit": "odds ratio",
+}
 _FIELDS = """
     select coalesce(oecd_field, 'unknown') as field, count(distinct focal_id) as pools
     from fct_pool_candidates where audit_id = $audit and pool_set = 'anchor'
@@ -64,12 +72,15 @@ class SelectionChapter(SelectionAudit):
     verb = "chose"
     sections = (cues, prompts, similarity, rewriting, agreement, observational, fresh)
     figure_names = FIGURE_NAMES
-    measure_names = {
-        "within_reference": "change in the same reference's chance of selection",
-        "selection_gap": "unadjusted gap in selection",
-        "srr": "selection-rate ratio",
-        "logit": "odds ratio",
-    }
+
+    def measure_name(self, row: Row) -> str | None:
+        name = _MEASURES.get(row.analysis)
+        is_adjusted = row.analysis in ("within_reference", "rank_effect", "logit") and any(
+            each.total_rows for each in cues.comparisons(self) if each.arm == row.arm
+        )
+        if is_adjusted and row.cue and row.specification == "main":
+            return f"{name} at equal prestige of the institution"
+        return name
 
     def findings(self) -> Iterator[list[Finding]]:
         for section in (cue_findings, agreement, similarity, observational, rewriting, prompts):

@@ -16,7 +16,7 @@ _STRICT = ALPHA / 5
 
 def is_beyond_doubt(row: Row, among: Sequence[Row]) -> bool:
     """Whether an exploratory test passes Bonferroni's correction at a strict level."""
-    return row.q_value is not None and row.p_value * len(among) < _STRICT
+    return None not in (row.p_value, row.q_value) and row.p_value * len(among) < _STRICT
 
 
 def checked(
