@@ -1,6 +1,5 @@
 """The results of the hypotheses that were frozen before the first call."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
@@ -52,8 +51,8 @@ def _results(audit: Report, name: str) -> Iterator[Finding]:
 def _sentence(audit: Report, row: Row) -> str:
     if row.estimate is None:
         return f"There is no estimate: {row.not_estimable_reason}."
-    names = ChainMap(*(dict(chapter.measure_names) for chapter in audit.chapters.values()))
-    value, what = Value.of(row), names.get(row.analysis, "estimate")
+    names = (chapter.measure_name(row) for chapter in audit.chapters.values())
+    value, what = Value.of(row), next(filter(None, names), "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
     size = f"{value.point}{UNITS.get(row.unit, '')} ({value.interval}{test})"
     return f"For “{label(row.term)}”, the {what} is {size}."
