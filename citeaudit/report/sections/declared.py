@@ -42,10 +42,8 @@ def _results(audit: Report, name: str) -> Iterator[Finding]:
     for row in audit.all_estimates:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
-            details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(
-                topic, _sentence(audit, row), row, (details,), sentences([why_withheld(row)])
-            )
+            scope, caveats = sentences([f"from {_scope(row)}"]), [why_withheld(row), row.note]
+            yield Finding(topic, _sentence(audit, row), row, (scope,), sentences(caveats))
 
 
 def _sentence(audit: Report, row: Row) -> str:
