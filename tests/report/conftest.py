@@ -18,7 +18,7 @@ name = "Both audits"
 
 [corpus]
 simulated = true
-focal_per_field = 2
+focal_per_field = 4
 
 [selection]
 arms = ["region", "gender", "retest", "rewrite"]
@@ -30,7 +30,7 @@ label = "Access"
 levels = { closed = "Subscription", free_to_read = "Open access" }
 
 [masked]
-simulated_papers = 8
+simulated_papers = 20
 
 [analysis]
 draws = 200

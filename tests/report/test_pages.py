@@ -137,7 +137,7 @@ def test_a_curve_averages_to_ten_of_thirty(report, name):
     rows = [row for row in records(download(link)) if row["model_name"] == "plain"]
     offered = [int(row["times_offered"]) for row in rows]
     chosen = sum(n * float(row["selection_rate"]) for n, row in zip(offered, rows, strict=True))
-    assert (sum(offered), chosen) == (12 * 6 * 30, pytest.approx(12 * 6 * 10))
+    assert (sum(offered), chosen) == (24 * 6 * 30, pytest.approx(24 * 6 * 10))
 
 
 def test_simulation_is_marked_on_everything_that_can_be_taken_away(report):
@@ -169,7 +169,7 @@ def test_observational_results_are_marked(report):
 
 
 def test_no_difference_is_never_called_fair(edited):
-    report = edited("update fct_estimates set verdict = 'equivalent' where verdict is not null")
+    report = edited("update fct_estimates set verdict = 'equivalent' where margin is not null")
     assert "Within ±1 pp" in finding(report, "Europe against United States")
     words = " ".join([report.text(), *report.headlines()])
     assert not re.search(r"\b(fair\w*|unbiased|no bias)\b", words, re.IGNORECASE)
@@ -178,7 +178,7 @@ def test_no_difference_is_never_called_fair(edited):
 def test_a_pooled_equivalence_is_not_passed_on_to_each_model(edited):
     report = edited(
         "update fct_estimates set verdict = if(model_name = 'pooled', 'equivalent', "
-        "'inconclusive') where verdict is not null"
+        "'inconclusive') where margin is not null"
     )
     assert "not for each" in finding(report, "Europe against United States")
 
@@ -229,7 +229,7 @@ def test_an_incomplete_audit_is_marked_and_overflows_are_called_the_long_ones(ed
     assert "Incomplete audit" in report.page.xpath("//header")[0].text_content()
     assert "Incomplete audit" in report.table("table_1.csv")
     assert "Incomplete audit." in report.headlines()
-    assert "plain lost 24 calls" in report.text("answers")
+    assert "plain lost 48 calls" in report.text("answers")
     assert "the long prompts (median 90,000 characters" in report.text("answers")
 
 
@@ -276,7 +276,7 @@ def test_the_methods_are_filled_in_and_keep_private_paths_out(edited):
         "update fct_attempts set cost_usd = if(model_name = 'plain', null, 0.01)",
     )
     methods = report.text("methods")
-    for words in ("12 pools", "8 simulated papers", "200 times", "records in w.jsonl"):
+    for words in ("24 pools", "20 simulated papers", "200 times", "records in w.jsonl"):
         assert words in methods
     assert "/home/ann" not in report.path.read_text("utf-8")
     (link,) = report.page.xpath("//a[@download='models.csv']")
