@@ -16,12 +16,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from benchmarks.calibration import NOISE, SELECTION, plan_bank
-from benchmarks.simulation import top
+from benchmarks.calibration.selection.choosers import NOISE
+from benchmarks.simulation import simulated_marts, top
+from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.operation import DriftSettings
+from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models.drift.changes import Change, Figure, corrected, is_drift
 from citeaudit.models.drift.paired import Counts, noise_floor, points
+from citeaudit.models.selection.arms import read_cues, read_design
 
+SELECTION = SelectionSettings(arms=("region", "gender"))
 SETTINGS = DriftSettings()
 MODELS, MONTHS, SHIFT_PP = 6, 12, 3.0
 POOLS, PAPERS, SLOTS, CITED = 396, 1746, 63_944, 132_913  # as in the two published studies
@@ -44,7 +48,8 @@ class World:
     def __init__(self, pools: int = POOLS, papers: int = PAPERS, repeats: int = 200) -> None:
         self.random, self._repeats = np.random.default_rng(0), repeats
         size = SELECTION.pool_size
-        arms = {design.arm: design for design in plan_bank(pools)}
+        marts = simulated_marts(simulated_snapshot(pools), SELECTION, {})
+        arms = {arm: read_design(marts, arm, cues) for arm, cues in read_cues(marts).items()}
         region, gender = (
             arms[arm]
             .levels[arm][np.argsort(arms[arm].pool, kind="stable")]
