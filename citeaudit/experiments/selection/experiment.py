@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.corpus import Snapshot
+from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest
 from citeaudit.core.rewriting.stages import MEANING, REWRITING
 from citeaudit.core.selection.materials import Materials, read_materials
@@ -71,7 +72,7 @@ class SelectionExperiment(Experiment):
     @cached_property
     def corpus(self) -> StudyCorpus:
         bank_size = self.materials.institutions_per_region
-        return StudyCorpus(self.study, self.audit.store, self.design["corpus"], bank_size)
+        return StudyCorpus(self.study, self.audit, self.design["corpus"], bank_size)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -83,7 +84,7 @@ class SelectionExperiment(Experiment):
 
     @cached_property
     def materials(self) -> Materials:
-        if frozen := self.plans.frozen("materials", Materials):
+        if frozen := self.audit.frozen_input(self.plans, "materials", Materials):
             return frozen[0]
         return read_materials(
             self.settings, self.study.folder, standard_materials(self.audit.store)
@@ -118,6 +119,23 @@ class SelectionExperiment(Experiment):
             return frozen[0]
         return plan_arm(name, self.snapshot, self.settings, self.study.seed, self.materials)
 
+    def _account_notes(self) -> list[str]:
+        if not self.settings.accounts or "context" not in self.settings.arms:
+            return []
+        given, focal_ids = (
+            self.materials.accounts,
+            [p.focal_id for p in self.snapshot.bibliographies],
+        )
+        matched = len(given.keys() & focal_ids)
+        note = (
+            f"{matched} of {len(given)} accounts in {self.settings.accounts} match a focal paper."
+        )
+        if not matched and not self.plans.is_frozen("arms/context"):
+            raise BadInputError(
+                f"{note} Name each paper by its OpenAlex id, such as {focal_ids[0]}."
+            )
+        return [note]
+
     def preview(self, models: list[ModelSettings]) -> Preview:
         fresh_notes = self.fresh.take()
         stage = self._stage()
@@ -134,7 +152,7 @@ class SelectionExperiment(Experiment):
         return Preview(
             workloads=workloads,
             sample_prompt=stage.prompt(next(iter(stage.presentations))).text,
-            notes=[*self.corpus.notes(), *fresh_notes, *self._notes()],
+            notes=[*self.corpus.notes(), *self._account_notes(), *fresh_notes, *self._notes()],
             precision=[precision_row(each, self.headline_count, margin) for each in expected],
             assumptions=assumptions(expected, self.headline_count, margin),
         )
@@ -146,12 +164,13 @@ class SelectionExperiment(Experiment):
             yield f"With fewer than {MIN_CLUSTERS} pools, no selection test gets a verdict."
 
     def prepare(self) -> list[str]:
+        accounts = self._account_notes()
         arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
         self.corpus.freeze()
         self.plans.freeze("materials", [self.materials])
         for arm in arms:
             self.plans.freeze(f"arms/{arm.arm}", [arm])
-        notes = [*self.corpus.notes(), *self.extras.check(), *self.fresh.take()]
+        notes = [*self.corpus.notes(), *accounts, *self.extras.check(), *self.fresh.take()]
         self.fresh.freeze()
         return notes
 
