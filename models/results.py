@@ -38,7 +38,7 @@ class Result:
         is_rare = self.n_varying is not None and self.n_varying < MIN_VARYING
         return is_rare or self.std_error == 0
 
-    def against(self, null_value: float) -> Self:
+    def against(self, null_value: float, limits: Limits = UNLIMITED) -> Self:
         """Add the two-sided test that the true value is `null_value`."""
         if self.estimate is None or self.std_error is None:
             return replace(self, null_value=null_value)
@@ -50,6 +50,10 @@ class Result:
         else:
             # Every cluster gave the same value. A t ratio is undefined, but the sign test is exact.
             p_value = 1.0 if distance < ROUNDING else 0.5 ** (self.n_clusters - 1)
+        far = limits[self.estimate < null_value]
+        if self.is_sparse and math.isfinite(far):  # the test that the widened interval implies
+            seen = (null_value - far) / (self.estimate - far)
+            p_value = max(p_value, min(2 * seen**self.n_clusters, 1))
         return replace(self, null_value=null_value, p_value=p_value)
 
     def scaled(self, factor: float) -> Self:

@@ -26,6 +26,7 @@ UNCORRECTED = "people's labels have not corrected this gap, so the judge's error
 OVERTURNED = "invalid or unjudged answers could account for this gap"
 UNMEASURED = "could not be measured, and may differ from the rest"
 
+_SURE = 0.001  # self-reports are many, so their test can be a strict one
 _MAX_UNMEASURED = 0.05  # of either side's references, before a headline says so
 _OF_LOOKUPS = ("cited_", "condition_effect", "distance_coverage")  # how their analyses begin
 
@@ -56,7 +57,9 @@ class _Doubts:
                 self._refused[judge] = ONE_LABEL
             elif validations[judge].is_guessing:
                 self._refused[judge] = GUESSING
-            elif not (validations[judge].is_checked or beats_chance(labels, data.self_reported)):
+            elif not (
+                validations[judge].is_checked or beats_chance(labels, data.self_reported, _SURE)
+            ):
                 self._unproven.add(judge)
         unfinished = data.work_sums((data.match_status == UNKNOWN) * 1.0)
         self._unfinished = max(_share(unfinished, each.rows) for each in data.all_groups())

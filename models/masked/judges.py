@@ -59,13 +59,13 @@ def judge_agreement(data: Sentences, settings: AnalysisSettings) -> Iterator[Est
                     )
 
 
-def beats_chance(labels: Codes, others: Codes) -> bool:
+def beats_chance(labels: Codes, others: Codes, level: float = ALPHA) -> bool:
     """Whether two labellings agree more often than two unrelated ones with their shares would."""
     both = (labels != UNKNOWN) & (others != UNKNOWN)
     if not (size := int(both.sum())):
         return False
     one, other = (np.bincount(each[both], minlength=K) / size for each in (labels, others))
-    return bool(bdtrc(np.sum((labels == others) & both) - 1, size, one @ other) < ALPHA)
+    return bool(bdtrc(np.sum((labels == others) & both) - 1, size, one @ other) < level)
 
 
 class Validation:

@@ -74,7 +74,8 @@ class Mean:
 
     def difference(self, unit: str, is_tested: bool = True) -> Result:
         """Against no difference. A `ratio` is a difference of logs, and `pp` one of shares."""
-        result = self.result().against(0) if is_tested else replace(self.result(), null_value=0)
+        result, limits = self.result(), (-1, 1) if unit == "pp" else UNLIMITED
+        result = result.against(0, limits) if is_tested else replace(result, null_value=0)
         return exponentiated(result) if unit == "ratio" else result.scaled(_FACTORS.get(unit, 1))
 
 

@@ -147,3 +147,8 @@ def test_one_event_says_no_more_than_none():
     result = replace(clustered(0.28, 0.28, 360, 30), n_varying=1).against(0)
     (row,) = finished([contrast(0, 0, result=result)]).itertuples()
     assert (row.verdict, row.p_value) == ("inconclusive", 1)
+
+
+def test_a_rare_events_p_value_is_the_level_at_which_its_interval_meets_zero():
+    result = replace(clustered(-8, 2, 360, 30), n_varying=9).against(0, (-100, 100))
+    assert result.interval(1 - result.p_value, (-100, 100))[1] == pytest.approx(0, abs=1e-9)
