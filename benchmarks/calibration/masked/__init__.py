@@ -84,7 +84,7 @@ WORLDS = (
     world("heavy-tails", Citing(heavy_tails=True)),
     world("uneven-papers", Citing(length_spread=1)),
     world("unequal-match-rates", Citing(copied=0.5, garbled=0.4, garbled_by_paper=True)),
-    world("unfinished-lookups", Citing(unfinished=0.7), runs=300, quick_runs=2),
+    world("unfinished-lookups", Citing(unfinished=0.7), quick_runs=2),
     world("rare-events", Citing(shares=(0.2, 0.01, 0.79), near=0.005)),
     world("unequal-judge-error", Citing(**_JUDGED, models=1, labelled=150)),
     world("few-labels", Citing(**_JUDGED, models=1, labelled=30)),

@@ -114,9 +114,10 @@ def test_with_no_resolver_judge_or_graph_the_audit_still_publishes(study, openal
     assert set(query(folder, "from fct_cited_works")["match_status"]) == {"lookup_failed"}
     assert query(folder, "from fct_intent_judgments").empty
     estimates = query(folder, "from fct_estimates")
-    assert (
-        estimates.query("term == 'not_found' or analysis == 'cited_gap'")["estimate"].isna().all()
-    )
+    unfound = estimates.query("term == 'not_found' and model_name == 'writer'")
+    by_specification = unfound.set_index("specification")["estimate"]
+    assert by_specification.dropna().to_dict() == {"lower": 0, "upper": 1}
+    assert estimates.query("analysis == 'cited_gap'")["estimate"].isna().all()
     assert set(estimates.query("term == 'all'")["not_estimable_reason"]) == {
         "the study has no judge",
         "the study has no second judge",
