@@ -26,7 +26,8 @@ UNCORRECTED = "people's labels have not corrected this gap, so the judge's error
 OVERTURNED = "invalid or unjudged answers could account for this gap"
 UNMEASURED = "could not be measured, and may differ from the rest"
 
-_SURE = 0.001  # self-reports are many, so their test can be a strict one
+_SURE = 0.001  # a p-value that would stand among any audit's headlines
+_NEGLIGIBLE = 0.25  # of a standard error
 _MAX_UNMEASURED = 0.05  # of either side's references, before a headline says so
 _OF_LOOKUPS = ("cited_", "condition_effect", "distance_coverage")  # how their analyses begin
 
@@ -114,16 +115,23 @@ class _Headlines:
     def _with_intent_caveats(self, row: Estimate) -> Estimate:
         if row.specification == "main":
             row = row.noting(UNCORRECTED)
-        judged, lower, upper = (
-            self._critical.get((row.model_name, name)) for name in ("main", "lower", "upper")
+        return row.noting(OVERTURNED) if self._could_be_overturned(row) else row
+
+    def _could_be_overturned(self, row: Estimate) -> bool:
+        """Whether the worst case for the missing labels would leave no sure gap of that sign."""
+        gap, error = row.result.estimate, row.result.std_error
+        if not (gap and error) or (row.result.p_value or 0) >= ALPHA:
+            return False
+        worst = self._critical.get((row.model_name, "upper" if gap < 0 else "lower"))
+        if worst is None or worst.result.estimate is None:
+            return False
+        shift = worst.result.estimate - (
+            self._critical[row.model_name, "main"].result.estimate or 0
         )
-        interval = row.interval()
-        if not (judged and lower and upper and interval) or interval[0] <= 0 <= interval[1]:
-            return row
-        down, up = (
-            (end.result.estimate or 0) - (judged.result.estimate or 0) for end in (lower, upper)
-        )
-        return row.noting(OVERTURNED) if interval[0] + down <= 0 <= interval[1] + up else row
+        error = max(error, worst.result.std_error or 0)
+        left = replace(row.result, estimate=gap + shift, std_error=error).against(0)
+        is_sure = (gap + shift) * gap > 0 and (left.p_value or 0) < _SURE
+        return abs(shift) > _NEGLIGIBLE * error and not is_sure
 
     def _with_unmeasured(self, row: Estimate, group: Group) -> Estimate:
         sides = group.rows, self._data.author[group.rows]

@@ -61,6 +61,7 @@ def truth(citing: Citing, row: Record) -> float | None:
 
 
 def world(name: str, citing: Citing, **more: Any) -> World:
+    more.setdefault("quick_runs", 10 if "power" in more else 6)
     return World(name=name, audit=partial(audit, citing), truth=partial(truth, citing), **more)
 
 

@@ -113,3 +113,10 @@ def test_a_useless_judge_gives_no_verdict(labelled, labels, reason):
 def test_a_sound_judge_can_show_equivalence():
     frame = estimates(marts_of(papers=400, slots=60))
     assert one(frame, "intent_gap", "contrasting").verdict == "equivalent"
+
+
+@pytest.mark.parametrize(("warming", "refused", "is_noted"), [(0, 0.6, True), (0.8, 0.2, False)])
+def test_a_gap_says_when_invalid_answers_could_account_for_it(warming, refused, is_noted):
+    frame = estimates(marts_of(papers=60, warming=warming, refused=refused))
+    gap = one(frame, "intent_gap", "contrasting")
+    assert (gap.verdict, claims.OVERTURNED in gap.note) == ("different", is_noted)
