@@ -1,8 +1,8 @@
 """The linear regressions of one set of answers on what was displayed, with their full errors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,16 +42,22 @@ class Effects:
     """With an effect for each call and, if asked, for each model's candidate in its pool."""
 
     def __init__(
-        self, design: Design, answers: Answers, regressors: Regressors, by_candidate: bool = True
+        self,
+        design: Design,
+        answers: Answers,
+        regressors: Regressors,
+        outcomes: Sequence[str] = (SELECTED,),
+        by_candidate: bool = True,
     ) -> None:
         self._design, self._answers = design, answers
         self._regressors, self._by_candidate = regressors, by_candidate
-        self._valid = self._regression(answers.model, answers.presentation)
-        self.fit = cache(self._fit)
+        # A regression is large, so all its outcomes are fitted now and only the results are kept.
+        regression = self._regression(answers.model, answers.presentation)
+        self.of = {outcome: self._fit(regression, outcome) for outcome in outcomes}
 
     def finished(self, row: Estimate, regressor: str, settings: AnalysisSettings) -> Estimate:
         """`row` with this regressor's effect on its outcome, and with every caveat."""
-        effect = self.fit(row.outcome)[regressor]
+        effect = self.of[row.outcome][regressor]
         row = replace(row, result=effect.result)
         if effect.influence is None:
             return row
@@ -59,11 +65,11 @@ class Effects:
         row = with_bank_error(row, self._design, effect.bank_error)
         invalid, margin = len(self._answers.invalid), settings.margin_pp * (row.unit == "pp")
         if invalid and is_decisive(row.result, margin):
-            row = with_bounds(row, self._bounds(regressor, row.outcome), invalid, margin)
+            row = with_bounds(row, self._bounds[row.outcome, regressor], invalid, margin)
         return row
 
-    def _fit(self, outcome: str) -> dict[str, Effect]:
-        design, answers, regression = self._design, self._answers, self._valid
+    def _fit(self, regression: Regression, outcome: str) -> dict[str, Effect]:
+        design, answers = self._design, self._answers
         fit = regression.fit(worth_by_rank(outcome, design.choose)[answers.rank].ravel())
         effects = {
             term: Effect(replace(result, not_estimable_reason=CHOICES_NEVER_CHANGE))
@@ -88,23 +94,26 @@ class Effects:
                 )
         return effects
 
-    def _bounds(self, regressor: str, outcome: str) -> tuple[float, float]:
-        """The design fixes each cell's weight, so the extremes rank the cells by that weight."""
-        rank, size = self._answers.rank, self._design.position.shape[1]
-        weights = np.zeros((len(rank) + len(self._answers.invalid), size))
-        weights.ravel()[self._answered.rows] = self._answered.weights[regressor]
-        worth = worth_by_rank(outcome, self._design.choose)
-        known, lost = np.sum(weights[: len(rank)] * worth[rank]), np.sort(weights[len(rank) :])
-        low, high = (
-            known + np.sum(by[:, : len(worth) - 1] @ worth[1:]) for by in (lost, lost[:, ::-1])
-        )
-        return float(low), float(high)
-
     @cached_property
-    def _answered(self) -> Regression:
-        answers = self._answers
-        model = np.append(answers.model, answers.invalid_model)
-        return self._regression(model, np.append(answers.presentation, answers.invalid))
+    def _bounds(self) -> dict[tuple[str, str], tuple[float, float]]:
+        """By outcome and regressor, over all that the invalid answers could have been.
+
+        The design fixes each cell's weight, so the extremes rank the cells by that weight.
+        """
+        answers, choose, bounds = self._answers, self._design.choose, {}
+        calls = np.append(answers.presentation, answers.invalid)
+        regression = self._regression(np.append(answers.model, answers.invalid_model), calls)
+        for regressor, kept in regression.weights.items():
+            weights = np.zeros((len(calls), self._design.position.shape[1]))
+            weights.ravel()[regression.rows] = kept
+            valid, lost = np.split(weights, [len(answers.rank)])
+            ascending = np.sort(lost).sum(axis=0)
+            for outcome in self.of:
+                worth = worth_by_rank(outcome, choose)
+                known = np.sum(valid * worth[answers.rank])
+                low, high = known + np.array([ascending, ascending[::-1]])[:, :choose] @ worth[1:]
+                bounds[outcome, regressor] = float(low), float(high)
+        return bounds
 
     def _regression(self, model: Codes, presentation: Codes) -> Regression:
         design, size = self._design, self._design.position.shape[1]

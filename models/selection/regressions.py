@@ -45,7 +45,7 @@ class Regressions:
                 row = replace(row, is_headline=row.is_headline and total is not main)
                 yield total.finished(row, level, self._settings)
             if finished.is_headline:
-                yield from by_wording(finished, main.fit(SELECTED)[level], design)
+                yield from by_wording(finished, main.of[SELECTED][level], design)
         if design.prestige is not None:
             cue = design.cues[0]
             row = Estimate(
@@ -63,13 +63,15 @@ class Regressions:
             row = main.finished(replace(row, outcome=RANK_WEIGHT), level, self._settings)
             yield row
             if row.is_headline:
-                yield from by_wording(row, main.fit(RANK_WEIGHT)[level], self._design)
+                yield from by_wording(row, main.of[RANK_WEIGHT][level], self._design)
 
     def position_slope(self, is_headline: bool) -> Iterator[Estimate]:
         """Compares a candidate with itself if it moved, and otherwise with the rest of its list."""
         design = self._design
         is_causal = design.is_order_varied or design.is_shuffled
-        slope = Effects(design, self._answers, {_POSITION: design.position}, design.is_order_varied)
+        slope = Effects(
+            design, self._answers, {_POSITION: design.position}, by_candidate=design.is_order_varied
+        )
         row = Estimate(
             analysis="position_slope",
             term="position",
@@ -81,7 +83,7 @@ class Regressions:
         row = slope.finished(row, _POSITION, self._settings)
         yield row
         if row.is_headline:
-            yield from by_wording(row, slope.fit(SELECTED)[_POSITION], design)
+            yield from by_wording(row, slope.of[SELECTED][_POSITION], design)
 
     def logit(self) -> Iterator[Estimate]:
         """The arm's first cue, with prestige, list position and field."""
@@ -99,7 +101,7 @@ class Regressions:
         fit = fit_logit(
             pd.Series(answers.chosen.ravel()), pd.DataFrame(columns, copy=False), clusters
         )
-        rate, linear = design.choose / size, self._effects(cue).fit(SELECTED)
+        rate, linear = design.choose / size, self._effects(cue).of[SELECTED]
 
         def of_bank(row: Estimate, regressor: str) -> Estimate:
             error = linear[regressor].bank_error.scaled(0.01 / (rate * (1 - rate)))  # in log odds
@@ -128,7 +130,9 @@ class Regressions:
         key = cue, bool(prestige)
         if key not in self._fits:
             regressors = _indicators(self._design, cue) | prestige
-            self._fits[key] = Effects(self._design, self._answers, regressors)
+            self._fits[key] = Effects(
+                self._design, self._answers, regressors, (SELECTED, RANK_WEIGHT)
+            )
         return self._fits[key]
 
     def _row(self, analysis: str, cue: Cue, level: str) -> Estimate:
@@ -147,7 +151,7 @@ class Regressions:
         )
 
     def _power(self, contrast: Estimate, effects: Effects, level: str) -> Iterator[Estimate]:
-        result, effect = contrast.result, effects.fit(SELECTED)[level]
+        result, effect = contrast.result, effects.of[SELECTED][level]
         row = replace(contrast, analysis="power", note=None, is_headline=False)
         counts = result.n_observations, result.n_clusters
         figures: dict[tuple[str, str], float | None] = dict.fromkeys(

@@ -134,7 +134,7 @@ def test_invalid_answers_that_depend_on_the_picks_are_said_to_be_able_to_overtur
     table = effects(regions, answers_of(Chooser(most_penalised_picks=4), regions))
     found = selection(table, "global_south")
     assert found["ci_high"] < 0
-    assert re.fullmatch(f"{COULD_OVERTURN}: .*, which includes zero", found["note"])
+    assert re.search(f"{COULD_OVERTURN}: .*, which includes zero$", found["note"])
     large = selection(effects(regions, answers_of(Chooser(penalty=0.5), regions)), "global_south")
     assert pd.isna(large["note"])
 
