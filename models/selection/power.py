@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import nctdtrinc, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from citeaudit.core.corpus import Institution
 from citeaudit.core.selection.headlines import main_cues
@@ -45,7 +45,10 @@ class Precision:
     def detectable_effect(self, tests: int = 1) -> float:
         """As the first of this many tests in Holm's correction."""
         critical = stdtrit(self._degrees, 1 - ALPHA / 2 / tests)
-        return self.std_error * float(nctdtrinc(self._degrees, 1 - POWER, critical))
+        # The normal approximation to the noncentral t, whose exact inverse can fail to return.
+        shift = critical * (1 - 1 / (4 * self._degrees))
+        shift += ndtri(POWER) * math.sqrt(1 + critical**2 / (2 * self._degrees))
+        return self.std_error * float(shift)
 
     def pools_for_equivalence(self, margin: float) -> int | None:
         """The fewest at which both one-sided tests reject often enough, if the effect is nil."""
@@ -61,7 +64,7 @@ class Precision:
     @property
     def _degrees(self) -> float:
         of_pools = (self.pool_error / self.std_error) ** 4 / (self.pools - 1)
-        return 1 / (of_pools + 1 / self.bank_degrees)
+        return max(1 / (of_pools + 1 / self.bank_degrees), 1)
 
 
 @dataclass(frozen=True)

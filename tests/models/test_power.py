@@ -31,6 +31,10 @@ def test_power_agrees_with_the_noncentral_t(pools, tests):
     assert reference == pytest.approx(0.8, abs=0.002)
 
 
+def test_a_bank_that_says_almost_nothing_gives_a_large_effect_and_not_an_endless_search():
+    assert 10 < Precision(6, 1, bank_degrees=0.01).detectable_effect() < 20
+
+
 def test_pools_for_equivalence_follow_the_textbook_formula():
     # n = ((z.95 + z.90) × SD / margin)² = 856.4 for an SD of 10, and t adds one or two.
     assert 857 <= Precision(100, 1).pools_for_equivalence(1) <= 859
