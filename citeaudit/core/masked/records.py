@@ -11,6 +11,8 @@ from citeaudit.core.records import Record, digest
 Intent = Literal["supporting", "contrasting", "mentioning"]
 INTENTS: tuple[Intent, ...] = get_args(Intent)
 HUMAN = "human"
+MIN_LABELS = 30  # from people, to check a judge or to correct one source
+MAJORITY = 0  # in place of the number of a person who labelled
 
 GENERATION = "generation"
 HUMAN_JUDGING = "human_judging"
@@ -63,6 +65,7 @@ class LabelledPassage(Record):
     passage: Passage
     label: Intent
     sample_id: str = ""  # from an exported sample
+    votes: tuple[tuple[int, Intent], ...] = ()  # each person's own label, by that person's number
 
 
 class DrawnSlot(Record):

@@ -20,6 +20,7 @@ TABLES: dict[str, Columns] = {
         "context": LABEL,
         "web_search": "boolean",
         "slots_per_intent": "bigint",
+        "relative_length": "double",
     },
     "subsets": {
         "condition": LABEL,
@@ -77,4 +78,5 @@ TABLES: dict[str, Columns] = {
         "label": LABEL,
         "origin": LABEL,
     },
+    "people_labels": {"filling_id": LABEL, "person_number": "integer", "intent": LABEL},
 }

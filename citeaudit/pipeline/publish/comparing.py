@@ -51,6 +51,7 @@ def of_model(db: DuckDBPyConnection, baseline: Side | None, side: Side) -> Itera
             figure=figure,
             model_name=side.model_name,
             value=figure_value(sums[COUNT_COLUMNS].to_numpy(float), sums["n_items"].sum()),
+            is_share=not sums["base_hits"].any(),
             is_simulated=side.is_simulated,
         )
         for figure, sums in _by_figure(own_counts(db, side)).items()

@@ -118,3 +118,9 @@ def test_figures_that_cannot_move_do_not_hide_anothers_drift():
     assert drifted.adjusted_p_value == moved.difference.p_value
     assert is_drift(drifted, DriftSettings())
     assert {each.adjusted_p_value for each in others} == {1}
+
+
+def test_a_watched_share_has_no_interval_below_zero():
+    value = figure_value(np.array([[1.0, 9, 0, 1], *[[0, 9, 0, 1]] * 29]), 270)
+    key = {"kind": "k", "figure": Figure("f"), "model_name": "m", "value": value}
+    assert Change(**key).value_interval()[0] < 0 == Change(**key, is_share=True).value_interval()[0]
