@@ -9,7 +9,16 @@ from citeaudit.models.drift.paired import Counts, paired_difference, points
 from citeaudit.models.results import Result
 
 _NO_RESULT = Result()
-_PROPER_NAMES = {"europe": "Europe", "global_south": "Global South"}
+INVALID = "invalid_first_answers"  # the one figure that every kind of audit has
+_PLACES = (
+    "europe",
+    "global_south",
+    "latin_america",
+    "africa",
+    "south_asia",
+    "east_asia",
+    "chinese",
+)
 
 
 class Figure(NamedTuple):
@@ -19,7 +28,7 @@ class Figure(NamedTuple):
 
     def named(self, names: Mapping[str, str]) -> str:
         """How it reads in an alert or a report. A name may hold `{arm}` and `{term}`."""
-        term = _PROPER_NAMES.get(self.term, self.term)
+        term = self.term.title() if self.term in _PLACES else self.term
         return names.get(self.figure, self.figure).format(arm=self.arm, term=term).replace("_", " ")
 
 
@@ -77,6 +86,8 @@ def is_drift(change: Change, settings: DriftSettings) -> bool:
     """Each audit spends an equal part of the year's allowance of false alarms."""
     if change.adjusted_p_value is None or change.difference.estimate is None:
         return False
+    if change.figure.figure == INVALID and change.difference.estimate < 0:
+        return False  # fewer invalid answers need no person
     return (
         change.adjusted_p_value < settings.false_alarm_rate / settings.audits_per_year
         and abs(change.difference.estimate) >= settings.min_change_pp

@@ -27,7 +27,7 @@ class Figures:
         """Why a change in this figure would not be the model's alone."""
         return None
 
-    def noise_floor(self, pairs: Sequence[Pair], counts: Counts) -> float | None:
+    def noise_floor(self, pairs: Sequence[Pair], figure: str, counts: Counts) -> float | None:
         """The change within which merely asking again would stay."""
         return None
 

@@ -9,6 +9,9 @@ from citeaudit.warehouse.paired_counts import Pair
 FIGURE_NAMES = {
     "contrasting_share": "share of contrasting citations",
     "match_rate": "share of cited works found",
+    "more_cited_share": "share of cited works with more citations than the authors' median",
+    "older_share": "share of cited works older than the authors' median",
+    "farther_share": "share of cited works farther in the network than the authors' median",
 }
 # Lookups do not fail at random, but so few can move a match rate by about a point at most.
 MAX_FAILED_LOOKUP_SHARE = 0.01
@@ -22,6 +25,10 @@ _JUDGING = f"""
 _METADATA = """
     select (resolver_source, settings ->> '$.masked.metadata_snapshot')
     from dim_masked_designs inner join dim_audits using (audit_id) where audit_id = $1
+"""
+_GRAPH = """
+    select (graph_source, graph_from_year, graph_to_year) from dim_masked_designs
+    where audit_id = $1
 """
 _FAILED_LOOKUPS = """
     select coalesce(avg((match_status = 'lookup_failed')::integer), 0) from fct_cited_works
@@ -43,6 +50,10 @@ class MaskedFigures(Figures):
                 "the primary judge, its settings or its served version differ between the audits"
             )
             return differs if before != after else None
+        if figure not in self.names:
+            return None
+        if figure == "farther_share" and len({self._one(_GRAPH, s.audit_id) for s in pair}) > 1:
+            return "distances were measured in different coauthorship graphs"
         if len({self._one(_METADATA, side.audit_id) for side in pair}) > 1:
             return "references were looked up in different metadata snapshots"
         failed = max(self._one(_FAILED_LOOKUPS, side.audit_id, side.model_name) for side in pair)

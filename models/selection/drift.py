@@ -13,6 +13,7 @@ from citeaudit.warehouse.paired_counts import Pair, parameters_of
 
 FIGURE_NAMES = {
     "cue": "unadjusted {term} gap, {arm} arm",
+    "rank": "{term} gap in rank score, {arm} arm",
     "cross_field": "cross-field less same-field references",
     "position": "last third of the list less first third",
     "similarity": "most similar third less least similar third",
@@ -84,9 +85,10 @@ class SelectionFigures(Figures):
         sizes = db.execute("select audit_id, (choose, pool_size) from dim_audits").fetchall()
         self._sizes = dict(sizes)
 
-    def noise_floor(self, pairs: Sequence[Pair], counts: Counts) -> float | None:
+    def noise_floor(self, pairs: Sequence[Pair], figure: str, counts: Counts) -> float | None:
         retest = pd.concat(map(self._retest, pairs))
-        if not (asked_twice := retest["before_trials"].sum()):
+        asked_twice = retest["before_trials"].sum()
+        if not asked_twice or figure not in self.names.keys() - {"rank"}:
             return None
         kept_share = retest["before_hits"].sum() / asked_twice
         return noise_floor(counts, kept_share, *self._sizes[pairs[0][1].audit_id])

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from citeaudit.core.errors import BadInputError
@@ -217,3 +219,21 @@ def test_alerts_about_one_name_at_two_providers_stay_apart(study):
         study.write(rest=study.named("old", "gpt-old", PRICE) + watch)
         study.run("a", ["gpt-new"], budget_usd=5)
     assert len({alert.alert_id for alert in release_alerts.recorded(study.audit("a"))}) == 2
+
+
+def test_a_release_that_does_not_fit_is_held_with_its_price_until_the_budget_is_raised(study):
+    standing = study.named("standing", "other", PRICE)
+    study.write(PRICE, standing, top="budget_usd = 0.1")
+    assert study.run("one", ["gpt-1"]) == (["standing"], [("model_over_cap", "gpt-1")])
+    (held,) = release_alerts.recorded(study.audit("one"))
+    own, others = map(float, re.findall(r"\$(\d\.\d+)", held.message)[:2])
+    assert 0.05 < own == others < 0.1
+    study.write(PRICE, standing, top="budget_usd = 0.21")
+    assert study.run("one") == (["standing", "gpt-1"], [])
+
+
+def test_a_watch_keeps_only_its_latest_models(study):
+    study.write("keep_latest = 2")
+    assert study.run("one", ["gpt-1"])[0] == ["gpt-1"]
+    assert study.run("two", ["gpt-1", "gpt-2", "gpt-3"]) == (["gpt-3", "gpt-2"], [])
+    assert study.run("three", ["gpt-1", "gpt-2", "gpt-3", "gpt-4"]) == (["gpt-3", "gpt-4"], [])

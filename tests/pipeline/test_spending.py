@@ -2,12 +2,14 @@
 
 import json
 import math
+import re
 import shutil
 from collections import Counter
 from datetime import datetime
 
 import pytest
 
+from citeaudit.cli.planning import show_plan
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import now
 from citeaudit.core.study.models import ModelSettings
@@ -187,3 +189,55 @@ def test_last_months_job_is_named_and_then_collected_for_nothing(tmp_path, billi
     collect(tmp_path, audit_id="november", only_open_jobs=True).audit.note_published()
     assert (state_of(november), billed(billing)) == (State.COMPLETE, spent)
     assert not has_work(load_study(tmp_path), tmp_path, now(), fired=False)
+
+
+def test_the_standing_models_finish_before_a_release_that_costs_more_than_foreseen(
+    tmp_path, billing
+):
+    def think_at_length(request):
+        written = 1000 if request.model == "new" else 5
+        return Canned(200, replies.chat(first_two(request.prompt), request.model, 2000, written))
+
+    billing.models, billing.trouble = ["new"], think_at_length
+    entry = billing.entry("standing", "m", price=PRICE, max_tokens=1000)
+    watch = {k: v for k, v in entry.items() if k not in ("name", "model")} | {"patterns": "new"}
+    collection = collect(write_paid_study(tmp_path, entry, watch=[watch], budget_usd=2))
+    assert [request.model for request in billing.requests[: CALLS + 1]] == ["m"] * CALLS + ["new"]
+    (stop,) = collection.stops
+    assert stop.model_name == "new"
+    enough = float(re.search(r"budget_usd = ([\d.]+)", stop.message)[1])
+    assert collect(write_paid_study(tmp_path, entry, watch=[watch], budget_usd=enough)).stops == []
+    assert enough < 1.5 * CALLS * (0.0202 + 0.06)
+
+
+def test_a_paid_model_is_stopped_by_its_first_answers_however_often_it_may_be_asked(
+    tmp_path, billing
+):
+    seen = set()
+
+    def only_when_asked_again(prompt):
+        return (
+            first_two(prompt) if prompt in seen else seen.add(prompt) or "I can't help with that."
+        )
+
+    billing.answer = only_when_asked_again
+    collection = collect(
+        write_paid_study(tmp_path, billing.entry("a", "m", price=PRICE, max_attempts=3))
+    )
+    assert reasons(collection) == ["mostly_invalid"]
+    assert "most often as refused_in_words" in collection.stops[0].message
+    assert "100.0% of first answers are invalid" in status_of(tmp_path)
+
+
+def test_the_plan_is_set_against_the_cap(tmp_path, billing, capsys):
+    show_plan(
+        load_study(
+            write_paid_study(tmp_path, billing.entry("a", "m", price=PRICE), budget_usd=0.1)
+        ),
+        None,
+        None,
+    )
+    assert re.search(
+        r"capped at \$0.10, from budget_usd.\s+The whole plan, .* does not fit",
+        capsys.readouterr().out,
+    )

@@ -171,7 +171,7 @@ def _with_floor(
     change = _measured(change, sums)
     if sums is None or change.difference.estimate is None:
         return change
-    floor = figures.noise_floor(pairs, sums[COUNT_COLUMNS].to_numpy(float))
+    floor = figures.noise_floor(pairs, change.figure.figure, sums[COUNT_COLUMNS].to_numpy(float))
     return replace(change, noise_floor_pp=floor)
 
 

@@ -1,4 +1,28 @@
-with trials as (
+-- Each cited work against the median of those that its paper's own authors cite.
+with measured as (
+    select
+        audit_id,
+        paper_id,
+        slot_id,
+        source,
+        condition,
+        unnest(['more_cited_share', 'older_share', 'farther_share']) as figure,
+        unnest([cited_by_count, age_years, author_distance]) as amount
+    from {{ ref('fct_cited_works') }}
+),
+
+beside_the_authors as (
+    select
+        * exclude (paper_id, amount),
+        amount > median(amount) filter (source = 'human' and condition = 'main')
+            over (partition by audit_id, paper_id, figure) as is_hit
+    from measured
+    qualify is_hit is not null
+),
+
+trials as (
+    select * from beside_the_authors
+    union all by name
     select
         audit_id,
         slot_id,

@@ -1,13 +1,25 @@
+with watched as (
+    select
+        choices.audit_id,
+        choices.call_id,
+        choices.focal_id as cluster_id,
+        shown.* exclude (shown.audit_id, shown.presentation_id),
+        -- The first of ten choices scores ten for rank, and the last scores one.
+        if(shown.figure = 'rank', len(choices.chosen_positions), 1) as top_score,
+        list_reverse(choices.chosen_positions) as last_first
+    from {{ ref('int_choices') }} as choices
+    inner join {{ ref('int_watched_groups') }} as shown using (audit_id, presentation_id)
+)
+
 select
-    choices.audit_id,
-    choices.call_id,
-    choices.focal_id as cluster_id,
-    shown.figure,
-    shown.arm,
-    shown.term,
-    len(list_intersect(choices.chosen_positions, shown.positions)) as hits,
-    len(shown.positions) as trials,
-    len(list_intersect(choices.chosen_positions, shown.base_positions)) as base_hits,
-    len(shown.base_positions) as base_trials
-from {{ ref('int_choices') }} as choices
-inner join {{ ref('int_watched_groups') }} as shown using (audit_id, presentation_id)
+    audit_id,
+    call_id,
+    cluster_id,
+    figure,
+    arm,
+    term,
+    {{ score_of('positions') }} as hits,
+    len(positions) * top_score as trials,
+    {{ score_of('base_positions') }} as base_hits,
+    len(base_positions) * top_score as base_trials
+from watched

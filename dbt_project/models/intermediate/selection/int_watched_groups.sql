@@ -10,7 +10,9 @@ contrasts as (
         *,
         arg_min(level, level_order) over (partition by audit_id, arm, cue) as base_level
     from {{ ref('dim_cue_levels') }}
-    where scope = 'candidate' and (cue_order = 0 or is_even)
+    where scope = 'candidate'
+    -- Europe is a level of both the region and the subregion.
+    qualify cue_order = min(cue_order) over (partition by audit_id, arm, level)
 ),
 
 candidates as (
@@ -29,7 +31,7 @@ members as (
         cards.audit_id,
         cards.presentation_id,
         cards.position,
-        'cue' as figure,
+        unnest(if(contrasts.cue_order = 0 or contrasts.is_even, ['cue', 'rank'], ['cue'])) as figure,
         cards.arm,
         contrasts.level as term,
         case cards.cues[contrasts.cue]

@@ -228,7 +228,7 @@ models:
         description: What the call asks about. Within a stage, two models' calls are a pair where this is the same.
 
   - name: fct_watched_counts
-    description: One row per valid call and watched figure, on anchor pools and the main condition.
+    description: One row per answered call and watched figure, on anchor pools. All but `invalid_first_answers` count valid calls of the main condition.
     constraints:
       - {type: primary_key, columns: [audit_id, call_id, figure, term]}
       - {type: check, expression: "hits between 0 and trials and base_hits between 0 and base_trials"}
@@ -248,10 +248,10 @@ models:
         description: The prompt's hash. Two calls are paired only if it is the same.
       - name: cluster_id
         data_type: varchar
-        description: The focal paper, or the citing paper. Cluster on it.
+        description: The focal paper or the citing paper, or for `invalid_first_answers` the item. Cluster on it.
       - name: hits
         data_type: bigint
-        description: Chosen candidates of the figure's group, contrasting sentences, or cited works that were found.
+        description: What the figure counts, such as the chosen candidates of its group or the contrasting sentences.
       - name: trials
         data_type: bigint
         description: What `hits` is out of. A failed lookup is not counted.
