@@ -234,7 +234,7 @@ def main() -> None:
     for figure in SHIFTS_PP:
         share, estimate = caught(world, models, figure, arguments.shifts)
         print(
-            f"{figure}, {SHIFTS_PP[figure]} points: caught {share:.1%}, mean estimate {estimate:+.2f} pp",
+            f"{figure}, {SHIFTS_PP[figure]} points: caught {share:.1%}, mean {estimate:+.2f}",
             flush=True,
         )
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.experiments.kinds import design_of
+from citeaudit.experiments.kinds import design_of, experiments
 from citeaudit.pipeline.collect import release_alerts
 from citeaudit.pipeline.collect.freezing import record_start
 from citeaudit.pipeline.collect.releases import Roster, with_releases
@@ -50,6 +50,9 @@ class Watching:
         self.server.models = self.server.models if listed is None else listed
         audit = self.audit(audit_id)
         study = with_releases(load_study(self.folder), audit, budget_usd)
+        if any(model.price for model in study.models) or budget_usd or study.budget_usd:
+            for experiment in experiments(study, audit, design_of(study)):
+                experiment.prepare()  # a release's price is worked out from the frozen plan
         record_start(audit, study, design_of(study))
         audit.note_collected(ends, [])
         alerts = [(alert.kind, alert.model_name) for alert in release_alerts.recorded(audit)]
@@ -223,12 +226,12 @@ def test_alerts_about_one_name_at_two_providers_stay_apart(study):
 
 def test_a_release_that_does_not_fit_is_held_with_its_price_until_the_budget_is_raised(study):
     standing = study.named("standing", "other", PRICE)
-    study.write(PRICE, standing, top="budget_usd = 0.1")
+    study.write(PRICE, standing, top="budget_usd = 0.5")
     assert study.run("one", ["gpt-1"]) == (["standing"], [("model_over_cap", "gpt-1")])
     (held,) = release_alerts.recorded(study.audit("one"))
     own, others = map(float, re.findall(r"\$(\d\.\d+)", held.message)[:2])
-    assert 0.05 < own == others < 0.1
-    study.write(PRICE, standing, top="budget_usd = 0.21")
+    assert 0.25 < own == others < 0.5
+    study.write(PRICE, standing, top="budget_usd = 1")
     assert study.run("one") == (["standing", "gpt-1"], [])
 
 
