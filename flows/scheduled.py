@@ -21,8 +21,10 @@ from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import RunOptions, Workers
 from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
 from citeaudit.pipeline.schedule import due_audits, has_work, missed_alerts
+from citeaudit.pipeline.state import with_open_jobs
 from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.workers.leases import sole_run
+from citeaudit.warehouse.raw import RawStore
 
 
 @flow(
@@ -57,6 +59,8 @@ def _work(study: Study, file: Path, fired: bool) -> ExitCode:
             for alert in (missed := missed_alerts(study, now())):
                 log.info(f"Alert: {alert.in_words(study.folder)}")
             tell(file, missed)
+        elif with_open_jobs(RawStore(study.outputs.raw)):  # collecting them may be what failed
+            Notifier(file).deliver()
         else:
             end_failures(file)
         publish_alert_marts(study.outputs)

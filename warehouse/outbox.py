@@ -117,7 +117,8 @@ class Outbox:
         raised = {each.notice_id: each.alerts for each in self.notices() if each.event == "raised"}
         tries = defaultdict(list)
         for delivery in (each for each in self.deliveries() if each.alert_id in raised):
-            tries[delivery.alert_id, delivery.target_id].append(delivery)
+            own = tries[delivery.alert_id, delivery.target_id]
+            own += [] if own and own[-1].is_sent else [delivery]
         # A hash of an address would let whoever gets an export guess the password in it.
         targets = list(dict.fromkeys(target_id for _, target_id in tries))
         rows = {

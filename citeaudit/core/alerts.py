@@ -3,7 +3,7 @@
 import re
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, computed_field
 
@@ -45,6 +45,13 @@ class Alert(Record):
 
     def in_words(self, study: Path) -> str:
         return naming_study(f"{self.message} {self.advice}", study)
+
+
+class Message(NamedTuple):
+    title: str
+    body: str
+    type: str  # Apprise's: info, success, warning or failure
+    fields: dict[str, Any]  # a JSON webhook gets these beside the text
 
 
 def naming_study(text: str, study: Path) -> str:

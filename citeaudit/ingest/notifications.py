@@ -4,11 +4,12 @@ import logging
 import os
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import apprise
 import httpx
 
+from citeaudit.core.alerts import Message
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest
 
@@ -19,13 +20,6 @@ _PING_S = 10
 
 # Its messages quote the address, and a server's reply may echo the token.
 logging.getLogger("apprise").disabled = True
-
-
-class Message(NamedTuple):
-    title: str
-    body: str
-    type: str  # Apprise's: info, success, warning or failure
-    fields: dict[str, Any]  # a JSON webhook gets these beside the text
 
 
 class Target:

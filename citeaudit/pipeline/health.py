@@ -44,7 +44,7 @@ def problems(file: Path) -> Iterator[str]:
 
 def beat(file: Path) -> None:
     """An open alert is no failure of the service, since it has reached a person."""
-    if (notifier := Notifier(file)).heartbeat:
+    if (notifier := Notifier(file)).has("heartbeat"):
         notifier.ping("fail" if any(problems(file)) else "")
 
 

@@ -29,9 +29,9 @@ def due_audits(study: Study, at: datetime, *, fired: bool) -> list[str]:
         return [monthly] if fired else []
     latest, state = audits[-1], state_of(audits[-1])
     was_missed = latest.began_at() < last_due and not Audit(store, monthly).exists
-    can_go_on = state not in (State.COMPLETE, State.HELD) or (
-        not was_missed and _is_mended(study, latest, state)
-    )
+    # A run that was killed after it published may still owe its alerts.
+    is_cut_short = state not in (State.COMPLETE, State.HELD) or study.outputs.running.exists()
+    can_go_on = is_cut_short or (not was_missed and _is_mended(study, latest, state))
     due = [latest.audit_id] if can_go_on else []
     return list(dict.fromkeys([*due, monthly] if fired or was_missed else due))
 

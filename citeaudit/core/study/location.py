@@ -54,3 +54,8 @@ class Outputs:
     def prefect(self) -> Path:
         """The history of runs, and the password of the server that keeps it."""
         return self.work / "prefect"
+
+    @property
+    def running(self) -> Path:
+        """A run's mark, which outlives it only if it is killed."""
+        return self.work / "running"

@@ -36,6 +36,7 @@ def tell_outcome(study: Path, audit_id: str, alerts: Sequence[Alert]) -> None:
     replaces_earlier = is_latest and latest.is_complete()
     current = {alert.alert_id: alert for alert in alerts}
     lasting = {_cause(alert): alert for alert in alerts if alert.kind not in _OF_ONE_AUDIT}
+    not_rebuilt = {alert.audit_id for alert in alerts if alert.kind == "not_rebuilt"}
     resolved = []
     for alert_id, episode in outbox.standing().items():
         old = episode.alert
@@ -45,6 +46,8 @@ def tell_outcome(study: Path, audit_id: str, alerts: Sequence[Alert]) -> None:
                 outbox.add("superseded", [old])
         elif successor := lasting.get(_cause(old)):
             _carry_over(outbox, episode, successor)
+        elif old.kind == "failed" and old.audit_id in not_rebuilt:
+            outbox.add("superseded", [old])
         elif old.audit_id == audit_id or (is_latest and old.kind == "failed"):
             resolved.append(old)
         elif replaces_earlier and old.kind in _OF_ONE_AUDIT:
@@ -123,7 +126,8 @@ def _by_cause(alerts: Sequence[Alert]) -> Iterable[list[Alert]]:
 
 
 def _cause(alert: Alert) -> tuple[str, str, str]:
-    return alert.kind, alert.model_name, alert.subject
+    about = alert.audit_id if alert.kind in ("not_rebuilt", "jobs_left") else alert.model_name
+    return alert.kind, about, alert.subject
 
 
 def _carry_over(outbox: Outbox, episode: Episode, successor: Alert) -> None:

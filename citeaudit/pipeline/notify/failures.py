@@ -43,16 +43,16 @@ def tell_failure(study: Path, error: BaseException, audit_id: str | None = None)
 @contextmanager
 def marked_as_running(outputs: Outputs, audit_id: str, run_id: str) -> Iterator[None]:
     """A killed process can tell nobody, but it leaves this mark for the next to find."""
-    (outputs.work / "running").write_text(f"{audit_id} {run_id}")
+    outputs.running.write_text(f"{audit_id} {run_id}")
     try:
         yield
     finally:
-        (outputs.work / "running").unlink(missing_ok=True)
+        outputs.running.unlink(missing_ok=True)
 
 
 def tell_if_killed(study: Path) -> str | None:
     """For whoever has just taken the study's lock. Returns the id of the run that was killed."""
-    mark = Outputs(study_file(study).parent).work / "running"
+    mark = Outputs(study_file(study).parent).running
     if not mark.exists():
         return None
     audit_id, _, run_id = mark.read_text().partition(" ")

@@ -5,9 +5,10 @@ import socket
 import tomllib
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from citeaudit.core.alerts import Alert, naming_study
+from citeaudit.core.alerts import Alert, Message, naming_study
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.records import now
 from citeaudit.core.study.location import Outputs, study_file
@@ -15,9 +16,11 @@ from citeaudit.core.study.operation import AlertSettings
 from citeaudit.core.study.section import validated
 from citeaudit.core.study.syntax import read_toml
 from citeaudit.core.user_text import read_text
-from citeaudit.ingest.notifications import Heartbeat, Message, Target
 from citeaudit.pipeline import log
 from citeaudit.warehouse.outbox import Delivery, Notice, Outbox
+
+if TYPE_CHECKING:  # Apprise is slow to import, and `status` sends nothing
+    from citeaudit.ingest.notifications import Heartbeat, Target
 
 _ALERTS_SECTION = re.compile(r"^\s*\[alerts\].*?(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
 _TYPES = {"critical": "failure", "warning": "warning", "info": "info"}
@@ -40,7 +43,9 @@ class Notifier:
         """Refuse an address that could never be reached."""
         _ = self.targets("notify"), self.targets("digest"), self.heartbeat
 
-    def targets(self, key: str) -> list[Target]:
+    def targets(self, key: str) -> list["Target"]:
+        from citeaudit.ingest.notifications import Target
+
         given = validated(
             AlertSettings, {key: self._settings.get(key, ())}, f"{self._file}: alerts"
         )
@@ -50,7 +55,9 @@ class Notifier:
         return bool(self._settings.get(key))
 
     @cached_property
-    def heartbeat(self) -> Heartbeat | None:
+    def heartbeat(self) -> "Heartbeat | None":
+        from citeaudit.ingest.notifications import Heartbeat
+
         return Heartbeat(str(self._settings["heartbeat"])) if self.has("heartbeat") else None
 
     def ping(self, signal: str = "") -> None:
@@ -62,31 +69,27 @@ class Notifier:
 
     def deliver(self) -> None:
         """Each message goes once to each target. One that is down is tried once in a run."""
-        sent = {
-            (each.alert_id, each.target_id) for each in self.outbox.deliveries() if each.is_sent
-        }
+        sent = {(d.alert_id, d.target_id) for d in self.outbox.deliveries() if d.is_sent}
         down: dict[str, str] = {}
         for notice in self.waiting():
-            targets = self.targets(_audience(notice))
-            left = [each for each in targets if (notice.notice_id, each.target_id) not in sent]
-            # If the study has since dropped the targets that failed, nothing more is owed.
-            for target in list(left) or targets[:1]:
-                is_owed = target in left
-                if is_sent := not is_owed or (
-                    target.target_id not in down and target.send(self.message(notice))
-                ):
-                    left = [each for each in left if each is not target]
-                else:
+            targets, message = self.targets(_audience(notice)), self.message(notice)
+            missing = len(targets)
+            for target in targets:
+                has_it = (notice.notice_id, target.target_id) in sent
+                is_sent = has_it or (target.target_id not in down and target.send(message))
+                missing -= is_sent
+                if not is_sent:
                     down[target.target_id] = target.service
-                delivery = Delivery(
-                    alert_id=notice.notice_id,
-                    target_id=target.target_id,
-                    service=target.service,
-                    at=now(),
-                    is_sent=is_sent,
-                    completes=not left,
-                )
-                self.outbox.record(delivery)
+                if not has_it or not missing:  # the last record says that nothing more is owed
+                    delivery = Delivery(
+                        alert_id=notice.notice_id,
+                        target_id=target.target_id,
+                        service=target.service,
+                        at=now(),
+                        is_sent=is_sent,
+                        completes=not missing,
+                    )
+                    self.outbox.record(delivery)
         for service in down.values():
             log.info(f"A message could not be sent to {service}. The next run tries again.")
 
