@@ -15,11 +15,14 @@ from citeaudit.warehouse.reading import audit_ids, mart_names, open_warehouse
 
 __all__ = ["BadInputError", "CiteauditError", "Results"]
 
+_LATEST = "(latest)"  # no audit can have this name
+
 
 class Results:
     """Each call opens the warehouse read-only, and so sees the latest publication.
 
-    Where `audit` is not given, it is the latest one. A filter that matches nothing raises.
+    Where `audit` is not given, it is the latest one. None lifts a filter, that one included.
+    A filter that matches nothing raises.
     """
 
     def __init__(self, study: str | PathLike[str]) -> None:
@@ -36,37 +39,43 @@ class Results:
     def audits(self) -> pd.DataFrame:
         return self.sql("from dim_audits order by created_at")
 
-    def table(self, mart: str, *, audit: str | None = None, **equal_to: str | None) -> pd.DataFrame:
-        """One audit's rows of a mart, where the named columns have these values."""
+    def table(self, mart: str, *, audit: str | None = _LATEST, **equal_to: object) -> pd.DataFrame:
+        """The rows of a mart where the named columns have these values."""
+        if "audit_id" in equal_to and audit == _LATEST:
+            audit = None
         with open_warehouse(self._warehouse) as db:
             if mart not in (marts := mart_names(db)):
                 raise BadInputError(unknown("mart", mart, marts))
-            rows = db.table(mart).filter(_equals("audit_id", audit_ids(db, audit)[-1]))
+            rows = db.table(mart)
+            if audit is not None:
+                chosen = audit_ids(db, None if audit == _LATEST else audit)[-1]
+                rows = rows.filter(_equals("audit_id", chosen))
             for column, value in equal_to.items():
                 if column not in rows.columns:
                     raise BadInputError(unknown("column", column, rows.columns))
                 if value is not None:
                     present = [str(each) for (each,) in rows.select(column).distinct().fetchall()]
-                    if value not in present:
-                        raise BadInputError(unknown(column, value, present))
-                    rows = rows.filter(_equals(column, value))
+                    if str(value) not in present:
+                        raise BadInputError(unknown(column, str(value), present))
+                    rows = rows.filter(_equals(column, str(value)))
             return rows.order("all").df()
 
     def estimates(
         self,
         analysis: str | None = None,
         *,
-        audit: str | None = None,
+        audit: str | None = _LATEST,
         arm: str | None = None,
         model: str | None = None,
         specification: str | None = "main",
         subgroup: str | None = "all",
+        pool_set: str | None = "anchor",
     ) -> pd.DataFrame:
-        """The headline rows of `fct_estimates` on the anchor pools. Pass None to lift a filter."""
+        """Rows of `fct_estimates`: by default, the main ones on the anchor pools."""
         return self.table(
             "fct_estimates",
             audit=audit,
-            pool_set="anchor",
+            pool_set=pool_set,
             analysis=analysis,
             arm=arm,
             model_name=model,
@@ -75,11 +84,16 @@ class Results:
         )
 
     def panel(
-        self, arm: str, *, audit: str | None = None, model: str | None = None
+        self,
+        arm: str,
+        *,
+        audit: str | None = _LATEST,
+        model: str | None = None,
+        pool_set: str | None = "anchor",
     ) -> pd.DataFrame:
-        """One arm of `fct_selection_panel` on the anchor pools, ready for a regression."""
+        """One arm of `fct_selection_panel`, ready for a regression."""
         return self.table(
-            "fct_selection_panel", audit=audit, pool_set="anchor", arm=arm, model_name=model
+            "fct_selection_panel", audit=audit, pool_set=pool_set, arm=arm, model_name=model
         )
 
 

@@ -15,6 +15,17 @@ from citeaudit.core.errors import CiteauditError
 PROJECT = Path(__file__).parent
 
 
+class DbtError(CiteauditError):
+    """`results` has one for each model and test, unless dbt stopped before it ran any."""
+
+    def __init__(self, command: str, reason: str, results: Any = None) -> None:
+        super().__init__(command, reason)
+        self.command, self.reason, self.results = command, reason, results
+
+    def __str__(self) -> str:
+        return f"dbt {self.command} failed. {self.reason}"
+
+
 def invoke(
     command: Sequence[str],
     project: Path,
@@ -44,12 +55,13 @@ def invoke(
     if isinstance(outcome.exception, KeyboardInterrupt):
         raise outcome.exception
     if not outcome.success:
-        faults = [_fault(each) for each in outcome.result or [] if each.status in ("error", "fail")]
-        raise CiteauditError(f"dbt {command[0]} failed. {outcome.exception or ' '.join(faults)}")
+        results: Any = outcome.result
+        faults = [fault_of(each) for each in results or [] if each.status in ("error", "fail")]
+        raise DbtError(command[0], str(outcome.exception or " ".join(faults)), results)
     return outcome.result
 
 
-def _fault(result: Any) -> str:
+def fault_of(result: Any) -> str:
     if result.status == "fail" and result.node.resource_type == "test":
         return f"{result.node.name}: {result.failures} rows break this test."
     return f"{result.node.name}: {result.message}"

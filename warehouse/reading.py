@@ -9,6 +9,8 @@ from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.study.location import Outputs
 from citeaudit.warehouse.publishing import MARTS, quoted
 
+OWN_SCHEMA = "analysis"  # where a study's own dbt models are built
+
 
 def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
     """A read-only connection on which marts need no schema prefix."""
@@ -52,6 +54,16 @@ def audit_ids(db: duckdb.DuckDBPyConnection, only: str | None = None) -> list[st
 
 def mart_names(db: duckdb.DuckDBPyConnection) -> list[str]:
     return [name for (name,) in db.execute(f"{MARTS} order by all").fetchall()]
+
+
+def own_relations(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
+    """What the study's own schema holds: by name, `table` or `view`."""
+    query = """
+        select table_name, 'table' from duckdb_tables() where schema_name = $schema
+        union all select view_name, 'view' from duckdb_views() where schema_name = $schema
+        order by all
+    """
+    return dict(db.execute(query, {"schema": OWN_SCHEMA}).fetchall())
 
 
 def narrow_to_audit(db: duckdb.DuckDBPyConnection, audit_id: str) -> None:

@@ -9,7 +9,7 @@ import typer
 from citeaudit.cli.arguments import PublishedAudit, StudyPath, current_outputs_of, outputs_of
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.study.location import Outputs
+from citeaudit.core.study.location import Outputs, study_file
 
 app = typer.Typer()
 
@@ -82,6 +82,42 @@ def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE
 
 
 @app.command()
+def verify(
+    copy: Annotated[Path, typer.Argument(metavar="FOLDER", help="A copy of a study's folder.")],
+    against: Annotated[
+        Path | None, typer.Option(metavar="STUDY", help="Also compare it with the original.")
+    ] = None,
+) -> None:
+    """Check that a study can be restored from a copy. Offline, and changes nothing."""
+    from citeaudit.pipeline.share.verifying import Verification
+
+    if not copy.exists():
+        raise BadInputError(f"There is no folder at {copy}.")
+    found = Verification(copy, against and study_file(against))
+    for lines, style in ((found.faults, "red"), (found.unsettled, "yellow"), (found.notes, "")):
+        for line in dict.fromkeys(lines):
+            say(line, style)
+    if found.faults:
+        say("This copy is damaged or incomplete.", "bold")
+    elif found.unsettled:
+        say("This copy can be restored, but may lack answers. Copy again after a run.", "bold")
+    else:
+        say(f"This copy is whole: {len(found.checked):,} files were compared.", "bold")
+    raise typer.Exit(found.exit_code)
+
+
+@app.command()
+def dbt(
+    study: StudyPath,
+    trust: Annotated[bool, typer.Option("--trust", help="Take the folder as your own.")] = False,
+) -> None:
+    """Build and test the study's own dbt models on the published marts."""
+    from citeaudit.cli.own_models import build
+
+    raise typer.Exit(build(outputs_of(study), trust=trust))
+
+
+@app.command()
 def docs(
     study: StudyPath,
     audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
@@ -96,7 +132,7 @@ def docs(
 def _export_tables(
     outputs: Outputs, folder: Path, formats: list[Format], audit: str | None
 ) -> None:
-    from citeaudit.warehouse.exporting import write_mart
+    from citeaudit.warehouse.exporting import write_mart, write_own_relations
     from citeaudit.warehouse.reading import audit_ids, mart_names, open_warehouse
 
     with open_warehouse(outputs.warehouse) as db:
@@ -112,6 +148,7 @@ def _export_tables(
             else:
                 for mart in mart_names(db):
                     write_mart(db, mart, folder / kind, kind, audit)
+                write_own_relations(db, folder / kind, kind, audit)
             say(f"Wrote {folder / kind}")
 
 

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -23,14 +24,17 @@ from citeaudit.core.errors import CiteauditError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline import log
 from citeaudit.pipeline.notify import send
+from citeaudit.pipeline.publish import additions
 from citeaudit.pipeline.publish.additions import publish_deliveries
+from citeaudit.pipeline.version import code_version
 from citeaudit.warehouse.audits import Stop, all_audits
 from citeaudit.warehouse.lock import exclusive
 from citeaudit.warehouse.origin import claim
+from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.data import ROOT
-from tests.docs.pages import blocks
+from tests.docs.pages import blocks, commands
 from tests.standins.provider import first_ten
 from tests.standins.webhook import Webhook
 
@@ -240,16 +244,102 @@ def test_control_characters_reach_no_page_alert_or_terminal(study, monkeypatch, 
         assert "a\ufffd\ufffdz" in capsys.readouterr().out
 
 
-def test_own_models_are_published_and_a_broken_one_is_only_an_alert(study, tmp_path):
-    assert len(Results(study).sql("from analysis.favourites")) > 0
-    copy = shutil.copytree(study, tmp_path / "copy")
+def test_a_bad_own_model_costs_only_itself_and_what_reads_it(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    copy = shutil.copytree(study, tmp_path / "my-study")
     with duckdb.connect(copy / "warehouse.duckdb") as db:
         db.execute("create table analysis.by_hand as select 1 as n")
-    (copy / "dbt_models" / "broken.sql").write_text("select nonsense")
-    assert "own_models" in [alert.kind for alert in harness.run(copy).alerts]
-    kept = Results(copy).sql("from duckdb_tables() where schema_name = 'analysis'")
-    assert list(kept.table_name) == ["by_hand"]
-    assert len(Results(copy).estimates("srr")) > 0
+    files = {
+        "costs.sql": "from {{ ref('fct_calls') }}",
+        "after_costs.sql": "from {{ ref('costs') }}",
+        "deep/broken.sql": "select nonsense",
+        "after_broken.sql": "from {{ ref('broken') }}",
+        "empty.sql": "select null as n",
+        "empty.yml": "models: [{name: empty, columns: [{name: n, data_tests: [not_null]}]}]",
+        "good.sql": "\ufefffrom {{ ref('favourites') }}",
+        ".ipynb_checkpoints/good.sql": "select 1",
+    }
+    for name, text in files.items():
+        (copy / "dbt_models" / name).parent.mkdir(exist_ok=True)
+        (copy / "dbt_models" / name).write_text(text, "utf-8")
+    (copy / "dbt_models" / "wide.sql").write_text("select 1", "utf-16")
+    (line,) = commands(ANALYSTS)
+    with pytest.raises(BadInputError, match="--trust"):
+        command(*line.split()[1:])
+    claim(Outputs(copy))
+    monkeypatch.setattr("citeaudit.pipeline.publish.publishing.Publication", None)
+    *faults, last = command(*line.split()[1:]).splitlines()
+    assert last == "Schema analysis holds by_hand, favourites, good."
+    assert len(Results(copy).sql("from analysis.good")) > 0
+    for fault, words in zip(
+        faults,
+        [
+            "dbt_models/wide.sql is not UTF-8",
+            "dbt_models/costs.sql: fct_calls is a mart, so write source('marts', 'fct_calls')",
+            "dbt_models/after_costs.sql: it reads the model 'costs'",
+            "dbt_models/deep/broken.sql: ",
+            "dbt_models/empty.yml: not_null_empty_n: 1 rows break",
+            "dbt_models/after_broken.sql was skipped",
+        ],
+        strict=True,
+    ):
+        assert words in fault
+
+
+def test_a_run_publishes_despite_bad_own_models_with_one_alert(study, tmp_path, monkeypatch):
+    outputs = Outputs(shutil.copytree(study, tmp_path / "copy"))
+    claim(outputs)
+    (outputs.own_models / "new.sql").write_text("select 1")
+    monkeypatch.setattr(additions, "build_own_models", lambda *_: ["One failed.", "Another did."])
+    for _ in range(2):  # a failure is tried again, so that its alert stands
+        with exclusive(outputs):
+            draft = Draft(outputs, code_version())
+            (alert,) = additions.add_own_models(draft, outputs, "an-audit")
+            draft.publish()
+        assert alert.message.endswith("One failed. Another did.")
+    assert len(Results(outputs.folder).estimates("srr")) > 0
+
+
+def test_export_writes_what_an_analyst_built_whatever_its_name(study, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    with duckdb.connect(copy / "warehouse.duckdb") as db:
+        db.execute("""create table analysis."../odd" as select '=1' as "a ""b"" c" """)
+        db.execute("create view analysis.fct_calls as select count(*) as n from marts.fct_calls")
+    (audit,) = Results(copy).audits().audit_id
+    command("export", copy, "--format", "csv", "--audit", audit)
+    written = {p.name: pd.read_csv(p) for p in copy.glob("exports/csv/analysis/*")}
+    assert len(written.pop("favourites.csv")) == len(Results(copy).sql("from analysis.favourites"))
+    assert {name: rows.to_dict("list") for name, rows in written.items()} == {
+        "..%2Fodd.csv": {'a "b" c': ["'=1"]},
+        "fct_calls.csv": {"n": [len(pd.read_csv(copy / "exports/csv/fct_calls.csv"))]},
+    }
+
+
+def test_a_later_audit_is_seen_by_the_api_and_by_the_manuals_connection(
+    study, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(study, tmp_path / "copy"))
+    results, cell, names = Results("."), blocks(ANALYSTS, "python")[-1], {}
+    exec(cell, names)
+    still_open, (first,) = names["db"], names["latest"]
+    with duckdb.connect(shutil.copy("warehouse.duckdb", "next.duckdb")) as db:
+        for mart, more in {
+            "dim_audits": ", created_at + interval 1 month as created_at",
+            "fct_estimates": "",
+            "fct_selection_panel": "",
+        }.items():
+            later = f"select * replace ('later' as audit_id{more}) from marts.{mart}"
+            db.execute(f"insert into marts.{mart} {later}")
+    Path("next.duckdb").replace("warehouse.duckdb")
+    exec(cell, names)
+    assert names["latest"] == ("later",)
+    for read in (results.estimates, partial(results.panel, "region")):
+        assert set(read().audit_id) == {"later"}
+        assert set(read(audit=first).audit_id) == {first}
+        assert set(read(audit=None).audit_id) == {first, "later"}
+    assert set(results.table("fct_estimates", audit_id=first).audit_id) == {first}
+    assert results.table("fct_selection_panel", is_selected=True).is_selected.all()
+    still_open.close()
 
 
 def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(

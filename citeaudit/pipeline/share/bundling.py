@@ -12,7 +12,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import STUDY_FILE, Outputs
 from citeaudit.pipeline.state import State, state_of
 from citeaudit.pipeline.studies import stored_study
-from citeaudit.warehouse import bundles
+from citeaudit.warehouse import bundles, checksums
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.exporting import write_mart
 from citeaudit.warehouse.lock import exclusive
@@ -31,6 +31,7 @@ It also repeats the latest audit's alerts, if there were any, and then exits wit
 
 {contents}
 """
+_LEFT_OUT = ("alerts", checksums.LOG)  # of raw/; a bundle has checksums of its own
 _QUOTED_REPLY = re.compile(rb'(HTTP \d{3}: )(?:[^"\\\n]|\\.)*+')  # to the end of its JSON string
 _WITH_TEXTS = "raw/ holds the corpus, the plan and every response. Publishers may own its texts."
 _WITHOUT_TEXTS = (
@@ -57,7 +58,7 @@ def write_bundle(outputs: Outputs, target: Path, *, with_texts: bool) -> None:
             (path.name, path) for path in (estimates, scratch / STUDY_FILE, scratch / "README.md")
         ]
         if with_texts:
-            sources = [path for path in outputs.raw.iterdir() if path.name != "alerts"]
+            sources = [path for path in outputs.raw.iterdir() if path.name not in _LEFT_OUT]
         else:
             sources = [outputs.raw / "FORMAT"]
             sources += [a.path / name for a in audits for name in bundles.KEPT_WITHOUT_TEXTS]

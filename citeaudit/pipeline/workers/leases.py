@@ -8,17 +8,19 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock
 
-from citeaudit.core.errors import BadInputError
+from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline import log
+from citeaudit.warehouse.checksums import take_inventory
 from citeaudit.warehouse.lock import exclusive, is_held
+from citeaudit.warehouse.origin import is_own
 
 _LOOK_S = 0.1
 
@@ -90,4 +92,10 @@ def sole_run(outputs: Outputs) -> Iterator[Path]:
             log.info("Waiting for an earlier run's workers to stop.")
         for lease in left:
             lease.close()
-        yield scratch
+        try:
+            yield scratch
+        finally:
+            # What cannot be summed now is summed after the next run; `verify` names it until then.
+            with suppress(OSError, CiteauditError):
+                if is_own(outputs):
+                    take_inventory(outputs)
