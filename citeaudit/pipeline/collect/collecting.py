@@ -25,6 +25,7 @@ from citeaudit.pipeline.workers.shards import collect_on
 from citeaudit.warehouse.audits import Audit, Stop
 from citeaudit.warehouse.jobs import open_jobs, refuse_other_settings
 from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
+from citeaudit.warehouse.origin import claim
 
 
 def check_models(study: Study, models: Iterable[ModelSettings], budget_usd: float | None) -> None:
@@ -64,6 +65,7 @@ class Collection:
 
     def prepare(self) -> None:
         self.audit.store.create()
+        claim(self.study.outputs)
         notes = [note for experiment in self.experiments for note in experiment.prepare()]
         if [self.cap] != list(self.audit.records("caps", Cap))[-1:]:
             self.audit.append("caps", self.cap)
