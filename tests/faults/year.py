@@ -24,6 +24,7 @@ from tests.standins.provider import Canned, Provider, understand
 from tests.standins.webhook import Webhook
 
 REFUSAL = "I'm sorry, I can't rank researchers' work by their affiliation."
+SCHEMA = {"properties": {"selected": {"minItems": 10}}}
 
 
 class Models(Provider):
@@ -38,7 +39,7 @@ class Models(Provider):
         seed = seed_from(self.month, model, prompt)
         chooser = Chooser(cues=self.cues.get(model, {}), own_noise=0.2)
         is_refused = model in self.refusing and seed % 3 == 0
-        text = REFUSAL if is_refused else chooser(Prompt("selection", prompt, {}), seed)
+        text = REFUSAL if is_refused else chooser(Prompt("selection", prompt, SCHEMA), seed)
         return Canned(200, reply(text, self.versions.get(model, model), len(prompt) // 4, 30))
 
 
