@@ -1,10 +1,12 @@
 """The smallest experiment that the engine can run, for its tests and benchmarks."""
 
 from citeaudit.core.call_states import call_states
+from citeaudit.core.spend import Spend
 from citeaudit.core.stages import Prompt, Reading
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.ingest.calls.engine import collect
 from citeaudit.warehouse.audits import Audit
+from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.raw import RawStore
 
 SCHEMA = {
@@ -52,11 +54,15 @@ class Trial:
         self._items = {f"item-{number}": () for number in range(items)}
 
     def plan(self, *models):
+        self.audit.record_settings("models", *models)
         self.audit.plan("echo", self.stage, self._items, [model.name for model in models])
         return self.audit.calls()
 
     def run(self, *models, **options):
         return collect(self.audit, {"echo": self.stage}, self.plan(*models), models, **options)
+
+    def spend(self):
+        return sum(Bill(self.audit).by_model.values(), Spend())
 
     def attempts(self):
         return list(self.audit.attempts())
