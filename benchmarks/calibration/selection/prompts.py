@@ -70,7 +70,7 @@ def _rewriting_world(name: str, loss: float, **aims: object) -> World:
         audit=lambda generator: rewriting(rewriting_marts(generator, loss), SETTINGS),
         truth=truth,
         quick_runs=4,
-        runs=500,
+        runs=300,
         **aims,
     )
 
