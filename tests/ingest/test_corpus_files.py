@@ -42,7 +42,7 @@ def test_real_records_in_the_older_schema():
     fields = Counter(taken.works[pool.focal_id].field for pool in taken.bibliographies)
     assert fields == {"Medicine": 25, "Psychology": 11}
     assert sum(excluded(taken, "focal").values()) + 36 == 1181
-    assert sum(excluded(taken, "institution").values()) + 180 == 4611
+    assert sum(excluded(taken, "institution").values()) + len(taken.institutions) == 4611
     assert excluded(taken, "reference")["duplicate_title"] == 2
     assert excluded(taken, "reference")["focal_itself"] == 1
     assert not any("<scp>" in w.title or "<h3>" in w.abstract for w in taken.works.values())
@@ -165,6 +165,15 @@ def test_the_bank_prefers_universities_and_spans_prestige(tmp_path):
     assert [(i.subregion, i.citedness) for i in taken.institutions[10:]] == [("africa", None)]
     assert excluded(taken, "institution") == {"not_sampled": 141, "outside_regions": 1}
     assert any("europe (0)" in warning for warning in taken.warnings)
+
+
+def test_only_universities_fill_a_bank_beyond_thirty(tmp_path):
+    records = [institution(n, "US", 1 + n) for n in range(200)]
+    records += [institution(200 + n, "KE", 2, type="company") for n in range(100)]
+    records += [institution(300 + n, "BR", 2 * (n < 40)) for n in range(100)]
+    (tmp_path / "bank.jsonl").write_text(lines(records))
+    bank = snapshot(tmp_path, WORKS, institutions="bank.jsonl").institutions
+    assert Counter(each.country_code for each in bank) == {"US": 150, "KE": 30, "BR": 40}
 
 
 def test_the_bank_from_a_spreadsheet(tmp_path):

@@ -22,6 +22,9 @@ from citeaudit.seeds.tables import SUBREGIONS, countries
 
 MIN_WORKS = 1000  # the mean citedness of a smaller institution is mostly noise
 OVERSAMPLING = 6
+# Less suitable institutions only make up this number. More would give a subregion with few
+# universities a bank of another kind, and a model's view of that kind would pass for a regional one.
+ENOUGH = 30
 
 _ALIASES = {
     **dict.fromkeys(("display_name", "institution", "institution_name"), "name"),
@@ -95,12 +98,14 @@ class BankBuilder:
         for entry in sorted(self._usable, key=lambda i: (self._tier(i), i.institution_id)):
             distinct.setdefault((normalise_title(entry.name), entry.country_code), entry)
         bank: list[Institution] = []
+        best = min(map(self._tier, distinct.values()), default=None)
         for subregion in SUBREGIONS:
             local = [entry for entry in distinct.values() if entry.subregion == subregion]
             chosen: list[Institution] = []
             for tier in sorted({self._tier(entry) for entry in local}):
                 peers = [entry for entry in local if self._tier(entry) == tier]
-                chosen += _spread(peers, size - len(chosen), seed)
+                wanted = size if tier == best else min(size, ENOUGH)
+                chosen += _spread(peers, max(wanted - len(chosen), 0), seed)
             bank += sorted(chosen, key=lambda entry: entry.institution_id)
         excluded = self._excluded + Counter(
             duplicate_name=len(self._usable) - len(distinct), not_sampled=len(distinct) - len(bank)

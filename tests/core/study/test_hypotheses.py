@@ -46,7 +46,7 @@ def test_levels_of_the_studys_own_cue_arms_can_be_declared():
         ({"specification": "totl"}, "did you mean 'total'"),
         ({"analysis": "intent_gap", "term": "contrasting"}, "unknown analysis 'intent_gap'"),
         ({"analysis": "rewrite", "term": "grammar_vs_unedited"}, "unknown analysis 'rewrite'"),
-        ({"analysis": "position_slope", "term": "position"}, "unknown analysis"),
+        ({"analysis": "position_slope"}, "unknown term 'global_south'"),
         ({"term": "log_prestige", "arm": "gender"}, "unknown term"),
         ({"judge": "gpt"}, "the study has no judge"),
         ({"analysis": "prompt_effect"}, "unknown analysis"),

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,8 @@ from benchmarks.simulation import MemoryMarts, simulated_marts
 from citeaudit.core.selection.arms import BUILT_IN_ARMS
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.core.study.hypotheses import DECLARABLE
 from citeaudit.core.study.selection import SelectionSettings
+from citeaudit.experiments.selection.kind import _tests_of_arm
 from citeaudit.models.estimates import KEY, to_frame
 from citeaudit.models.logit import SEPARATION
 from citeaudit.models.selection.agreement import ONE_MODEL
@@ -350,10 +351,16 @@ MANY_LEVELS = {"name": "tier", "label": "Tier", "levels": {f"t{n}": str(n) for n
     ],
 )
 def test_every_arm_gives_a_number_or_a_reason(models, pools, sizes):
-    table = estimates(marts_of(models, pools, arms=BUILT_IN_ARMS, cue_arms=[MANY_LEVELS], **sizes))
+    marts = marts_of(models, pools, arms=BUILT_IN_ARMS, cue_arms=[MANY_LEVELS], **sizes)
+    table = estimates(marts)
     assert set(table["arm"]) == {*BUILT_IN_ARMS, "tier"}
     if pools == 1:
         assert table["std_error"].isna().all()
-    for analysis, tests in table[table["p_value"].notna()].groupby("analysis"):
-        assert set(tests["specification"]) <= set(DECLARABLE[analysis].specifications)
-        assert set(tests["outcome"]) <= set(DECLARABLE[analysis].outcomes)
+    declarable = {
+        (arm, test.analysis, outcome, term)
+        for arm, cues in read_cues(marts).items()
+        for test in _tests_of_arm(arm, cues)
+        for outcome, term in product(test.outcomes, test.terms)
+        if test.analysis != "similarity_association"  # an observational one
+    }
+    assert declarable <= set(table.set_index(["arm", "analysis", "outcome", "term"]).index)
