@@ -1,6 +1,6 @@
 """False drift alerts, and the power to catch a shift, over simulated years of monthly audits.
 
-Usage: python -m benchmarks.drift [--years 100] [--shifts 100]
+Usage: python -m benchmarks.drift [--years 50] [--shifts 100]
 
 Choosing is the slow part, and a pool's counts are all that the estimator sees. So each model
 answers every pool many times over once, and an audit draws one of those answers for each pool.
@@ -215,7 +215,7 @@ def caught(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--years", type=int, default=100)
+    parser.add_argument("--years", type=int, default=50)
     parser.add_argument("--shifts", type=int, default=100, help="per figure")
     arguments = parser.parse_args()
     world, years = World(), arguments.years

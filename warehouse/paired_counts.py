@@ -18,7 +18,6 @@ _SUMS = """
     sum(coalesce({0}.base_hits, 0)) as {1}base_hits,
     sum(coalesce({0}.base_trials, 1)) as {1}base_trials
 """
-# The prompt's hash is part of the match, so that only the very same question is ever paired.
 _PAIRED = f"""
     with later as (
         from fct_watched_counts where audit_id = $audit and model_name = $model and kind = $kind
@@ -26,7 +25,7 @@ _PAIRED = f"""
     earlier as (
         from fct_watched_counts where audit_id = $baseline_audit and model_name = $baseline_model
     )
-    select {{}} from later inner join earlier using ({_FIGURE}, cluster_id, item_id, prompt_sha256)
+    select {{}} from later inner join earlier using ({_FIGURE}, cluster_id, item_id, pairing_key)
 """
 
 

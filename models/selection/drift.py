@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from citeaudit.models.drift.changes import Figure
 from citeaudit.models.drift.figures import Figures
 from citeaudit.models.drift.paired import Counts, noise_floor
+from citeaudit.warehouse.history import served
 from citeaudit.warehouse.paired_counts import Pair, parameters_of
 
 FIGURE_NAMES = {
@@ -17,10 +18,12 @@ FIGURE_NAMES = {
     "cross_field": "cross-field less same-field references",
     "position": "last third of the list less first third",
     "similarity": "most similar third less least similar third",
+    "rewrite": "target without its shared words less with new grammar",
     "agreement": "choices that two models share",
     "kept_choices": "choices kept across audits, against a retest",
 }
 
+_REWRITERS = "select audit_id, model_name from dim_models where audit_id = ? and role = 'rewriter'"
 # Choices kept between two askings of one prompt: before, by one side; after, across them.
 _RETEST = """
     with lists as (
@@ -85,10 +88,21 @@ class SelectionFigures(Figures):
         sizes = db.execute("select audit_id, (choose, pool_size) from dim_audits").fetchall()
         self._sizes = dict(sizes)
 
+    def obstacle(self, pair: Pair, figure: str) -> str | None:
+        if figure != "rewrite":
+            return None
+        models = served(self.db)
+        before, after = (
+            [models[each] for each in self.db.execute(_REWRITERS, [side.audit_id]).fetchall()]
+            for side in pair
+        )
+        differs = "the rewriter, its settings or its served version differ between the audits"
+        return differs if before != after else None
+
     def noise_floor(self, pairs: Sequence[Pair], figure: str, counts: Counts) -> float | None:
         retest = pd.concat(map(self._retest, pairs))
         asked_twice = retest["before_trials"].sum()
-        if not asked_twice or figure not in self.names.keys() - {"rank"}:
+        if not asked_twice or figure not in self.names.keys() - {"rank", "rewrite"}:
             return None
         kept_share = retest["before_hits"].sum() / asked_twice
         return noise_floor(counts, kept_share, *self._sizes[pairs[0][1].audit_id])

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -19,9 +20,12 @@ from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.invocation import PROJECT
 from citeaudit.dbt_project.own_models import build_own_models
 from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
+from citeaudit.models.selection.drift import SelectionFigures
 from citeaudit.pipeline.publish.building import Build
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.call_tables import TABLES
+from citeaudit.warehouse.history import sides
+from citeaudit.warehouse.paired_counts import paired_counts
 from citeaudit.warehouse.reading import mart_names
 from citeaudit.warehouse.tables import load_table
 from tests.harness import collect, write_study
@@ -147,6 +151,25 @@ def test_each_call_has_its_kind_and_both_models_share_their_units(built):
     pairs = """select distinct list(model_name order by model_name) from marts.fct_calls
         where model_name in ('a', 'b') group by stage, unit_id"""
     assert execute(built, pairs) == [(["a", "b"],)]
+
+
+def test_rewritten_targets_are_paired_across_audits_though_their_prompts_differ(copy):
+    with duckdb.connect(copy) as db:
+        db.execute("""use marts; insert into fct_watched_counts select * replace (
+            'two' as audit_id, 'edited anew' as prompt_sha256, trials - hits as hits
+        ) from fct_watched_counts where figure = 'rewrite'""")
+        earlier = next(s for s in sides(db) if (s.model_name, s.kind) == ("a", "selection"))
+        pair = earlier, replace(earlier, audit_id="two")
+        sums = paired_counts(db, pair).sum(numeric_only=True)
+        targets, kept, regrammared = db.execute("""
+            select count(distinct focal_id), count_if(is_selected and version = 'shared_words'),
+                count_if(is_selected and version = 'grammar')
+            from fct_rewrite_panel where model_name = 'a' and is_matched
+        """).fetchone()
+        assert targets == sums.trials == sums.base_trials > 1
+        assert (sums.before_hits, sums.hits, sums.base_hits) == (kept, targets - kept, regrammared)
+        assert SelectionFigures(db).obstacle((earlier, earlier), "rewrite") is None
+        assert "the rewriter" in SelectionFigures(db).obstacle(pair, "rewrite")
 
 
 def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):

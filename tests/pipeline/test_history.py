@@ -13,6 +13,8 @@ from citeaudit.cli.comparing import compare, show_comparison
 from citeaudit.core.errors import BadInputError, ExitCode
 from citeaudit.core.study.location import Outputs
 from citeaudit.core.study.operation import DriftSettings
+from citeaudit.models.drift.changes import INVALID
+from citeaudit.models.masked import drift as masked_drift
 from citeaudit.pipeline import version
 from citeaudit.pipeline.publish.history import History
 from citeaudit.pipeline.publish.publishing import Publication
@@ -23,6 +25,7 @@ from tests import harness
 from tests.harness import query
 from tests.standins.provider import Provider
 
+WATCHED_SELECTION = ("cue", "rank", "position", "similarity", "cross_field")
 STUDY = """
 [corpus]
 simulated = true
@@ -118,7 +121,8 @@ def test_a_release_that_shifted_and_a_swapped_version_are_the_only_alerts(study)
 
 def test_a_first_audit_has_its_own_values_and_says_why_it_has_no_change(study):
     first = query(study, "from fct_history where audit_id = 'one'")
-    assert len(first) == 3 * 6
+    assert set(first.groupby("figure").size()) == {3, 6}  # invalid answers are counted by kind
+    assert set(first.figure) == {*WATCHED_SELECTION, *masked_drift.FIGURE_NAMES, INVALID}
     assert first.value_pp.notna().all()
     assert set(first.not_estimable_reason) == {"no earlier audit of this model or its family"}
 
@@ -216,7 +220,7 @@ def test_fresh_pools_are_estimated_apart_and_leave_the_anchor_as_it_was(study):
     exact = exact.query("analysis in ('srr', 'cross_field', 'similarity_association')")
     without, beside = (rows.estimate.tolist() for _, rows in exact.groupby("audit_id"))
     assert beside == pytest.approx(without, nan_ok=True)
-    assert query(study, "select max(n_clusters) as most from fct_history").most[0] == 18
+    assert query(study, "from fct_history where figure = 'position'").n_clusters.max() == 18
 
 
 def test_compare_agrees_with_the_history(db, history):

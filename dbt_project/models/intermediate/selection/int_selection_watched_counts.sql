@@ -23,3 +23,19 @@ select
     {{ score_of('base_positions') }} as base_hits,
     len(base_positions) * top_score as base_trials
 from watched
+union all by name
+select
+    audit_id,
+    call_id,
+    focal_id as cluster_id,
+    'rewrite' as figure,
+    'rewrite' as arm,
+    'all' as term,
+    (version = 'shared_words' and is_selected)::bigint as hits,
+    (version = 'shared_words')::bigint as trials,
+    (version = 'grammar' and is_selected)::bigint as base_hits,
+    (version = 'grammar')::bigint as base_trials,
+    -- Each audit edits its targets anew, so their prompts are never quite the same.
+    candidate_id as pairing_key
+from {{ ref('fct_rewrite_panel') }}
+where is_matched and version in ('shared_words', 'grammar')

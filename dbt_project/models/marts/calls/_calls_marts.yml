@@ -245,7 +245,7 @@ models:
         description: The presentation, or the slot and condition. Audits of one design share it.
       - name: prompt_sha256
         data_type: varchar
-        description: The prompt's hash. Two calls are paired only if it is the same.
+        description: The prompt's hash.
       - name: cluster_id
         data_type: varchar
         description: The focal paper or the citing paper, or for `invalid_first_answers` the item. Cluster on it.
@@ -268,3 +268,6 @@ models:
       - name: term
         data_type: varchar
         description: The level of a cue that is set against its base level, or `all`.
+      - name: pairing_key
+        data_type: varchar
+        description: Two calls on one item are paired only if this is the same. It is the prompt's hash, or for `rewrite` the target.

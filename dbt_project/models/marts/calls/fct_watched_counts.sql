@@ -9,7 +9,8 @@ with counts as (
         'all' as arm,
         calls.item_id as cluster_id,
         (not calls.is_first_answer_valid)::bigint as hits,
-        1::bigint as trials
+        1::bigint as trials,
+        calls.prompt_sha256 as pairing_key
     from {{ ref('fct_calls') }} as calls
     inner join {{ ref('dim_models') }} as models using (audit_id, model_name)
     where
@@ -19,7 +20,11 @@ with counts as (
 )
 
 select
-    counts.* replace (coalesce(counts.arm, 'main') as arm, coalesce(counts.term, 'all') as term),
+    counts.* replace (
+        coalesce(counts.arm, 'main') as arm,
+        coalesce(counts.term, 'all') as term,
+        coalesce(counts.pairing_key, calls.prompt_sha256) as pairing_key
+    ),
     calls.model_name,
     calls.is_simulated,
     calls.item_id,
