@@ -69,7 +69,7 @@ models:
         description: The two-sided test against `null_value`.
       - name: q_value
         data_type: double
-        description: The Benjamini-Hochberg adjustment within `family`.
+        description: The p-value corrected within `family`, by Holm's method for `headline` and else by Benjamini and Hochberg's.
       - name: family
         data_type: varchar
         description: The tests that are corrected together.
@@ -78,7 +78,7 @@ models:
         description: The equivalence margin, in points.
       - name: verdict
         data_type: varchar
-        description: For contrasts, `different`, `equivalent`, `different_but_small` or `inconclusive`.
+        description: For headlines and contrasts in points, `different`, `equivalent`, `different_but_small` or `inconclusive`.
       - name: n_observations
         data_type: bigint
         description: The rows that the estimate rests on.
@@ -101,6 +101,12 @@ models:
       - name: is_observational
         data_type: boolean
         description: True if nothing was randomised, so that the estimate is an association.
+      - name: is_headline
+        data_type: boolean
+        description: True for the few tests that the report states as findings. Other undeclared tests are exploratory.
+      - name: withheld_reason
+        data_type: varchar
+        description: Why the test has no q-value and is inconclusive whatever its p-value, such as too few papers.
 
   - name: fct_quality_checks
     description: One row per check, and per model and stage where the check is made for each.
