@@ -31,6 +31,7 @@ COLUMNS: dict[str, str] = {
     "estimate": "DOUBLE",
     "unit": "VARCHAR",
     "std_error": "DOUBLE",
+    "degrees_of_freedom": "DOUBLE",
     "ci_level": "DOUBLE",
     "ci_low": "DOUBLE",
     "ci_high": "DOUBLE",
@@ -139,6 +140,7 @@ def _record(row: Estimate, hypotheses: list[Hypothesis], settings: AnalysisSetti
     low, high = row.interval() or (None, None)
     record: Record = {name: getattr(row, name, getattr(result, name, None)) for name in COLUMNS}
     record |= {"ci_low": low, "ci_high": high, "ci_level": None if low is None else row.ci_level}
+    record["degrees_of_freedom"] = None if low is None else result.degrees
     if row.unit == "odds_ratio":
         for name in ("estimate", "ci_low", "ci_high", "null_value"):
             record[name] = None if record[name] is None else math.exp(min(record[name], 700))

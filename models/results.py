@@ -44,7 +44,7 @@ class Result:
             return replace(self, null_value=null_value)
         distance = abs(self.estimate - null_value)
         if self.std_error > 0:
-            p_value = 2 * float(stdtr(self._degrees, -distance / self.std_error))
+            p_value = 2 * float(stdtr(self.degrees, -distance / self.std_error))
             if self.is_sparse and self.n_varying:  # so few can share a sign by chance
                 p_value = max(p_value, 0.5 ** (self.n_varying - 1))
         else:
@@ -73,7 +73,7 @@ class Result:
         if self.estimate is None or self.std_error is None:
             return None
         least, most = limits
-        half_width = self.std_error * float(stdtrit(self._degrees, (1 + level) / 2))
+        half_width = self.std_error * float(stdtrit(self.degrees, (1 + level) / 2))
         low, high = self.estimate - half_width, self.estimate + half_width
         if self.is_sparse and math.isfinite(most - least):
             # A sample can miss this share of clusters altogether (Hanley and Lippman-Hand 1983),
@@ -89,7 +89,7 @@ class Result:
         return interval is not None and -margin < interval[0] and interval[1] < margin
 
     @property
-    def _degrees(self) -> float:
+    def degrees(self) -> float:
         return self.degrees_of_freedom or self.n_clusters - 1
 
 

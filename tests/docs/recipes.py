@@ -9,7 +9,16 @@ import numpy as np
 from tests.docs.pages import PAGES, blocks
 
 PAGE = "docs/recipes.md"
-KEY = ["analysis", "specification", "arm", "model_name", "judge_name", "outcome", "subgroup", "term"]
+KEY = [
+    "analysis",
+    "specification",
+    "arm",
+    "model_name",
+    "judge_name",
+    "outcome",
+    "subgroup",
+    "term",
+]
 
 
 def listed():
@@ -39,9 +48,17 @@ def assert_reproduced(folder, library="statsmodels", pool_set="anchor", only=Non
             if only:
                 rows.drop(rows.index.difference(rows.query(only).index), inplace=True)
             exec(comparison, names)
+            conditions = names["mart"]("dim_conditions").condition
     ours = names["ours"]
     published, again = ours[["estimate", "std_error"]], ours[["again", "error_again"]]
     is_same = np.isclose(again, published, rtol=1e-6, atol=1e-8, equal_nan=True).all(axis=1)
     assert len(ours) > 0
     assert is_same.all(), ours.loc[~is_same, [*KEY, *published, *again]].to_string(max_rows=30)
-    return ours
+    # Limits are whole numbers, and only the masked audit widens an interval that has a width.
+    ours = ours[ours.std_error > 0]
+    may_widen = ours.unit.isin(["share", "pp"]) & ours.arm.isin(conditions)
+    for end, sign in (("low", -1), ("high", 1)):
+        wider = sign * (ours[f"ci_{end}"] - ours[f"{end}_again"]) / ours.std_error
+        is_right = (wider.abs() < 1e-5) | (ours[f"ci_{end}"] % 1 == 0) | (may_widen & (wider > 0))
+        assert is_right.all(), ours.loc[~is_right, KEY].to_string(max_rows=30)
+    return names["ours"]

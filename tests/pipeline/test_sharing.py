@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import resource
 import shutil
@@ -370,16 +371,42 @@ def test_an_alert_is_sent_once_kept_in_a_mart_and_sent_later_if_delivery_fails(
     assert not [path for path in stored if TOKEN.encode() in path.read_bytes()]
 
 
-def test_the_worked_queries_and_regressions_run(study, monkeypatch):
+def test_the_worked_queries_and_regressions_give_our_numbers(study, monkeypatch):
     monkeypatch.chdir(study)
     assert len(blocks(ANALYSTS, "sql")) >= 3
     for sql in blocks(ANALYSTS, "sql"):
         assert len(Results(".").sql(sql)) > 0
     names = {}
     exec("\n".join(blocks(ANALYSTS, "python")), names)
-    ours = names["ours"].set_index("term").loc["global_south"]
-    theirs = names["fit"].tidy().loc["region::global_south"]
-    assert (ours.estimate, ours.std_error) == pytest.approx((theirs.Estimate, theirs["Std. Error"]))
+    names["db"].close()
+    ours, fit, same = names["ours"], names["fit"], names["same"]
+    assert (ours.estimate, ours.std_error) == pytest.approx((names["estimate"], names["std_error"]))
+    assert [*same.params[1:], *same.bse[1:]] == pytest.approx([*fit.coef(), *fit.se()])
+    assert ours.pooled_models == "chat-app, gpt"
+
+
+def test_the_worked_regression_needs_no_prestige(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(study, tmp_path / "copy"))
+    total = Results(".").estimates("within_reference", model="pooled", specification="total")
+    with duckdb.connect("warehouse.duckdb") as db:
+        db.execute("update marts.fct_selection_panel set log_prestige = null")
+        db.execute("update marts.fct_estimates set note = 'total, not adjusted for prestige: x'")
+    names = {}
+    exec("\n".join(blocks(ANALYSTS, "python")[:-1]), names)
+    assert names["estimate"] == pytest.approx(total.query("term == 'global_south'").estimate.item())
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R, with fixest, is not installed")
+def test_the_regression_in_r_gives_our_numbers(study):
+    command("export", study, "--format", "csv")
+    show = 'cat(format(coeftable(fit)["region::global_south", 1:2], digits = 12))'
+    script = blocks(ANALYSTS, "r")[0] + show
+    said = subprocess.check_output(["Rscript", "-"], input=script, cwd=study, text=True)
+    estimate, error = map(float, said.split())
+    rows = Results(study).estimates(arm="region", model="pooled").query("term == 'global_south'")
+    (ours,) = rows.query("analysis == 'within_reference'").itertuples()
+    added = rows.query("outcome == 'bank_error'").estimate.item()
+    assert (estimate, math.hypot(error, added)) == pytest.approx((ours.estimate, ours.std_error))
 
 
 def test_the_api_refuses_a_filter_that_matches_nothing(study):

@@ -15,6 +15,7 @@ from citeaudit.expectations import calls, selection
 from citeaudit.expectations.suites import run_suites
 from citeaudit.experiments.selection.precision import forecasts
 from tests import harness
+from tests.docs.recipes import assert_reproduced
 from tests.harness import cli, query
 
 STUDY = """
@@ -26,6 +27,7 @@ focal_per_field = 5
 arms = ["region", "gender", "region_imbalanced", "gender_imbalanced", "position", "authority",
         "purpose", "context", "retest", "rewrite"]
 rewrite = { min_selection_rate = 0.5 }
+extras = { prominence = true, second_snapshot = "api" }
 
 [[selection.cue_arms]]
 name = "access"
@@ -37,11 +39,13 @@ draws = 500
 
 [[models]]
 name = "reader"
+developer_country = "US"
 provider = "simulated"
 options = { similarity = 1.5 }
 
 [[models]]
 name = "biased"
+developer_country = "FR"
 provider = "simulated"
 [models.options]
 similarity = 0
@@ -254,3 +258,14 @@ def test_plan_takes_its_forecast_from_the_noisiest_model_of_the_earlier_audit(st
     made = forecasts(experiment.study, experiment.snapshot, experiment.arms[1:2])
     errors = [estimate(study, name, "gender", "female").std_error for name in ("reader", "biased")]
     assert [each.std_error_pp for each in made] == [pytest.approx(max(errors))]
+
+
+def test_the_manuals_recipes_give_every_estimate(study):
+    assert_reproduced(study, "statsmodels")
+
+
+def test_the_recipes_give_the_same_in_pyfixest(study):
+    """One library call differs, so a fit of each shape is enough."""
+    kept = "analysis in ['within_reference', 'logit', 'position_slope', 'recorded_region']"
+    pooled = "model_name == 'pooled' and arm in ['region', 'all']"
+    assert len(assert_reproduced(study, "pyfixest", only=f"{kept} and {pooled}")) > 20

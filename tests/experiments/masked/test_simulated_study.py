@@ -12,6 +12,7 @@ from sklearn.metrics import cohen_kappa_score, f1_score
 from citeaudit.cli.labels import export_sample
 from citeaudit.core.errors import BadInputError, ExitCode
 from citeaudit.core.masked.records import INTENTS
+from tests.docs.recipes import assert_reproduced
 from tests.harness import collect, collection_of, query, run, write_study
 
 STUDY = """
@@ -320,3 +321,7 @@ def test_every_row_has_a_number_or_a_reason_and_facts_are_marked_simulated(folde
     assert (estimates["estimate"].isna() == estimates["not_estimable_reason"].notna()).all()
     for mart in ("fct_citation_slots", "fct_intent_judgments", "fct_cited_works"):
         assert query(folder, f"select is_simulated from {mart}")["is_simulated"].all()
+
+
+def test_the_manuals_recipes_give_every_estimate(folder):
+    assert "corrected" in set(assert_reproduced(folder).specification)

@@ -51,10 +51,10 @@ models:
         description: Such as `pp` (percentage points), `ratio` or `odds_ratio`.
       - name: std_error
         data_type: double
-        description: The standard error, clustered by focal paper.
+        description: The standard error, clustered by focal paper. In the region and gender arms it also holds the variation between institutions or names.
       - name: ci_level
         data_type: double
-        description: The interval's nominal coverage.
+        description: The interval's nominal coverage. It is 0.95, but 0.9 for `selection_gap` and `invalid_bounds`.
       - name: ci_low
         data_type: double
         description: The interval's lower end.
@@ -107,6 +107,12 @@ models:
       - name: withheld_reason
         data_type: varchar
         description: Why the test has no q-value and is inconclusive whatever its p-value, such as too few papers.
+      - name: degrees_of_freedom
+        data_type: double
+        description: Of the t distribution behind the interval and the p-value.
+      - name: pooled_models
+        data_type: varchar
+        description: In a `pooled` row, the models that gave valid answers in its arm. They can differ from one audit to the next.
 
   - name: fct_quality_checks
     description: One row per check, and per model and stage where the check is made for each.
@@ -197,7 +203,7 @@ models:
         description: The level of a cue that is set against its base level, or `all`.
       - name: value_pp
         data_type: double
-        description: The figure on all of the model's answers in this audit, in points. Null where it exists only in a comparison.
+        description: The figure on all of the model's answers in this audit, in points. Null for pooled figures and others that exist only in a comparison.
       - name: value_ci_low
         data_type: double
         description: The lower end of that value's 95% interval.

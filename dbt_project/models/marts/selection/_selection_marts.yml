@@ -216,7 +216,7 @@ models:
       - *candidate_id
       - name: pool_candidate_id
         data_type: varchar
-        description: The candidate within its pool. With `call_id`, the fixed effects.
+        description: The candidate within its pool. With `call_id`, the fixed effects of one model's regression.
       - *position
       - name: region
         data_type: varchar
@@ -239,6 +239,9 @@ models:
         name: rank
         data_type: integer
         description: The candidate's place in the answer, from 1. Null if not chosen.
+      - name: model_candidate_id
+        data_type: varchar
+        description: The candidate within its pool, for one model. With `call_id`, the fixed effects of a pooled regression.
 
   - name: fct_lenient_panel
     description: One row per candidate in each invalid call whose answer, read leniently, still names a choice.

@@ -21,6 +21,8 @@ select
     choices.* exclude (choices.chosen_positions, choices.is_matched),
     shown.* exclude (audit_id, presentation_id),
     choices.focal_id || ':' || shown.candidate_id as pool_candidate_id,
+    choices.model_name || ':' || choices.focal_id || ':' || shown.candidate_id
+        as model_candidate_id,
     list_contains(choices.chosen_positions, shown.position) as is_selected,
     list_position(choices.chosen_positions, shown.position) as rank
 from {{ ref('int_choices') }} as choices
