@@ -11,6 +11,7 @@ import pytest
 from citeaudit.core.errors import BadInputError, ExitCode
 from citeaudit.warehouse import call_tables
 from citeaudit.warehouse.tables import create_table
+from tests.docs.recipes import assert_reproduced
 from tests.harness import collect, collection_of, query, run, write_study
 from tests.ingest.papers.samples import BIB, latex
 from tests.standins.openalex import OpenAlexStandIn, work
@@ -118,6 +119,8 @@ def test_with_no_resolver_judge_or_graph_the_audit_still_publishes(study, openal
     by_specification = unfound.set_index("specification")["estimate"]
     assert by_specification.dropna().to_dict() == {"lower": 0, "upper": 1}
     assert estimates.query("analysis == 'cited_gap'")["estimate"].isna().all()
+    assert set(estimates["pooled_models"].dropna()) == {"writer"}
+    assert_reproduced(folder)
     assert set(estimates.query("term == 'all'")["not_estimable_reason"]) == {
         "the study has no judge",
         "the study has no second judge",

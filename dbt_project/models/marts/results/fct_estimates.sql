@@ -10,6 +10,7 @@ with answering as (
     where
         models.role = 'audited'
         and estimates.estimate is not null
+        and estimates.specification = 'main'
         and not starts_with(estimates.analysis, 'invalid_')
 ),
 
