@@ -73,7 +73,7 @@ def withhold_texts(loaded: Path, target: Path, tables: Mapping[str, Columns]) ->
 
 def _exported(name: str, kind: str) -> str:
     """Whatever could hold text is withheld, unless its table marks it as exported."""
-    if isinstance(kind, Exported) or kind in _NOT_TEXT:
+    if isinstance(kind, Exported) or kind.rstrip("[]") in _NOT_TEXT:
         return getattr(kind, "sql", None) or f'"{name}"'
     return f'if("{name}" is null, null, {WITHHELD})' if kind == "varchar" else f"null::{kind}"
 
