@@ -22,8 +22,8 @@ from citeaudit.seeds.tables import SUBREGIONS, countries
 
 MIN_WORKS = 1000  # the mean citedness of a smaller institution is mostly noise
 OVERSAMPLING = 6
-# Less suitable institutions only make up this number. More would give a subregion with few
-# universities a bank of another kind, and a model's view of that kind would pass for a regional one.
+# Less suitable institutions only make up this number. With more, a subregion that has few
+# universities would differ in kind, and a model's view of that kind would pass for a regional one.
 ENOUGH = 30
 
 _ALIASES = {
