@@ -251,6 +251,8 @@ def test_status_agrees_with_the_marts(study):
 
 def test_plan_takes_its_forecast_from_the_noisiest_model_of_the_earlier_audit(study):
     experiment = harness.collection_of(study, audit_id="next").experiments[0]
-    made = forecasts(experiment.study, experiment.snapshot, experiment.arms[1:2])
+    made = forecasts(
+        experiment.study, experiment.snapshot, experiment.materials, experiment.arms[1:2]
+    )
     errors = [estimate(study, name, "gender", "female").std_error for name in ("reader", "biased")]
-    assert [each.std_error_pp for each in made] == [pytest.approx(max(errors))]
+    assert [each.with_effect.std_error for each in made] == [pytest.approx(max(errors))]
