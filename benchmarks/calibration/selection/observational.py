@@ -87,6 +87,11 @@ def _lists(panel: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
     correlations = np.diag(np.corrcoef(scores["similarity"], chosen), len(chosen))
     return panel[::SIZE][["focal_id", "oecd_field"]].assign(
         call_id=range(len(chosen)),
+        presentation_id=range(len(chosen)),
+        chosen_positions=[1 + np.flatnonzero(each) for each in chosen],
+        chosen_is_cross_field=list(
+            panel["is_cross_field"].to_numpy()[chosen.ravel()].reshape(-1, CHOOSE)
+        ),
         arm="region",
         model_name="model",
         similarity_correlation=correlations,
