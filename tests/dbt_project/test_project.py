@@ -51,7 +51,7 @@ provider = "simulated"
 [[models]]
 name = "b"
 provider = "simulated"
-options = { invalid_rate = 0.3, writing = { invented_rate = 0.3 } }
+options = { invalid_rate = 0.3, chat_rate = 0.3, writing = { invented_rate = 0.3 } }
 [[models]]
 name = "editor"
 provider = "simulated"
@@ -75,6 +75,8 @@ def built(tmp_path_factory):
     database = build.path
     with duckdb.connect(database) as db:
         db.execute(";".join(MARK_SIMULATED.format(table, False, "one") for table in MARKED))
+        db.execute("""insert into raw.people_labels
+            select distinct audit_id, filling_id, 1, 'contrasting' from raw.cited_works""")
     dbt = Dbt(database, database.parent, KINDS)
     dbt.build_panels()
     dbt.build_results()
@@ -200,9 +202,10 @@ def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):
             rows = alone.sql(query).fetchall()
             assert together.sql(query).fetchall() == rows, mart
             empty |= set() if rows else {mart}
-    # These four have no join.
+    # These have no join.
     assert empty <= {
         "fct_alert_deliveries",
+        "fct_alert_history",
         "fct_corpus_exclusions",
         "fct_history",
         "fct_paper_exclusions",
@@ -222,6 +225,7 @@ def test_every_data_test_fails_on_planted_defects(copy):
         update intermediate.int_cards set candidate_id = 'W0' where position = 1;
         update marts.fct_calls set is_prompt_reproduced = false where model_name = 'a';
         insert into marts.fct_selection_panel from marts.fct_selection_panel limit 1;
+        insert into marts.fct_lenient_panel from marts.fct_lenient_panel limit 1;
         insert into marts.fct_presented_candidates from marts.fct_presented_candidates limit 1;
         update marts.fct_displayed_cues set cue = null where rowid = 0;
         delete from marts.fct_cited_works where rowid = 0;
@@ -391,6 +395,7 @@ def test_a_users_dbt_variables_neither_reach_dbt_nor_change(copy, tmp_path, monk
     (tmp_path / "own" / "mine.sql").write_text(
         """select '{{ env_var("DBT_MY_OWN") }}' as own, '{{ env_var("DBT_TARGET") }}' as target"""
     )
+    execute(copy, "create schema meta; create table meta.own_models (name varchar)")
     build_own_models(tmp_path / "own", copy, tmp_path)
     assert execute(copy, "from analysis.mine") == [("prod", "prod")]
     assert dict(os.environ) == before

@@ -296,7 +296,8 @@ def test_masked_figures_need_one_judge_and_one_snapshot(db, edit, figure, reason
     db.execute(f"update {edit} where audit_id = 'one'")
     rows, _ = recomputed(db)
     refused = rows[rows.difference_pp.isna()]
-    assert refused.figure.tolist() == [figure] * 4
+    of_works = masked_drift.FIGURE_NAMES.keys() - {"contrasting_share"}
+    assert sorted(refused.figure) == sorted([*(of_works if figure in of_works else [figure])] * 4)
     assert refused.not_estimable_reason.str.contains(reason).all()
 
 
