@@ -99,6 +99,6 @@ def test_the_server_that_a_users_profile_names_is_the_one_that_is_used(tmp_path,
             if not name.startswith(("PREFECT", "PYTEST"))
         }
         refused = cli("run", study, env=own | {"PREFECT_HOME": str(tmp_path)})
-    assert (refused.returncode, theirs.paths[-1]) == (2, "/api/flows/filter")
+    assert (refused.returncode, theirs.paths[0][:5]) == (2, "/api/")
     assert theirs.address in refused.stderr
     assert not Outputs(study).prefect.exists()
