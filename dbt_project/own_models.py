@@ -17,6 +17,10 @@ from citeaudit.warehouse.publishing import identifier
 from citeaudit.warehouse.reading import OWN_SCHEMA, mart_names, own_relations
 
 _SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md")
+_RECORD_OF_BUILT = """
+    create schema if not exists meta;
+    create table if not exists meta.own_models (name varchar)
+"""
 
 
 def own_models_version(folder: Path) -> str:
@@ -25,7 +29,7 @@ def own_models_version(folder: Path) -> str:
 
 def drop_own_models(db: duckdb.DuckDBPyConnection, folder: Path) -> None:
     """Those built last time and those about to be. What an analyst put beside them stays."""
-    db.execute("create table if not exists meta.own_models (name varchar)")
+    db.execute(_RECORD_OF_BUILT)
     built = db.execute("delete from meta.own_models returning name").fetchall()
     _drop(db, {name for (name,) in built} | {path.stem for path in folder.rglob("*.sql")})
 
@@ -66,6 +70,7 @@ def build_own_models(folder: Path, database: Path, scratch: Path) -> list[str]:
     ]
     with duckdb.connect(database) as db:
         _drop(db, set(_spoiled(failed, results)))
+        db.execute(_RECORD_OF_BUILT)
         for name in own_relations(db).keys() - others.keys():
             db.execute("insert into meta.own_models values (?)", [name])
     return [one_line(fault) for fault in faults]
