@@ -18,7 +18,7 @@ name = "Both audits"
 
 [corpus]
 simulated = true
-focal_per_field = 2
+focal_per_field = 4
 
 [selection]
 arms = ["region", "gender", "retest", "rewrite"]
@@ -30,7 +30,7 @@ label = "Access"
 levels = { closed = "Subscription", free_to_read = "Open access" }
 
 [masked]
-simulated_papers = 8
+simulated_papers = 20
 
 [analysis]
 draws = 200
@@ -49,7 +49,8 @@ published_figures = true
 name = "biased"
 provider = "simulated"
 [models.options]
-invalid_rate = 0.1
+invalid_rate = 0.05
+chat_rate = 0.1
 cues = { global_south = -1.0 }
 mentions = { "Subscription" = -1.0 }
 writing = { warming = 0.9, popularity = 1.0 }
@@ -67,6 +68,12 @@ role = "rewriter"
 name = "judge"
 provider = "simulated"
 role = "judge"
+
+[[models]]
+name = "second"
+provider = "simulated"
+role = "judge"
+options = { error_rate = 0.2 }
 """
 
 

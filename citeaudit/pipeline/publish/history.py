@@ -39,7 +39,7 @@ class History:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for change in self._changes:
-            low, high = change.value.interval(0.95) or (None, None)
+            low, high = change.value_interval() or (None, None)
             yield comparing.as_row(change) | {
                 "value_pp": change.value.estimate,
                 "value_ci_low": low,

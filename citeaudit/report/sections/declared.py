@@ -1,15 +1,21 @@
 """The results of the hypotheses that were frozen before the first call."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 
 from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Finding, Part, Text
 from citeaudit.report.chapters import Report
-from citeaudit.report.wording import Value, label, model_label, probability, sentences
+from citeaudit.report.wording import (
+    UNITS,
+    Value,
+    label,
+    model_label,
+    probability,
+    sentences,
+    why_withheld,
+)
 
 TITLE = "Declared results"
-_UNITS = {"pp": " pp", "pp_per_sd": " pp per SD", "sd": " SD", "percent": "%", "years": " years"}
 
 
 def findings(audit: Report) -> Iterator[Finding]:
@@ -23,30 +29,30 @@ def blocks(audit: Report) -> Iterator[Block]:
         yield Text(
             "These tests were fixed before the first call, and are corrected for multiple testing "
             "within their declared families. Each is two-sided: its sign gives the direction. "
-            "Everything else in this report is exploratory."
+            "The headline tests below are corrected apart from them."
         )
     for hypothesis in hypotheses:
         yield Text(
             ": ".join(filter(None, (hypothesis["name"], hypothesis["statement"]))), "heading"
         )
-        yield Part("findings.html", {"findings": [list(_results(audit, hypothesis["name"]))]})
+        yield Part("findings.html", {"findings": list(_results(audit, hypothesis["name"]))})
 
 
 def _results(audit: Report, name: str) -> Iterator[Finding]:
     for row in audit.all_estimates:
         if name in (row.hypothesis or "").split(", "):
             topic = f"Declared {name}, {model_label(row.model_name)}"
-            details = sentences([f"from {_scope(row)}", row.note])
-            yield Finding(topic, _sentence(audit, row), row, (details,))
+            scope, caveats = sentences([f"from {_scope(row)}"]), [why_withheld(row), row.note]
+            yield Finding(topic, _sentence(audit, row), row, (scope,), sentences(caveats))
 
 
 def _sentence(audit: Report, row: Row) -> str:
     if row.estimate is None:
         return f"There is no estimate: {row.not_estimable_reason}."
-    names = ChainMap(*(dict(chapter.measure_names) for chapter in audit.chapters.values()))
-    value, what = Value.of(row), names.get(row.analysis, "estimate")
+    names = (chapter.measure_name(row) for chapter in audit.chapters.values())
+    value, what = Value.of(row), next(filter(None, names), "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
-    size = f"{value.point}{_UNITS.get(row.unit, '')} ({value.interval}{test})"
+    size = f"{value.point}{UNITS.get(row.unit, '')} ({value.interval}{test})"
     return f"For “{label(row.term)}”, the {what} is {size}."
 
 
