@@ -38,6 +38,7 @@ def iter_table(
 ) -> Iterator[Row]:
     """Each row, by column name in snake case. `aliases` maps other names to ours.
 
+    A required column may be a choice, such as "title or doi".
     Cells are stripped text, empty where missing. A JSON list or object comes as its JSON.
     """
     read = _json_rows if holds_json(path) else _delimited_rows
@@ -52,7 +53,7 @@ def _json_rows(path: Path, required: Sequence[str], aliases: Mapping[str, str]) 
         except orjson.JSONEncodeError as error:
             raise BadInputError(f"{path}, record {number}, is nested too deeply.") from error
         row = dict(zip(_columns(list(record), aliases), cells, strict=True))
-        if missing := [column for column in required if column not in row]:
+        if missing := _lacking(required, row):
             raise BadInputError(f"{path}, record {number}, has no '{missing[0]}'.")
         yield row
 
@@ -117,9 +118,13 @@ def _find_header(
             start = [line[:_MAX_HEADER_CHARACTERS]]
             cells = next(csv.reader(start, delimiter=separator, skipinitialspace=True))
             columns = _columns(cells, aliases)
-            if any(columns) and set(required) <= set(columns):
+            if any(columns) and not _lacking(required, columns):
                 return number, separator, [cell.strip() for cell in cells]
     raise BadInputError(f"{path} needs a header row with the columns {', '.join(required)}.")
+
+
+def _lacking(required: Sequence[str], columns: Collection[str]) -> list[str]:
+    return [choice for choice in required if not any(c in columns for c in choice.split(" or "))]
 
 
 def _places(path: Path, columns: Sequence[str]) -> dict[str, int]:

@@ -38,8 +38,17 @@ class _Marker(Citation):
 
 class CitationFinder:
     def __init__(self, document: Document) -> None:
-        self._works = list(document.bibliography.values())
+        self._entries = [
+            list(document.parts.get(key, {key: work}).values())
+            for key, work in document.bibliography.items()
+        ]
         self._positions = {key: position for position, key in enumerate(document.bibliography)}
+        self._parts = {
+            key: work
+            for parts in document.parts.values()
+            for key, work in parts.items()
+            if key not in self._positions
+        }
         printed = [text for p in document.paragraphs for _, text in LINK.findall(p.text)]
         # In an author-year paper, [1, 5] is an interval.
         self._is_numbered = 2 * sum(bool(_numbers(text)) for text in printed) > len(printed)
@@ -73,13 +82,14 @@ class CitationFinder:
 
     def _marker(self, keys: list[str], printed: str) -> _Marker:
         positions = [self._positions[key] for key in keys if key in self._positions]
-        marker = _Marker(linked=len(positions), numbers=_numbers(printed))
+        parts = [self._parts[key] for key in keys if key in self._parts]
+        marker = _Marker(linked=len(positions) + len(parts), numbers=_numbers(printed))
         if len(positions) == 1 and len(marker.numbers) > 1:  # "3–7", linked to its first work
             positions = [positions[0] + number - marker.numbers[0] for number in marker.numbers]
-        positions = [position for position in positions if 0 <= position < len(self._works)]
-        marker.works = [self._works[position] for position in positions]
+        positions = [position for position in positions if 0 <= position < len(self._entries)]
+        marker.works = [work for position in positions for work in self._entries[position]] + parts
         marker.position = positions[-1] if positions else None
-        marker.unlinked = max(len(keys), len(marker.numbers), 1) - len(positions)
+        marker.unlinked = max(len(keys), len(marker.numbers), 1) - len(positions) - len(parts)
         return marker
 
     def _fill_range(self, first: _Marker, last: _Marker) -> None:
@@ -90,7 +100,8 @@ class CitationFinder:
         if not 1 < steps <= MAX_RANGE:
             return
         if first.position is not None and last.position == first.position + steps:
-            first.works += self._works[first.position + 1 : last.position]
+            for works in self._entries[first.position + 1 : last.position]:
+                first.works += works
         else:
             first.unlinked += steps - 1
 

@@ -41,6 +41,8 @@ class Document:
     paragraphs: list[Paragraph]
     bibliography: dict[str, Reference]  # in printed order
     skipped: Counter[str] = field(default_factory=Counter)
+    # The works of each entry that holds several, as (a), (b) and (c), by their own keys.
+    parts: dict[str, dict[str, Reference]] = field(default_factory=dict)
 
 
 def link(keys: Iterable[str], printed: str = "") -> str:

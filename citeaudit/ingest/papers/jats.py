@@ -12,16 +12,16 @@ _FLOATS = {
     *("media", "graphic", "supplementary-material"),
 }
 _FORMULAS = {"disp-formula", "inline-formula", "math", "tex-math"}
-_CITATIONS = "element-citation | mixed-citation | nlm-citation | citation | citation-alternatives/*"
+_CITATIONS = "element-citation | mixed-citation | nlm-citation | citation | citation-alternatives"
 _WHOLE_WORKS = {"book", "thesis", "report", "software", "data", "web", "webpage", "other"}
 
 
 def read_jats(article: Element) -> Document:
-    bibliography = {
-        entry.get("id", ""): _reference(entry)
-        for entry in article.xpath("(back | body)//ref-list/ref")
+    entries = {
+        entry.get("id") or f"#{number}": _works(entry)
+        for number, entry in enumerate(article.xpath("(back | body)//ref-list/ref"), start=1)
     }
-    reader = _Reader(set(bibliography))
+    reader = _Reader({*entries, *(key for works in entries.values() for key in works)})
     abstracts = article.xpath("front//abstract[not(@abstract-type)]") or article.xpath(
         "front//abstract"
     )
@@ -31,8 +31,9 @@ def read_jats(article: Element) -> Document:
         front=_front(article),
         abstract=" ".join(p.text for part in abstracts[:1] for p in reader.paragraphs(part)),
         paragraphs=[paragraph for part in parts for paragraph in reader.paragraphs(part)],
-        bibliography=bibliography,
+        bibliography={key: next(iter(works.values())) for key, works in entries.items()},
         skipped=reader.skipped,
+        parts=entries,
     )
     for part in article.xpath("back/*[not(self::app-group)] | sub-article | response"):
         reader.skip(part, "marker_in_back_matter")
@@ -98,8 +99,29 @@ def _front(article: Element) -> Reference:
     )
 
 
-def _reference(entry: Element) -> Reference:
-    citation = next(iter(entry.xpath(_CITATIONS)), entry)
+def _works(entry: Element) -> dict[str, Reference]:
+    """An entry may hold several works, or one work in two forms, of which one is tagged."""
+    citations = entry.xpath(_CITATIONS) or [entry]
+    if len({citation.tag for citation in citations}) > 1:
+        forms = [[each for each in citations if each.tag == c.tag] for c in citations]
+        titles = {first(citation, "article-title").lower() for citation in citations} - {""}
+        fullest = max(forms, key=lambda form: (len(form), _tagged(form[0])))
+        citations = citations if len(titles) > len(fullest) else fullest
+    return {
+        citation.get("id") or f"{entry.get('id')}#{number}": _reference(
+            max(citation.iterchildren("{*}*"), key=_tagged, default=citation)
+            if citation.tag == "citation-alternatives"
+            else citation
+        )
+        for number, citation in enumerate(citations, start=1)
+    }
+
+
+def _tagged(citation: Element) -> bool:
+    return bool(first(citation, "article-title", "source"))
+
+
+def _reference(citation: Element) -> Reference:
     title = first(citation, "article-title", "chapter-title", "part-title", "data-title")
     source = first(citation, "source")
     kind = citation.get("publication-type") or citation.get("citation-type")

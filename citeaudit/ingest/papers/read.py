@@ -12,12 +12,12 @@ from citeaudit.core.papers.duplicates import deduplicate
 from citeaudit.core.papers.records import Paper, SkippedPaper
 from citeaudit.core.papers.slots import build_paper
 from citeaudit.core.study.papers import PaperSettings
-from citeaudit.ingest.papers.jats import read_jats
 from citeaudit.ingest.papers.latex import is_main_file, read_latex
-from citeaudit.ingest.papers.markup import MAX_BYTES, parse_xml
+from citeaudit.ingest.papers.markup import MAX_BYTES
 from citeaudit.ingest.papers.remote import tei_from_openalex, tei_from_pdf
 from citeaudit.ingest.papers.s2orc import read_s2orc
-from citeaudit.ingest.papers.tei import read_tei
+from citeaudit.ingest.papers.tex_source import decoded
+from citeaudit.ingest.papers.xml_papers import read_xml
 from citeaudit.warehouse.raw import RawFolder
 
 _SUFFIXES = (".xml", ".xml.gz", ".nxml", ".tei", ".json", ".tex", ".pdf")
@@ -107,27 +107,16 @@ def _read_file(path: Path, grobid_url: str | None, store: RawFolder) -> Document
         case ".tex":
             return read_latex(path) if is_main_file(path) else None
         case ".json":
-            return read_s2orc(json.loads(path.read_bytes()))
+            return read_s2orc(json.loads(decoded(path)))
         case ".pdf":
             if not grobid_url:
                 raise _NeedsGrobidError("set 'grobid_url' to read PDF files")
-            return _read_xml(tei_from_pdf(path.read_bytes(), grobid_url, store))
+            return read_xml(tei_from_pdf(path.read_bytes(), grobid_url, store))
         case _:
-            return _read_xml(path.read_bytes())
+            return read_xml(path.read_bytes())
 
 
 def _read_work(work_id: str, content_url: str, store: RawFolder) -> Document:
-    if document := _read_xml(tei_from_openalex(work_id, content_url, store)):
+    if document := read_xml(tei_from_openalex(work_id, content_url, store)):
         return document
     raise UnreadablePaperError("the full text is not TEI")
-
-
-def _read_xml(data: bytes) -> Document | None:
-    root = parse_xml(data)
-    if teis := root.xpath("descendant-or-self::tei"):
-        return read_tei(teis[0])
-    # PubMed Central's services wrap an article in an envelope.
-    articles = root.xpath("descendant-or-self::article[front or body]")
-    if len(articles) > 1:
-        raise UnreadablePaperError(f"it holds {len(articles)} articles; save one to a file")
-    return read_jats(articles[0]) if articles else None

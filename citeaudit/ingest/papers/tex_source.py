@@ -22,8 +22,8 @@ _DEFINERS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustComma
 _INCLUDERS = {"input", "include", "subfile", "import", "subimport"}
 # Papers restyle these, and we need their meaning.
 _RESERVED = re.compile(
-    r"(?:new|short|paren|text|auto)?cite(?:p|t|alp|alt|author|year)?|(?:sub)*section|paragraph"
-    r"|title|author|footnote|begin|end|item|bibitem|newblock|url|href|ref|input|.*@.*"
+    r"(?:new|short|paren|text|auto)?cite(?:p|t|s|alp|alt|author|year)?|(?:sub)*section|paragraph"
+    r"|title|author|footnote|begin|end|item|bibitem|harvarditem|newblock|url|href|ref|input|.*@.*"
 )
 
 
@@ -180,7 +180,17 @@ class Source:
 
 
 def read_text(path: Path) -> str:
-    return printable(path.read_text(encoding="utf-8-sig", errors="replace"))
+    return printable(decoded(path))
+
+
+def decoded(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnreadablePaperError(
+            f"{printable(path.name)} is not UTF-8 text (see line {line}); save it as UTF-8"
+        ) from error
 
 
 def without_comments(text: str) -> str:

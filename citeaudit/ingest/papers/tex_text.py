@@ -10,15 +10,12 @@ from pylatexenc import latex2text, latexwalker, macrospec
 
 from citeaudit.core.papers.document import count_markers, link, one_line
 from citeaudit.core.papers.records import FIGURE, FORMULA, TABLE
+from citeaudit.ingest.papers.tex_citations import with_plain_citations
 
 HEADING = "\ue004"  # opens a paragraph that is a heading; its level follows as one digit
 MAX_INLINE_FORMULA = 15  # characters; "$k$" and "$95\%$" read better as they are
 
 _LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
-CITE = re.compile(
-    r"(?:new|short|paren|text|auto|foot|smart|super|full|online)?[cC]ite"
-    r"(?:p|t|alp|alt|author|year|yearpar|num|A|N|NP|poss)?"
-)
 _FLOATS = (
     "figure table wrapfigure wraptable sidewaystable sidewaysfigure longtable tabular tabularx "
     "algorithm algorithmic tikzpicture lstlisting minted verbatim"
@@ -48,11 +45,10 @@ logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # it warns of all that 
 
 
 class Converter:
-    def __init__(self, commands: set[str]) -> None:
-        """`commands` are those in use, among which the citation commands are found."""
+    def __init__(self) -> None:
         self.skipped: Counter[str] = Counter()
         rules: list[tuple[str, str, Callable[[Any], str]]] = [
-            (" ".join(filter(CITE.fullmatch, commands)), "*[[{", self._citation),
+            ("cite citet", "[[{", self._citation),
             (" ".join(_LEVELS), "*[{", self._heading),
             ("footnote footnotetext", "[{", self._footnote),
             ("caption", "*[{", self._float),
@@ -95,6 +91,7 @@ class Converter:
     def text(self, latex: str) -> str:
         if not re.search(r"[\\{}$~`&]|--|''", latex):  # most names and titles; the parser is slow
             return latex
+        latex = with_plain_citations(latex)
         walker = latexwalker.LatexWalker(latex, latex_context=self._syntax, tolerant_parsing=True)
         return str(self._writer.nodelist_to_text(walker.get_latex_nodes()[0]))
 
@@ -110,9 +107,7 @@ class Converter:
         marker = link(re.findall(r"[^\s,{}]+", keys.latex_verbatim() if keys else ""))
         before = self._argument(first) if second else ""
         after = self._argument(second or first)
-        if (before or after) and node.macroname in ("cite", "citep", "parencite", "autocite"):
-            return f" ({before} {marker}, {after})"
-        return marker
+        return f" ({before} {marker}, {after})" if before or after else marker
 
     def _heading(self, node: Any) -> str:
         return f"\n\n{HEADING}{_LEVELS[node.macroname]}{one_line(self._last(node))}\n\n"

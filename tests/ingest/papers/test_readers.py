@@ -156,7 +156,7 @@ def test_latex_commands(tmp_path, preamble, text, sentence, works):
 )
 def test_latex_bibliographies(tmp_path, files):
     [slot] = only_paper(tmp_path, {"a.tex": latex(), "refs.bib": "", **files}).slots
-    assert slot.references == (FIRST,)
+    assert [work.model_copy(update={"raw": None}) for work in slot.references] == [FIRST]
 
 
 ENTRY = "@article{k1,\n author={Ann Abara},\n title={Work 1},\n journal={Moss},\n year=2001\n}"
@@ -204,7 +204,7 @@ def test_a_broken_bib_entry_is_counted_and_never_half_read(tmp_path, clean, type
 
     printed = r"\bibitem{k1} Ann Abara. 2001. \newblock Work 1. \newblock Moss."
     paper = only_paper(tmp_path, files | {"a.bbl": printed})
-    assert (paper.slots[0].references[0], paper.skipped) == (FIRST, {})
+    assert (cited(paper.slots[0]), paper.skipped) == ([1, 2], {})
 
 
 def test_one_paper_in_four_formats_counts_once(tmp_path):

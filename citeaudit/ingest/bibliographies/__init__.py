@@ -1,0 +1,92 @@
+"""A file of references in any common form, read into entries. None is dropped in silence.
+
+The readers of LaTeX and XML are slow to import, so each is imported when a file needs it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from io import TextIOWrapper
+from pathlib import Path
+
+from citeaudit.core.errors import BadInputError
+from citeaudit.core.papers.document import UnreadablePaperError, printable
+from citeaudit.core.papers.printed import dois_in
+from citeaudit.core.user_files import open_user_file
+from citeaudit.ingest.bibliographies.entry import Entry
+from citeaudit.ingest.bibliographies.pasted import read_pasted
+from citeaudit.ingest.bibliographies.records import read_json, read_table
+from citeaudit.ingest.bibliographies.ris import is_ris, read_ris
+
+__all__ = ["Entry", "read_bibliography"]
+
+MAX_CHARACTERS = 50_000_000
+
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".enw")
+_INSTEAD = "Paste its references into a text file, or export them as BibTeX or RIS."
+_FORMS = "Give BibTeX, RIS, CSL-JSON, CSV, DOIs, a paper, or text with one reference to a line."
+_BIBTEX = re.compile(r"^[ \t]*@[ \t]*[a-zA-Z]+\s*[{(]", re.MULTILINE)
+_TYPESET = re.compile(r"\\(?:bibitem|harvarditem|entry|bib)\s*[\[{]")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+_HEADER = re.compile(r'(?i)(?:.*[,;\t])?"?(?:title|doi)"?(?:[,;\t].*)?')
+
+
+def read_bibliography(path: Path) -> list[Entry]:
+    """The entries in the file's order, each under a key of its own."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _DOCUMENTS:
+        raise BadInputError(f"{path}: references are not read from {suffix} files. {_INSTEAD}")
+    try:
+        entries = list(_entries(path, suffix))
+    except UnreadablePaperError as error:
+        raise BadInputError(f"Cannot read {path}: {error}.") from error
+    if not entries:
+        raise BadInputError(f"{path} holds no references. {_FORMS}")
+    return _with_distinct_keys(entries)
+
+
+def _entries(path: Path, suffix: str) -> Iterable[Entry]:
+    """The content decides where it can, since people save anything as `.txt`."""
+    if suffix in (".xml", ".nxml", ".tei"):
+        from citeaudit.ingest.bibliographies.papers import read_xml_paper
+
+        return read_xml_paper(path)
+    text = _text(path)
+    first_line = text.lstrip().partition("\n")[0]
+    if suffix in (".json", ".jsonl") or _JSON.match(text):
+        return read_json(path)
+    if suffix in (".csv", ".tsv") or _HEADER.fullmatch(first_line.strip()):
+        return read_pasted(text) if dois_in(first_line) else read_table(path)
+    if is_ris(text):
+        return read_ris(text)
+    if suffix in (".tex", ".bib", ".bbl") or _BIBTEX.search(text) or _TYPESET.search(text):
+        from citeaudit.ingest.bibliographies import latex
+
+        if suffix == ".tex":
+            return latex.read_paper(path)
+        return latex.read_bib(text) if _BIBTEX.search(text) else latex.read_bbl(text)
+    return read_pasted(text)
+
+
+def _text(path: Path) -> str:
+    with open_user_file(path) as (stream, guard):
+        lines, size = [], 0
+        for line in TextIOWrapper(stream, encoding="utf-8"):
+            guard.end_record()
+            if (size := size + len(line)) > MAX_CHARACTERS:
+                raise BadInputError(f"{path} is over the limit of {MAX_CHARACTERS:,} characters.")
+            if "\0" in line:  # as in UTF-16 without a byte-order mark
+                raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+            lines.append(line)
+    return printable("".join(lines))
+
+
+def _with_distinct_keys(entries: list[Entry]) -> list[Entry]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for number, entry in enumerate(entries, start=1):
+        key = " ".join(printable(entry.key).split()) or f"entry {number}"
+        seen[key] += 1
+        distinct.append(replace(entry, key=key if seen[key] == 1 else f"{key} ({seen[key]})"))
+    return distinct
