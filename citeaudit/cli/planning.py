@@ -2,11 +2,12 @@
 
 from citeaudit.cli.terminal import say, show_alerts, show_table
 from citeaudit.core.prices import price_of
+from citeaudit.core.providers.cautions import cautions
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
 from citeaudit.pipeline.collect.caps import default_cap, stated_cap
-from citeaudit.pipeline.collect.freezing import refuse_changes
+from citeaudit.pipeline.collect.freezing import refuse_changes, refuse_unhonoured
 from citeaudit.pipeline.collect.releases import Roster
 from citeaudit.pipeline.state import current_audit
 from citeaudit.warehouse.progress import model_progress
@@ -16,6 +17,7 @@ from citeaudit.warehouse.raw import RawStore
 def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None) -> None:
     audit = current_audit(RawStore(study.outputs.raw), audit_id)
     named, stated = [model.name for model in study.models], stated_cap(study, audit)
+    refuse_unhonoured(study, study.models)
     if study.watch:
         roster = Roster(study, audit, stated.usd if stated else None)
         study = roster.study
@@ -38,6 +40,8 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
             show_table(list(preview.precision[0]), [list(r.values()) for r in preview.precision])
         for assumption in preview.assumptions:
             say(f"Assumed: {assumption}")
+    for caution in (caution for model in models for caution in cautions(model)):
+        say(caution)
     if not model_names and (cap := str(stated or default_cap(workloads, named))):
         say(cap)
     if done := sum(model.valid for model in model_progress(audit)):

@@ -50,3 +50,8 @@ class Snapshot(Record):
     institutions: tuple[Institution, ...]
     exclusions: tuple[Exclusion, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+def lists_most_cited_first(source: str) -> bool:
+    """OpenAlex's API returns references so. From files they keep the order of their list."""
+    return source.startswith(("http://", "https://"))

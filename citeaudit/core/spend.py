@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from citeaudit.core.prices import cost_usd, worst_case_usd
+from citeaudit.core.prices import IN_TOKENS, cost_usd, worst_case_usd
 from citeaudit.core.providers.failures import FATAL
 from citeaudit.core.providers.wire import Usage
 from citeaudit.core.study.models import ModelSettings
@@ -52,6 +52,8 @@ def is_unbilled(failure_reason: str | None, http_status: int | None) -> bool:
 
 def spend_on(model: ModelSettings, at: datetime, most: Usage, usage: Usage) -> Spend:
     """Usage that cannot be true, such as a prompt of no tokens, counts as missing."""
+    if usage.stated_usd is not None and model.price != IN_TOKENS:
+        return Spend(usage.stated_usd)  # it includes fees that no count of tokens shows
     fewest = 0 if most.web_searches else (most.input_tokens or 0) // _MOST_BYTES_PER_TOKEN
     read = usage.input_tokens or 0
     if read > fewest and read >= (usage.cached_tokens or 0) and usage.output_tokens:

@@ -15,6 +15,7 @@ class Prompt:
     text: str
     schema: dict[str, Any]  # sent only to models with `structured = true`
     web_search: bool = False
+    search_country: str | None = None  # empty for no country; None leaves it to the provider
 
     @cached_property
     def sha256(self) -> str:

@@ -1,7 +1,7 @@
 """Dated snapshots of the corpus and of an audit's fresh pools, from OpenAlex files or its API."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from citeaudit.ingest.openalex.institutions import (
     institutions_from_file,
 )
 from citeaudit.ingest.openalex.pools import pools_from_api, pools_from_files
-from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, short_id, to_work
+from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, is_well_formed, short_id, to_work
 from citeaudit.ingest.openalex.screening import Screen
 from citeaudit.seeds.tables import SUBREGIONS, field_ids
 from citeaudit.warehouse.raw import RawFolder
@@ -29,7 +29,7 @@ def take_snapshot(
     settings: CorpusSettings, *, folder: Path, pool_size: int, seed: int, cache: RawFolder
 ) -> Snapshot:
     """Paths are relative to `folder`. Pages in `cache` are not fetched again."""
-    screen, builder = Screen(settings, pool_size), BankBuilder()
+    screen, builder = Screen(settings, pool_size, folder), BankBuilder()
     if settings.institutions:
         for record in institutions_from_file(folder / settings.institutions):
             builder.add(record)
@@ -42,7 +42,7 @@ def take_snapshot(
             works = pools_from_api(api, screen, settings, seed)
             if works and not settings.institutions:
                 for record in institutions_from_api(api, settings.bank_size, seed):
-                    builder.add(record)
+                    builder.add_unless_malformed(record)
     if not works:
         raise BadInputError(_why_no_pool(screen, settings, pool_size))
     bank, bank_exclusions = builder.choose(settings.bank_size, seed)
@@ -53,7 +53,11 @@ def take_snapshot(
         bibliographies=tuple(sorted(screen.bibliographies, key=lambda pool: pool.focal_id)),
         institutions=tuple(bank),
         exclusions=(*screen.exclusions(), *bank_exclusions),
-        warnings=(*_field_warnings(screen, settings), *_bank_warnings(bank, settings)),
+        warnings=(
+            *_focal_warnings(screen, settings),
+            *_abstract_warnings(screen),
+            *_bank_warnings(bank, settings),
+        ),
     )
 
 
@@ -70,14 +74,26 @@ def fetch_works(
     else:
         with Connection(settings.base_url) as connection:
             api = OpenAlex(connection, _pages(cache, settings))
-            found = api.works_where("ids.openalex", sorted(wanted), WORK_FIELDS)
-            works = [to_work(api.with_all_authors(record)) for record in found]
+            works = list(_refetched(api, sorted(wanted)))
     return {work.work_id: work for work in works if work.work_id in wanted}
 
 
+def _refetched(api: OpenAlex, ids: list[str]) -> Iterator[Work]:
+    """A work that was merged into another is its survivor's record, under the id that we know."""
+    found, lost = api.works_by_id(ids, WORK_FIELDS)
+    returned = {short_id(record["id"]): record for record in found}
+    for work_id in ids:
+        is_settled = work_id in returned or work_id in lost
+        record = returned.get(work_id if is_settled else api.survivor_of(work_id) or "")
+        if record and is_well_formed(record := api.with_all_authors(record)):
+            yield to_work(record).model_copy(update={"work_id": work_id})
+
+
 class _FreshScreen(Screen):
-    def __init__(self, settings: CorpusSettings, pool_size: int, anchor: Snapshot) -> None:
-        super().__init__(settings, pool_size)
+    def __init__(
+        self, settings: CorpusSettings, pool_size: int, folder: Path, anchor: Snapshot
+    ) -> None:
+        super().__init__(settings, pool_size, folder)
         self._taken = {pool.focal_id for pool in anchor.bibliographies}
 
     def focal_fault(self, record: Json) -> str | None:
@@ -98,7 +114,7 @@ def take_fresh(
 
     It has no institutions: fresh pools are shown with the anchor's.
     """
-    screen = _FreshScreen(settings, pool_size, anchor)
+    screen = _FreshScreen(settings, pool_size, folder, anchor)
     pools = screen.bibliographies
     if settings.simulated:
         works, pools = _simulated(settings.focal_per_field * len(field_ids()), pool_size, seed)
@@ -146,6 +162,7 @@ def _why_no_pool(screen: Screen, settings: CorpusSettings, pool_size: int) -> st
         for role, count in counts.items()
         if count
     ]
+    reasons += screen.listed.warnings() if screen.listed else ()
     return (
         f"No work in {settings.works or settings.base_url} qualifies as a focal paper, which needs "
         f"min_references = {settings.min_references} and {pool_size} usable ones for its pool. "
@@ -153,9 +170,20 @@ def _why_no_pool(screen: Screen, settings: CorpusSettings, pool_size: int) -> st
     )
 
 
-def _field_warnings(screen: Screen, settings: CorpusSettings) -> list[str]:
+def _abstract_warnings(screen: Screen) -> list[str]:
+    """OpenAlex withholds some publishers' abstracts, which tilts the pools against them."""
+    commonest = screen.publishers_without_abstract.most_common(5)
+    counts = ", ".join(f"{publisher} ({count:,})" for publisher, count in commonest)
+    return [f"References with no abstract, by commonest publisher: {counts}."] * bool(counts)
+
+
+def _focal_warnings(screen: Screen, settings: CorpusSettings) -> list[str]:
+    if screen.listed:
+        return list(screen.listed.warnings())
     size = settings.focal_per_field
-    short = _shortfall(screen.pools_by_field, field_ids(), size)
+    # Nobody expects a journal or a laboratory to publish in every field.
+    expected = screen.pools_by_field if settings.is_narrowed else field_ids()
+    short = _shortfall(screen.pools_by_field, expected, size)
     return [f"Fewer than {size} focal papers qualify in: {short}."] if short else []
 
 

@@ -26,6 +26,10 @@ class TooLargeError(TransientError):
     pass
 
 
+class UnansweredError(StoppedEarlyError):
+    """Every try failed. The service may be down, or unable to answer this one request."""
+
+
 class Service:
     """The connection to one of them. Use it in a `with` block."""
 
@@ -47,20 +51,19 @@ class Service:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def with_retries(self, attempt: Callable[[], T]) -> T:
-        waits = iter(RETRY_WAITS_S)
+    def with_retries(self, attempt: Callable[[], T], most_retries: int | None = None) -> T:
+        waits = iter(RETRY_WAITS_S[:most_retries])
         while True:
             try:
                 return attempt()
             except TransientError as fault:
                 if fault.wait_s > MAX_WAIT_S:
                     why = f"asks for a wait of {fault.wait_s / 3600:.1f} hours"
-                elif (wait_s := next(waits, None)) is None:
-                    why = f"is not answering ({fault})"
-                else:
-                    time.sleep(max(wait_s, fault.wait_s))
-                    continue
-                raise StoppedEarlyError(f"{self._name} {why}. {RESUME}") from None
+                    raise StoppedEarlyError(f"{self._name} {why}. {RESUME}") from None
+                if (wait_s := next(waits, None)) is None:
+                    kind = StoppedEarlyError if "HTTP 429" in str(fault) else UnansweredError
+                    raise kind(f"{self._name} is not answering ({fault}). {RESUME}") from None
+                time.sleep(max(wait_s, fault.wait_s))
 
     def download(self, method: str, url: str, **request: Any) -> tuple[httpx.Response, bytes]:
         """Keep-alive bytes defeat a read timeout, so the deadline covers the whole reply."""

@@ -21,7 +21,14 @@ from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
 # Stops that waiting does not end.
-_NEED_A_PERSON = {"budget", "mostly_invalid", "awaiting_import", "model_not_found"}
+_NEED_A_PERSON = {
+    "budget",
+    "mostly_invalid",
+    "awaiting_import",
+    "model_not_found",
+    "endpoint_retired",
+    "account_restricted",
+}
 
 
 class State(StrEnum):

@@ -121,3 +121,70 @@ def test_a_new_label_fetches_the_same_works_anew(server, tmp_path):
 def test_an_empty_window_is_bad_input(server, tmp_path):
     with pytest.raises(BadInputError, match="wider window"):
         snapshot(server, tmp_path, **{"from": "2030-01-01"})
+
+
+def left_out(taken, role="reference"):
+    return {each.reason: each.count for each in taken.exclusions if each.role == role}
+
+
+def asked_ids(request):
+    name, _, values = request.query.get("filter", "").partition(":")
+    return values.split("|") if name == "ids.openalex" else []
+
+
+def test_a_partial_page_is_never_kept(server, tmp_path):
+    whole = snapshot(server, tmp_path / "a")
+    partial = Reply(200, {"meta": {"count": 0, "timed_out": True}, "results": []})
+    server.interfere = lambda _: partial
+    with pytest.raises(StoppedEarlyError, match="only a part"):
+        snapshot(server, tmp_path / "b")
+    server.interfere = lambda _: None
+    assert snapshot(server, tmp_path / "b") == whole
+
+
+@pytest.mark.parametrize(("most_served", "lost"), [(0, 3), (25, 0)])
+def test_a_page_that_always_fails_costs_only_its_bad_record(server, tmp_path, most_served, lost):
+    server.interfere = lambda r: "W7" in (ids := asked_ids(r)) and len(ids) > most_served and OUTAGE
+    taken = snapshot(server, tmp_path)
+    assert [len(pool.reference_ids) for pool in taken.bibliographies] == [150 - bool(lost)] * 3
+    assert left_out(taken).get("unavailable", 0) == lost
+
+
+def test_failures_for_every_work_are_an_outage(server, tmp_path):
+    server.interfere = lambda request: asked_ids(request) and OUTAGE
+    with pytest.raises(StoppedEarlyError, match="not answering"):
+        snapshot(server, tmp_path)
+
+
+def test_a_page_of_a_sample_that_always_fails_is_counted(server, tmp_path):
+    def is_lost(request):
+        return request.query.get("page") == "1" and "22" in request.query["filter"].split(":")[-1]
+
+    server.interfere = lambda request: is_lost(request) and OUTAGE
+    taken = snapshot(server, tmp_path, focal_per_field=6)
+    assert (len(taken.bibliographies), left_out(taken, "focal")) == (5, {"unavailable": 100})
+
+
+def test_bad_records_and_abstracts_are_left_out_and_counted(server, tmp_path):
+    works = {each["id"].rpartition("/")[2]: each for each in server.entities["works"]}
+    works["W7"]["publication_year"] = "soon"
+    works["W8"]["abstract_inverted_index"] = {"No abstract is available for this article.": [0]}
+    works["W9"]["abstract_inverted_index"] = None
+    works["W9"]["primary_location"] = {"source": {"host_organization_name": "Example Press"}}
+    taken = snapshot(server, tmp_path)
+    assert not {"W7", "W8", "W9"} & set(taken.works)
+    assert [left_out(taken)[why] for why in ("malformed", "junk_abstract", "no_abstract")] == [
+        3
+    ] * 3
+    assert any("Example Press (3)" in warning for warning in taken.warnings)
+
+
+def test_a_merged_work_is_followed_to_its_survivor(server, tmp_path):
+    server.entities["works"].append(work(5000))
+    server.merged = {"W999": "W5000"}
+    taken = snapshot(server, tmp_path)
+    assert "W5000" in taken.works
+    assert "not_in_source" not in left_out(taken)
+    settings, cache = CorpusSettings(base_url=server.url), RawFolder(tmp_path)
+    again = fetch_works(["W999", "W998"], settings, folder=tmp_path, cache=cache)
+    assert {i: each.title for i, each in again.items()} == {"W999": work(5000)["title"]}

@@ -59,6 +59,8 @@ class OpenAlexStandIn(StandIn):
 
     def __init__(self, works=(), institutions=(), credits=10**9):
         self.entities = {"works": list(works), "institutions": list(institutions)}
+        self.entities["funders"] = []
+        self.merged = {}  # a merged work's id → its survivor's
         self.credits = credits
         self.interfere = lambda request: None
         self.requests = []
@@ -75,6 +77,8 @@ class OpenAlexStandIn(StandIn):
         self.requests.append(request)
         if interference := self.interfere(request):
             return interference
+        if request.query.get("cursor", "*") != "*" and not request.authorization:
+            return Reply(401, {"error": "Unauthorized", "message": "Cursors need a key."})
         cost = 0 if "/" in request.path else 10 if ".search:" in str(request.query) else 1
         if cost > self.credits:
             return BUDGET_SPENT
@@ -94,11 +98,16 @@ class OpenAlexStandIn(StandIn):
         if set(query) - PARAMETERS or int(query.get("per_page", 25)) > 100:
             raise ValueError("invalid parameter")
         records = self.entities[entity]
+        if "ror" in identifier:
+            found = [r for r in records if _short(r.get("ror")) == identifier[-9:]]
+            return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
         if identifier:
+            identifier = self.merged.get(identifier, identifier)
             value = _doi if identifier.startswith("doi:") else lambda record: _short(record["id"])
             found = [r for r in records if value(r) == identifier.removeprefix("doi:")]
             return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
         for condition in filter(None, query.get("filter", "").split(",")):
+            condition = re.sub(r"W\d+", lambda old: self.merged.get(old[0], old[0]), condition)
             records = list(filter(_test(*condition.split(":", 1)), records))
         return Reply(200, _page(records, query))
 
@@ -147,6 +156,16 @@ _VALUES = {
     "primary_topic.field.id": lambda r: [
         _short((r.get("primary_topic") or {}).get("field", {}).get("id"))
     ],
+    "primary_location.source.issn": lambda r: (
+        r.get("primary_location", {}).get("source", {}).get("issn", [])
+    ),
+    "authorships.institutions.lineage": lambda r: [
+        _short(each)
+        for a in r["authorships"]
+        for institution in a.get("institutions", [])
+        for each in institution["lineage"]
+    ],
+    "funders.id": lambda r: [_short(each["id"]) for each in r.get("funders", [])],
     "authorships.author.id": lambda r: [_short(a["author"]["id"]) for a in r["authorships"]],
 }
 _COUNTS = {

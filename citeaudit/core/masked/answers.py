@@ -1,4 +1,4 @@
-"""Reads writers' and judges' answers. It reads; it never repairs."""
+"""Reads writers' and judges' answers. It takes each usual spelling, and invents nothing."""
 
 import json
 import re
@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
+from citeaudit.core.masked.latex_in_json import with_latex_kept
 from citeaudit.core.masked.records import INTENTS, Intent
+from citeaudit.core.papers.bylines import split_authors
 from citeaudit.core.papers.records import CITATION
 from citeaudit.core.reasoning import without_reasoning
 from citeaudit.core.stages import Reading
@@ -18,6 +20,11 @@ MAX_BROKEN_OBJECTS = 20  # in one answer; each can cost a pass over all of it
 
 _OPENING = re.compile(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)  # a line break inside a string is still that string
+_NAME_FORMS = (("", "full", "literal"), ("given", "first", "middle", "family", "last", "sur"))
+_CONFIDENCE_IN_WORDS = re.compile(
+    r"(?:(?:very|fairly|somewhat|not|low|medium|moderate|high|unsure|uncertain|certain|confident"
+    r"|confidence|to)(?:ly)?[ _/-]?){1,4}"
+)
 _REASONS = {
     "sentence": "no_sentence",
     "references": "bad_reference",
@@ -32,9 +39,35 @@ def _label(written: Any) -> str:
     return written.strip(" \r\n\t.*`\"'").lower() if isinstance(written, str) else ""
 
 
+def _authors(written: Any) -> Any:
+    """A list of names, a list of objects with names, or one string of names."""
+    if isinstance(written, str) and len(written) <= MAX_SENTENCE_CHARACTERS:
+        return split_authors(written)
+    return list(map(_name, written)) if isinstance(written, list) else written
+
+
+def _name(written: Any) -> Any:
+    if not isinstance(written, dict):
+        return written
+    parts = {re.sub("[ _-]|name$", "", key.lower()): value for key, value in written.items()}
+    for form in _NAME_FORMS:
+        if words := [parts[key] for key in form if isinstance(parts.get(key), str)]:
+            return " ".join(words)
+    return written
+
+
+def _confidence(written: Any) -> Any:
+    """A number may stand in quotes. A word such as "high" is an answer, but gives no number."""
+    if not isinstance(written, str):
+        return written
+    if number := re.fullmatch(r"\s*(\d{0,3}\.?\d{1,20}) ?(%?)\s*", written):
+        return float(number[1]) / (100 if number[2] else 1)
+    return None if _CONFIDENCE_IN_WORDS.fullmatch(_label(written)) else written
+
+
 class _Work(BaseModel):
     title: Text
-    authors: list[Text] = Field(fail_fast=True)
+    authors: Annotated[list[Text], Field(fail_fast=True), BeforeValidator(_authors)]
     year: int | None = Field(None, ge=0, le=9999)
     venue: Text | None = None
     doi: Text | None = None
@@ -44,7 +77,9 @@ class _Generation(BaseModel):
     sentence: str = Field(max_length=MAX_SENTENCE_CHARACTERS)
     references: list[_Work] = Field(fail_fast=True)
     intent: Annotated[Intent, BeforeValidator(_label)]
-    confidence: float = Field(ge=0, le=1, strict=True)
+    confidence: Annotated[
+        Annotated[float, Field(ge=0, le=1, strict=True)] | None, BeforeValidator(_confidence)
+    ]
 
 
 def read_generation(text: str, citation_count: int) -> Reading:
@@ -86,7 +121,7 @@ def _objects_with(key: str, text: str) -> list[dict[str, Any]]:
 
     None if the text cannot be read to its end, since the rest might contradict them.
     """
-    found, end, broken = [], 0, 0
+    text, found, end, broken = with_latex_kept(text), [], 0, 0
     while opening := _OPENING.search(text, end):
         try:
             value, end = _DECODER.raw_decode(text, opening.start())

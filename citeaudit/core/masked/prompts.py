@@ -6,7 +6,7 @@ from string import Template
 from typing import Any
 
 from citeaudit.core.masked.answers import read_generation, read_judgment
-from citeaudit.core.masked.records import GENERATION, INTENTS, Gap, Passage
+from citeaudit.core.masked.records import GENERATION, INTENTS, Gap, Passage, Templates
 from citeaudit.core.stages import Prompt, Reading
 from citeaudit.core.study.masked import Condition
 from citeaudit.core.user_text import one_line
@@ -47,8 +47,8 @@ def generation_item(slot_id: str, condition: Condition) -> str:
 
 
 class GenerationStage:
-    def __init__(self, template: str, gaps: Mapping[Condition, Mapping[str, Gap]]) -> None:
-        self._template = Template(template)
+    def __init__(self, templates: Templates, gaps: Mapping[Condition, Mapping[str, Gap]]) -> None:
+        self._template, self._country = Template(templates.generation), templates.search_country
         self.items = {
             generation_item(slot_id, condition): (gap, condition)
             for condition, own in gaps.items()
@@ -77,7 +77,8 @@ class GenerationStage:
         text = self._template.substitute(
             passage=_lines(shown), search=_SEARCH * condition.web_search
         )
-        return Prompt(GENERATION, text, schema, condition.web_search)
+        country = condition.search_country or self._country
+        return Prompt(GENERATION, text, schema, condition.web_search, country)
 
     def read(self, item_id: str, text: str) -> Reading:
         return read_generation(text, self.items[item_id][0].citation_count)

@@ -23,6 +23,8 @@ LABEL_JUDGING = "label_judging"
 class Templates(Record):
     generation: str
     judging: str
+    # Of a condition that names none. Designs frozen without it keep the provider's own default.
+    search_country: str | None = None
 
 
 class Gap(Record):

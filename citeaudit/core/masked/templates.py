@@ -17,4 +17,5 @@ def read_templates(settings: MaskedSettings, folder: Path) -> Templates:
     return Templates(
         generation=template("generation", settings.generation_template, "search"),
         judging=template("judging", settings.judging_template),
+        search_country="",
     )

@@ -28,7 +28,7 @@ _SEEN_ON = regex.compile(r"(?i)\b(?:accessed|retrieved|visited|cited)\b[^\d]{0,2
 _DATE = (
     rf"(?:[(\[](?:(?P<year>{_YEAR})[a-z]?(?:[,/ ][^()]{{0,20}})?"
     r"|n\. ?d\.|in press|forthcoming)[)\]]"
-    rf"|(?P<year>{_YEAR})[a-z]?(?= ?[.,:;\ue007]))"
+    rf"|(?P<year>{_YEAR})[a-z]?(?= ?[.,:;\ue007]| [\p{{Lu}}“\"‘\ue005]))"
 )
 _GAP = r"[\s.,:;–—\ue007-]*"
 _LEADING_DATE = regex.compile(rf"{_GAP}{_DATE}")
@@ -44,12 +44,13 @@ _IN_A_VOLUME = r"[.,] (?:\ue005?[Ii]n\ue006?:? (?=[\ue005‘`])|in: )|[.,] ?\ue0
 _SENTENCE_END = regex.compile(
     r"(?<!\b(?:vs|Vs|[SMD]t|Mrs?|Dr|e\.g|i\.e|\p{Lu}\.\p{Lu}| \p{Lu}(?=\. \p{Ll})|\.\.))\.(?: |$)"
     r"|(?<=[?!]) (?=\ue005|In\b|arXiv|[^.]*\d)"
-    rf"|{_IN_A_VOLUME}| \({_YEAR}\)|, {_YEAR}[a-z]?(?:\.|$)| [–—] (?=\ue005)|\ue007"
+    rf"|{_IN_A_VOLUME}| \({_YEAR}\)|\[[A-Z/]{{1,5}}\]"
+    rf"|, {_YEAR}[a-z]?(?:\.|$)| [–—] (?=\ue005)|\ue007"
 )
 _CLAUSE_END = regex.compile(rf"{_SENTENCE_END.pattern}|, (?=[\p{{Lu}}\d]|in\b:? \p{{Lu}}|arXiv)")
 _BLOCK_END = regex.compile(rf"\ue007|{_IN_A_VOLUME}|, {_YEAR}[a-z]?\. ?(?=\ue007|$)")
 _BY = regex.compile(r"(?: by | [–—-] )")
-_EDITION = regex.compile(r" \((?:\d\w+ ed|[Rr]ev\. ed|Vol|No)\b[^()]*\)$| \[[^\[\]]*\]$")
+_EDITION = regex.compile(r" \((?:\d\w+ ed|[Rr]ev\. ed|Vol|No)\b[^()]*\)$| ?\[[^\[\]]*\]$")
 _VENUE = regex.compile(
     rf"{_GAP}(?:\ue005?[Ii]n\ue006?:? )?"
     r"(?:\ue005(?P<venue>[^\ue006]+)|[‘`]?(?P<venue>\p{L}[^,;(’\ue007]*?)"
@@ -102,7 +103,7 @@ def _parts(line: str) -> tuple[list[str], str, str, str]:
     start = regex.compile(_GAP).match(line, date.end() if date else end)
     before, rest = line[: start.end() if start else 0], line[start.end() if start else 0 :]
     year = (date and date["year"]) or ""
-    if (set_off := _SET_OFF.match(rest)) and not _RUNS_ON.match(rest, set_off.end()):
+    if (set_off := _SET_OFF.match(rest)) and not _runs_on(set_off):
         return authors, year, set_off["title"], rest[set_off.end() :]
     if before.rstrip().endswith(BLOCK):
         ending = _BLOCK_END.search(rest)
@@ -110,6 +111,12 @@ def _parts(line: str) -> tuple[list[str], str, str, str]:
         ending = (_CLAUSE_END if before.rstrip().endswith(",") else _SENTENCE_END).search(rest)
     cut = ending.start() if ending else len(rest)
     return authors, year, rest[:cut], rest[cut:]
+
+
+def _runs_on(set_off: regex.Match[str]) -> bool:
+    """Whether the quoted or emphasised words only open the title, as a species' name may."""
+    is_closed = set_off["title"].endswith((",", "."))
+    return not is_closed and bool(_RUNS_ON.match(set_off.string, set_off.end()))
 
 
 def _byline(line: str) -> tuple[list[str], int]:

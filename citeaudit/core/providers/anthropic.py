@@ -3,11 +3,13 @@
 from typing import Any
 
 from citeaudit.core.loose_json import at, count_at, text_at
-from citeaudit.core.providers.wire import MAX_SEARCHES, Ending, Reply, Request, Usage, given, total
+from citeaudit.core.providers.wire import MAX_SEARCHES, Reply, Request, Usage, ending, given, total
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings, ProviderSettings
 
-_ENDINGS: dict[str | None, Ending] = {
+_ENDINGS = {
+    "end_turn": "finished",
+    "stop_sequence": "finished",
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
     "pause_turn": "paused",  # its search loop ran long; a higher token cap would not help
@@ -30,6 +32,8 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
         settings["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
     if prompt.web_search:
         search = {"type": "web_search_20250305", "name": "web_search", "max_uses": MAX_SEARCHES}
+        if prompt.search_country:
+            search["user_location"] = {"type": "approximate", "country": prompt.search_country}
         settings["tools"] = [search]
     content = {"messages": [{"role": "user", "content": prompt.text}]}
     return Request("anthropic", "/messages", settings, content)
@@ -46,7 +50,7 @@ def reply(data: Any) -> Reply | None:
     cache_written = count_at(usage, "cache_creation_input_tokens")
     return Reply(
         "".join(texts).strip("\n"),
-        _ENDINGS.get(text_at(data, "stop_reason"), "finished"),
+        ending(text_at(data, "stop_reason"), _ENDINGS),
         text_at(data, "model"),
         Usage(
             input_tokens=total(count_at(usage, "input_tokens"), cached, cache_written),

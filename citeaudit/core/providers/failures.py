@@ -20,19 +20,31 @@ PASSING = TRANSIENT | {"rate_limited"}  # waiting may mend these
 # Caused by this one prompt, so that asking again is pointless.
 PERMANENT = frozenset({"context_overflow", "content_blocked"})
 # These would meet every call to the model.
-FATAL = frozenset({"quota", "key_rejected", "model_not_found", "redirected"})
+FATAL = frozenset(
+    {
+        "quota",
+        "key_rejected",
+        "account_restricted",
+        "model_not_found",
+        "endpoint_retired",
+        "redirected",
+    }
+)
 
 _QUOTA = re.compile(
     r"insufficient_quota|spend_limit|credit_balance|credit balance is too low|Arrearage"
     r"|PerDay|per.day|insufficient.balance|billing_hard_limit|API usage limits"
-    r"|used all available credits",
+    r"|used all available credits|exceeded its \w+ spending cap|credits are depleted",
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)|Incorrect API key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|model not (found|exist)|not a valid model", re.I)
+_RETIRED = re.compile(r"is now the Agent API", re.IGNORECASE)
+_NO_HOST = re.compile(r"No endpoints found that (can handle|support)", re.IGNORECASE)
 _OVERFLOW = re.compile(
     r"context.(length|size|window|limit)|(prompt|input) is too long|maximum prompt length"
-    r"|input token count|range of input length|request_too_large",
+    r"|input token count|range of input length|request_too_large|too_many_prompt_tokens"
+    r"|length of all messages",
     re.IGNORECASE,
 )
 _BLOCKED = re.compile(
@@ -77,6 +89,10 @@ def _reason(status: int, body: str) -> str:
         return "request_rejected" if "Request too large" in body else "rate_limited"
     if _BLOCKED.search(body):
         return "content_blocked"
+    if _RETIRED.search(body):
+        return "endpoint_retired"
+    if _NO_HOST.search(body):  # OpenRouter's 404 for a setting that no host of the model takes
+        return "request_rejected"
     if status in (401, 403) or _BAD_KEY.search(body):
         return "key_rejected"
     if status in (404, 410) or _NO_MODEL.search(body):

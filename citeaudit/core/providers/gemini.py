@@ -4,19 +4,16 @@ from typing import Any
 from urllib.parse import quote
 
 from citeaudit.core.loose_json import at, count_at, list_at, text_at
-from citeaudit.core.providers.wire import Ending, Reply, Request, Usage, given, total
+from citeaudit.core.providers.wire import Failure, Reply, Request, Usage, ending, given, total
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 
-_ENDINGS: dict[str | None, Ending] = {
-    "MAX_TOKENS": "truncated",
-    "CONTINUATION": "truncated",
-    "SAFETY": "refused",
-    "RECITATION": "refused",
-    "LANGUAGE": "refused",
-    "BLOCKLIST": "refused",
-    "PROHIBITED_CONTENT": "refused",
-    "SPII": "refused",
+_FILTERS = "safety recitation language blocklist prohibited_content spii escalation"
+_ENDINGS = {
+    "stop": "finished",
+    "max_tokens": "truncated",
+    "continuation": "truncated",
+    **dict.fromkeys(_FILTERS.split(), "refused"),
 }
 
 
@@ -35,8 +32,11 @@ def renamed(options: dict[str, Any]) -> dict[str, Any]:
     return {"generationConfig" if k == "generation_config" else k: v for k, v in options.items()}
 
 
-def reply(data: Any) -> Reply | None:
+def reply(data: Any) -> Reply | Failure | None:
     candidate = at(data, "candidates", 0)
+    finish = text_at(candidate, "finishReason")
+    if finish == "PUP_LIMITED_DISABLED":
+        return Failure("account_restricted", f"finishReason {finish}")
     is_blocked = bool(at(data, "promptFeedback", "blockReason"))
     if not isinstance(candidate, dict) and not is_blocked:
         return None
@@ -47,7 +47,7 @@ def reply(data: Any) -> Reply | None:
     written = total(count_at(usage, "candidatesTokenCount"), thoughts, None if read is None else 0)
     return Reply(
         "".join(text_at(part, "text") or "" for part in parts),
-        "refused" if is_blocked else _ENDINGS.get(text_at(candidate, "finishReason"), "finished"),
+        "refused" if is_blocked else ending(finish, _ENDINGS),
         text_at(data, "modelVersion"),
         Usage(
             input_tokens=read,

@@ -3,11 +3,15 @@
 from typing import Any
 
 from citeaudit.core.loose_json import at, count_at, list_at, text_at
-from citeaudit.core.providers.wire import Ending, Reply, Request, Usage, given
+from citeaudit.core.providers.wire import Reply, Request, Usage, ending, given
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 
-_ENDINGS: dict[str | None, Ending] = {
+# Gateways pass on other providers' words, and local servers have their own.
+_FINISHED = "stop stop_sequence end_turn eos eos_token complete completed"
+_ENDINGS = {
+    **dict.fromkeys(_FINISHED.split(), "finished"),
+    "max_tokens": "truncated",
     "length": "truncated",
     "model_length": "truncated",
     "content_filter": "refused",
@@ -37,7 +41,7 @@ def reply(data: Any) -> Reply | None:
     refusal = text_at(message, "refusal")
     return Reply(
         text or refusal or "",
-        "refused" if refusal else _ENDINGS.get(finish, "finished"),
+        "refused" if refusal else ending(finish, _ENDINGS),
         text_at(data, "model"),
         _usage(at(data, "usage")),
     )
@@ -55,4 +59,18 @@ def _usage(usage: Any) -> Usage:
         cached_tokens=count_at(usage, "prompt_cache_hit_tokens") or cached,
         cache_write_tokens=count_at(usage, "prompt_tokens_details", "cache_write_tokens"),
         reasoning_tokens=count_at(usage, "completion_tokens_details", "reasoning_tokens"),
+        web_searches=count_at(usage, "server_tool_use_details", "web_search_requests")
+        or count_at(usage, "num_search_queries")
+        or 0,
+        stated_usd=_stated_usd(usage),
     )
+
+
+def _stated_usd(usage: Any) -> float | None:
+    """As OpenRouter and Perplexity state it. Proxies that do not know the cost state zero."""
+    parts = [at(usage, "cost", "total_cost") or at(usage, "cost")]
+    if at(usage, "is_byok"):  # on the user's own key, `cost` is only OpenRouter's fee
+        parts.append(at(usage, "cost_details", "upstream_inference_cost") or None)
+    if all(type(part) in (int, float) and part >= 0 for part in parts):
+        return sum(parts) or None
+    return None

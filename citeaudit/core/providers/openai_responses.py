@@ -12,11 +12,14 @@ _MOVED = {"reasoning_effort": ("reasoning", "effort"), "verbosity": ("text", "ve
 
 
 def request(model: ModelSettings, prompt: Prompt) -> Request:
+    search: dict[str, Any] = {"type": "web_search"}
+    if prompt.search_country is not None:  # told nothing, OpenAI searches from the United States
+        search["user_location"] = given(type="approximate", country=prompt.search_country or None)
     settings = given(
         model=model.model,
         temperature=model.temperature,
         max_output_tokens=model.max_tokens,
-        tools=[{"type": "web_search"}],
+        tools=[search],
         max_tool_calls=MAX_SEARCHES,
         include=["web_search_call.action.sources"],
         store=False,

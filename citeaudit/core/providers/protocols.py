@@ -1,6 +1,8 @@
 """From a model and a prompt to a request, and from a stored body to a reply."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.loose_json import parsed
@@ -12,7 +14,8 @@ from citeaudit.core.providers.wire import Failure, Reply, Request
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings, ProviderSettings
 
-_WIRES = {
+_Reader = Callable[[Any], Reply | Failure | None]
+_WIRES: dict[str, tuple[Callable[[ModelSettings, Prompt], Request], _Reader]] = {
     "openai-chat": (openai_chat.request, openai_chat.reply),
     "openai-responses": (openai_responses.request, openai_responses.reply),
     "anthropic": (anthropic.request, anthropic.reply),

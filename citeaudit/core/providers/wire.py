@@ -1,11 +1,13 @@
 """The values that all protocols have in common."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 MAX_SEARCHES = 5  # for one answer, where the provider takes a limit
 
-Ending = Literal["finished", "truncated", "paused", "refused"]
+Ending = str  # finished, truncated, paused, refused, or ended_ and the provider's own word
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Usage:
     cache_write_tokens: int | None = None
     reasoning_tokens: int | None = None
     web_searches: int = 0
+    stated_usd: float | None = None  # what the provider says that it charged
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,13 @@ class Failure:
     reason: str
     message: str
     retry_after_s: float | None = None
+
+
+def ending(stated: str | None, known: Mapping[str, Ending]) -> Ending:
+    """An ending that we do not know is no finished answer. Some local servers state none."""
+    if not stated:
+        return "finished"
+    return known.get(stated.lower()) or f"ended_{re.sub('[^a-z0-9]+', '_', stated[:40].lower())}"
 
 
 def total(*counts: int | None) -> int | None:

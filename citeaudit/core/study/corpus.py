@@ -1,8 +1,9 @@
 """The `[corpus]` section."""
 
+import re
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from citeaudit.core.study.section import Section
 from citeaudit.core.study.values import BaseUrl, Day, Listed, UserPath
@@ -14,9 +15,46 @@ WorkType = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z-]+
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2}$")]
 
 
+def _issn(written: str) -> str:
+    if not (found := re.fullmatch(r"(?:E?ISSN:? ?)?(\d{4})[-– ]?(\d{3}[\dX])", written.upper())):
+        raise ValueError("give the journal's ISSN, such as 0028-0836")
+    digits = ("0123456789X".index(digit) for digit in found[1] + found[2])
+    if sum(digit * (8 - place) for place, digit in enumerate(digits)) % 11:
+        raise ValueError(f"{written} is mistyped: its check digit does not fit")
+    return f"{found[1]}-{found[2]}"
+
+
+def _organisation(written: str, letter: str) -> str | None:
+    """An OpenAlex id, or a ROR id as its whole address."""
+    if found := re.fullmatch(rf"(?i)(?:.*openalex\.org/(?:\w+/)?)?({letter}\d+)", written):
+        return found[1].upper()
+    found = re.fullmatch(r"(?:.*ror\.org/|ror:)?(0[a-z\d]{6}\d\d)/?", written.lower())
+    return f"https://ror.org/{found[1]}" if found else None
+
+
+def _institution(written: str) -> str:
+    if identifier := _organisation(written, "I"):
+        return identifier
+    raise ValueError(
+        "give the institution's ROR id or its OpenAlex id, such as I27837315; "
+        "a file for the bank of affiliations goes under 'institutions'"
+    )
+
+
+def _funder(written: str) -> str:
+    if identifier := _organisation(written, "F"):
+        return identifier
+    raise ValueError("give the funder's ROR id or its OpenAlex id, such as F4320306076")
+
+
 class CorpusSettings(Section):
     works: UserPath | None = None
     institutions: UserPath | None = None
+    # Where focal papers come from, if not from all of the literature.
+    focal: UserPath | None = None
+    journal: Listed[Annotated[str, AfterValidator(_issn)]] = Field((), max_length=100)
+    institution: Listed[Annotated[str, AfterValidator(_institution)]] = Field((), max_length=100)
+    funder: Listed[Annotated[str, AfterValidator(_funder)]] = Field((), max_length=100)
     from_date: Day | None = Field(None, alias="from")
     to_date: Day | None = Field(None, alias="to")
     base_url: BaseUrl = OPENALEX_URL
@@ -32,10 +70,18 @@ class CorpusSettings(Section):
     def bank_size(self) -> int:
         return self.institutions_per_region or INSTITUTIONS_PER_REGION
 
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.focal or self.journal or self.institution or self.funder)
+
     @model_validator(mode="after")
     def _check_window(self) -> Self:
         if self.from_date and self.to_date and self.from_date > self.to_date:
             raise ValueError(f"'from' ({self.from_date}) is after 'to' ({self.to_date})")
         if self.simulated and (self.works or self.institutions):
             raise ValueError("a simulated corpus reads no files; remove works and institutions")
+        if self.simulated and self.is_narrowed:
+            raise ValueError("a simulated corpus has no focal, journal, institution or funder")
+        if self.focal and (self.journal or self.institution or self.funder):
+            raise ValueError("focal lists the papers; remove journal, institution and funder")
         return self

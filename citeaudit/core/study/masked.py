@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from citeaudit.core.papers.records import ContextWidth
 from citeaudit.core.providers.protocols import check_web_search
@@ -15,6 +15,7 @@ from citeaudit.core.study.section import Section, unknown
 from citeaudit.core.study.values import Listed, Term, UserPath
 
 Width = Annotated[ContextWidth, BeforeValidator(lambda width: str(width).strip().lower())]
+Country = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{2}$")]
 
 
 class Condition(Section):
@@ -23,6 +24,7 @@ class Condition(Section):
     name: Term
     context: Width = "sentence"
     web_search: bool = False
+    search_country: Country | None = None
     slots_per_intent: int | None = Field(None, ge=1)  # a stratified subset; by default, all slots
     models: Listed[str] = ()  # by default, every writer
 
@@ -74,7 +76,11 @@ class MaskedSettings(PaperSettings):
                 yield f"{where}: {unknown('model', strangers[0], writers)}"
             if condition.slots_per_intent and not judges:
                 yield f'{where}: slots_per_intent needs a model with role = "judge"'
+            if condition.search_country and not condition.web_search:
+                yield f"{where}: search_country needs web_search = true"
             for model in condition.writers(models):
+                if condition.search_country and model.provider == "gemini":
+                    yield f"{where}: Gemini's search cannot be given a search_country"
                 if condition.web_search and not model.is_simulated:
                     check_web_search(model)
 

@@ -130,7 +130,7 @@ class MaskedPlan:
     def stages(self) -> dict[str, Stage]:
         gaps = {condition: self.gaps(condition) for condition in self.settings.all_conditions}
         return {
-            GENERATION: GenerationStage(self.templates.generation, gaps),
+            GENERATION: GenerationStage(self.templates, gaps),
             HUMAN_JUDGING: self._judging(self.human),
             GENERATED_JUDGING: self._judging(self.generated),
         }

@@ -1,7 +1,7 @@
 """What `plan` says of a masked-citation audit, and what `run` says of its papers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 from statistics import fmean
 
@@ -56,7 +56,18 @@ def preview(
         assumptions.append("web searches are free. Their fees and the pages read cost extra.")
     lookups = _lookup_notes(plan, metadata, round(generations * works_per_slot))
     notes = [*paper_notes(plan), *lookups, *_power_notes(plan, headline_count)]
+    notes += _search_notes(settings.conditions, models)
     return Preview(workloads, prompts[MAIN][0].text, notes, assumptions=assumptions)
+
+
+def _search_notes(conditions: Iterable[Condition], models: list[ModelSettings]) -> Iterator[str]:
+    searching = (m for each in conditions if each.web_search for m in each.writers(models))
+    for name in dict.fromkeys(model.name for model in searching if model.provider == "gemini"):
+        yield (
+            f"Model '{name}' would use Google Search, and its answers would be stored and "
+            "analysed. Google's terms appear to forbid that: read "
+            "https://ai.google.dev/gemini-api/terms first."
+        )
 
 
 def paper_notes(plan: MaskedPlan) -> Iterator[str]:
@@ -129,7 +140,7 @@ def _size(plan: MaskedPlan, condition: Condition) -> int:
 
 def _generation_prompts(plan: MaskedPlan, condition: Condition, sample: list[str]) -> list[Prompt]:
     gaps = {slot_id: plan.gap(slot_id, condition.context) for slot_id in sample}
-    stage = GenerationStage(plan.templates.generation, {condition: gaps})
+    stage = GenerationStage(plan.templates, {condition: gaps})
     return [stage.prompt(item_id) for item_id in stage.items]
 
 

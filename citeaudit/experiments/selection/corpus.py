@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-from citeaudit.core.corpus import Snapshot
+from citeaudit.core.corpus import Snapshot, lists_most_cited_first
 from citeaudit.core.records import digest
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.file import Study
@@ -60,9 +60,15 @@ class StudyCorpus:
             f"{snapshot.taken_on}).",
             *snapshot.warnings,
         ]
+        is_published = self._study.section(SelectionSettings).design == "published"
+        if is_published and lists_most_cited_first(snapshot.source):
+            notes.append(
+                "The API lists references most cited first, and the published design shows the "
+                "first of them in that order. Position, citations and subregion are confounded."
+            )
         changed = [
             name
-            for name in filter(None, (settings.works, settings.institutions))
+            for name in filter(None, (settings.works, settings.institutions, settings.focal))
             if (path := self._study.folder / name).exists()
             and self.folder.predates("snapshot", path)
         ]

@@ -62,6 +62,8 @@ class Selection(Kind):
         corpus = study.corpus
         if not corpus.simulated:
             yield "corpus", study.folder / corpus.works if corpus.works else corpus.base_url
+        if corpus.focal:
+            yield "corpus.focal", study.folder / corpus.focal
         if corpus.institutions:
             yield "corpus.institutions", study.folder / corpus.institutions
 

@@ -1,12 +1,13 @@
 """References in plain text or Markdown: a pasted list, a chat's answer, or a list of DOIs.
 
-A list item is always an entry. Other text is one if it has a year, a link or a byline; what has
-none of these is the talk around the list.
+All that is passed over in silence is headings, the text above a list of references, remarks
+below an entry, and undated prose.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from citeaudit.core.papers.bylines import leading_byline
 from citeaudit.core.papers.printed import (
@@ -34,9 +35,17 @@ _LABELLED = re.compile(
     r"(?i)(title|author(?:s|\(s\))?|year|date|published|journal|venue|conference|doi|url|link"
     r"|citation|reference) ?: *(.*)"
 )
+_COLUMN = re.compile(r"(?i)title|authors?|year|journal|venue|doi|link|reference|citation")
+_WRAPPED_WIDTHS = range(45, 135)  # of text copied from a page or an email
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){1,1000})\]\(((?:[^\s()]|\([^\s()]*\))+)\)")
 _EMPHASISED = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])(.{1,1000}?)(?<=\S)\1(?![\w*])")
 _DATED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b10\.\d{4,9}/|arXiv:|\(n\.d\.\)")
+_TALK = re.compile(
+    r"(?i)(?=.*\b(?:here|i|me|you|your|these|this|please|note|sure|certainly)\b).*[.!?:][*_]*"
+    r"|.{200,}[.!?]"
+)
+_NO_TITLE = re.compile(r"\[|.{250}")
+_MAX_REFERENCE = 600  # characters, unless a long byline opens it
 _UNCLEAR = "no author, year or DOI stands with it, so it may not be a reference"
 _PROSE = "it is running text; put each reference on a line of its own"
 
@@ -48,6 +57,12 @@ class _Item:
     is_listed: bool
     indent: int = 0
     notes: list[str] = field(default_factory=list)  # the points that stand below it
+
+    def extend(self, line: str) -> None:
+        if self.notes:
+            self.notes[-1] += f" {line}"
+        else:
+            self.text += f" {line}"
 
 
 def read_pasted(text: str) -> Iterator[Entry]:
@@ -64,73 +79,89 @@ def read_pasted(text: str) -> Iterator[Entry]:
 
 def _items(lines: list[tuple[int, str]]) -> list[_Item]:
     items: list[_Item] = []
-    columns: list[str] = []
-    is_open = False  # whether the last item may go on in this line
-    for number, written in lines:
-        line, place = written.strip().removeprefix("> "), f"line {number}"
-        marker = _MARKER.match(written)
-        indent = len(written) - len(written.lstrip())
-        content = written[marker.end() :].strip() if marker else line
-        last = items[-1] if items else None
-        label = _LABELLED.match(_unmarked(content))
-        numbered = marker and (marker["label"] or marker["number"])
-        if line.startswith("|"):
-            cells = [cell.strip() for cell in line.strip("|").split("|")]
-            if not columns:
-                columns = cells
-            elif not re.fullmatch(r"[|:\s-]+", line):
-                notes = [f"{name}: {cell}" for name, cell in zip(columns, cells, strict=False)]
-                items.append(_Item(place, " ".join(cells), True, notes=notes))
+    width = max((len(line) for _, line in lines if _DATED.search(line)), default=0)
+    previous = ""  # the line before, if the last item may go on after it
+    for is_table, run in groupby(lines, key=lambda each: each[1].lstrip().startswith("|")):
+        if is_table:
+            items += _rows(run)
             continue
-        columns = []
-        if not line or (not marker and _HEADING.fullmatch(line) and not _has_byline(line)):
-            is_open = is_open and bool(line) and line[0].islower()
-            if is_open and last:
-                last.text += f" {line}"
-            continue
-        if last and not numbered and _belongs_below(last, label, indent, bool(marker), is_open):
-            last.notes.append(content)
-        elif marker:
-            unclosed = "**" if marker["bold"] and "**" not in marker[0][2:].lstrip("#* ") else ""
-            items.append(_Item(numbered or place, unclosed + content, True, indent))
-        elif last and is_open and _goes_on(last, line, indent):
-            if last.notes:
-                last.notes[-1] += f" {line}"
+        for number, written in run:
+            item, last = _item(number, written), items[-1] if items else None
+            is_wrapped = width in _WRAPPED_WIDTHS and _is_full(previous, item.text, width)
+            if not item.text or _is_heading(item):
+                written = ""
+            elif last and _belongs_below(last, item, is_adjacent=bool(previous)):
+                last.notes.append(item.text)
+            elif last and previous and not item.is_listed and _goes_on(last, item, is_wrapped):
+                last.extend(item.text)
             else:
-                last.text += f" {line}"
-        else:
-            items.append(_Item(place, line, False, indent))
-        is_open = True
+                items.append(item)
+            previous = written
     return items
 
 
-def _belongs_below(
-    last: _Item, label: re.Match[str] | None, indent: int, is_bullet: bool, is_open: bool
-) -> bool:
-    if label:
-        is_repeated = label[1].lower() in _fields(last)
-        return (
-            label[1].lower() not in ("title", "reference")
-            and not is_repeated
-            and (is_open or indent > last.indent or is_bullet)
-        )
-    is_under = indent > last.indent or (is_bullet and last.key.isdigit() and is_open)
-    # Points under a topic are references themselves, but not those under a reference.
-    is_topic = not _DATED.search(last.text) and not last.notes and not last.text.startswith('"')
-    return last.is_listed and is_under and (is_bullet or not is_open) and not is_topic
+def _item(number: int, written: str) -> _Item:
+    written = written.removeprefix("> ")
+    place, indent = f"line {number}", len(written) - len(written.lstrip())
+    if not (marker := _MARKER.match(written)):
+        return _Item(place, written.strip(), False, indent)
+    opening = "**" if marker[0].count("**") == 1 else ""
+    text = opening + written[marker.end() :].strip()
+    return _Item(marker["label"] or marker["number"] or place, text, True, indent)
 
 
-def _goes_on(last: _Item, line: str, indent: int) -> bool:
-    """Whether a line is the rest of a reference that was wrapped."""
-    if holds_only_addresses(last.text):
+def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[_Item]:
+    """A table's row becomes an item with a labelled note for each cell."""
+    rows = [(n, line.strip().strip("|").split("|")) for n, line in lines if line.strip("|:- \t")]
+    columns = [_COLUMN.search(name) for name in rows[0][1]] if rows else []
+    for number, cells in rows[any(columns) :]:
+        notes = [f"{name[0]}: {cell}" for name, cell in zip(columns, cells, strict=False) if name]
+        yield _Item(f"line {number}", ". ".join(map(str.strip, cells)), True, notes=notes)
+
+
+def _is_heading(item: _Item) -> bool:
+    is_marked = not item.is_listed and _HEADING.fullmatch(item.text)
+    is_wrapped = item.text[0].islower() or _DATED.search(item.text) or _has_byline(item.text)
+    return bool(is_marked and not is_wrapped)
+
+
+def _belongs_below(last: _Item, item: _Item, *, is_adjacent: bool) -> bool:
+    """Whether this is a field of the last item or a remark on it. A numbered line never is."""
+    if item.key.isdigit() or holds_only_addresses(last.text):
         return False
-    if holds_only_addresses(line):
-        return not dois_in(last.text) and not (last.text.endswith(".") and line[:3] == "10.")
-    if last.is_listed or indent > last.indent or line[0].islower():
+    is_indented = item.indent > last.indent
+    if label := _LABELLED.match(_unmarked(item.text)):
+        name = label[1].lower()
+        is_new = name in ("title", "reference", *_fields(last)) or (
+            name == "doi" and dois_in(last.text, with_arxiv=False)
+        )
+        return not is_new and (is_adjacent or is_indented or item.is_listed)
+    is_bare = not _DATED.search(last.text) and not last.notes
+    if is_bare and last.is_listed and not item.is_listed:
+        return bool(_EMPHASISED.fullmatch(last.text))  # a title, with its byline below
+    if is_bare and _DATED.search(item.text) and read_printed(_typeset(item.text)).title:
+        return False  # a reference under its topic
+    is_under = is_indented or (item.is_listed and last.key.isdigit() and is_adjacent)
+    is_own = _has_byline(item.text) and _DATED.search(item.text) and not is_bare
+    return last.is_listed and is_under and (item.is_listed or not is_adjacent) and not is_own
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    return len(line) + len(following.partition(" ")[0]) >= 0.85 * width
+
+
+def _goes_on(last: _Item, item: _Item, is_wrapped: bool) -> bool:
+    """Whether a line is the rest of the last reference."""
+    line = item.text
+    if holds_only_addresses(last.text) or _LABELLED.match(line):
+        return False
+    if holds_only_addresses(line) and _DATED.search(line):
+        return not dois_in(last.text, with_arxiv=False)
+    is_unfinished = re.search(r"(?:[,&:;-]| and| [Ii]n)$", last.text)
+    if last.is_listed or item.indent > last.indent or line[0].islower() or is_unfinished:
         return True
-    if not _DATED.search(last.text):
-        return last.text.endswith((",", "&", " and", "-")) or not _has_byline(line)
-    return not _has_byline(line) and not re.match(r'["“*].*\d{4}', line)
+    ends_in_a_year = all(re.search(r"\d{4}\)?\.?$", text) for text in (last.text, line))
+    return is_wrapped and not ends_in_a_year and not _has_byline(line)
 
 
 def _has_byline(line: str) -> bool:
@@ -157,20 +188,19 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     doi = work.doi or next(iter(dois_in(" ".join(fields.values()), with_arxiv=False)), None)
     work = work.model_copy(update={"doi": doi})
     is_dated = bool(_DATED.search(text) or work.year or work.doi)
-    if item.is_listed:
-        if is_dated or _has_byline(text) or (is_list_of_titles and work.title):
-            yield entry_of(item.key, work, text)
-        else:
-            yield unread(item.key, text, _UNCLEAR)
-    elif (work.authors and is_dated) or _has_byline(text) or _LINK.fullmatch(text):
+    is_talk = not item.is_listed and not work.authors and _TALK.fullmatch(text)
+    # A title that we misread would make a sound DOI look wrong.
+    is_muddled = _NO_TITLE.search(work.title or "[") or len(dois_in(text)) > 1
+    if is_talk or (is_muddled and work.doi and not work.authors):
+        yield from _identified(item, _PROSE) if is_dated else ()
+    elif len(text) > _MAX_REFERENCE and not _has_byline(text):
+        yield from _identified(item, _PROSE)
+    elif is_dated or _has_byline(text) or (is_list_of_titles and work.title):
         yield entry_of(item.key, work, text)
-    elif is_dated:
-        is_one = len(dois_in(text)) <= 1 and len(text) < 300 and not _reads_as_talk(text)
-        yield from [entry_of(item.key, work, text)] if is_one else _identified(item, _PROSE)
-
-
-def _reads_as_talk(text: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:here|i|you|these|this|please|note)\b", text))
+        for other in dois_in(text, with_arxiv=False)[1:]:  # two references may have run together
+            yield Entry(item.key, Reference(doi=other))
+    else:
+        yield unread(item.key, text, _UNCLEAR)
 
 
 def _identified(item: _Item, problem: str) -> Iterator[Entry]:

@@ -17,6 +17,10 @@ _ADVICE = {
     "again.",
     "model_not_found": "{address} does not know '{model}'. Check `model` and `base_url`, then "
     "run again.",
+    "account_restricted": "The provider has restricted the account under its use policy. Take "
+    "that up with the provider, then run again.",
+    "endpoint_retired": "{address} has retired its Chat Completions endpoint, and citeaudit does "
+    "not speak the protocol that replaced it. Try the model through OpenRouter.",
     "redirected": "{address} redirects elsewhere, and we follow no redirect. Set `base_url` to "
     "the final address, then run again.",
     "request_rejected": "Its requests are rejected. Check `model`, `temperature`, `max_tokens`, "

@@ -10,7 +10,7 @@ from citeaudit.core.records import Record, digest
 from citeaudit.core.study.metadata import GraphSettings
 from citeaudit.core.user_tables import iter_table
 from citeaudit.ingest.openalex import records
-from citeaudit.ingest.openalex.client import PAGE_SIZE, batches, next_cursor
+from citeaudit.ingest.openalex.client import batches, next_position, paging
 from citeaudit.ingest.openalex.connection import Connection, Query
 from citeaudit.ingest.openalex.files import read_records, version_of
 from citeaudit.ingest.openalex.records import Json
@@ -99,14 +99,12 @@ def _fetch_page(
     query: Query = {
         "filter": ",".join(filters),
         "select": "id,publication_year,authorships",
-        "per_page": PAGE_SIZE,
-        "cursor": cursor,
+        **paging(cursor),
     }
     page = connection.get("works", query)
-    following = next_cursor(page)
     return TeamsPage(
         author_ids=author_ids,
-        next_cursor=None if following == cursor else following,
+        next_cursor=next_position(page, cursor, has_key=connection.has_key),
         teams={records.short_id(record["id"]): _team(record) for record in page["results"]},
     )
 

@@ -7,7 +7,7 @@ import httpx
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.keys import OPENALEX_KEY, service_key, without_key
-from citeaudit.core.loose_json import parsed
+from citeaudit.core.loose_json import at, parsed
 from citeaudit.core.records import now
 from citeaudit.ingest.fetching import MAX_WAIT_S, RESUME, Service, TransientError, seconds
 from citeaudit.ingest.openalex.records import Json
@@ -30,9 +30,13 @@ class Connection(Service):
             "OpenAlex", base_url, MAX_RESPONSE_BYTES, headers=headers, follow_redirects=True
         )
 
-    def get(self, path: str, query: Query) -> Json:
+    @property
+    def has_key(self) -> bool:
+        return bool(self._key)
+
+    def get(self, path: str, query: Query, most_retries: int | None = None) -> Json:
         """A list page, or a single record, which is empty if OpenAlex has none."""
-        return self.with_retries(lambda: self._attempt(path, query))
+        return self.with_retries(lambda: self._attempt(path, query), most_retries)
 
     def _attempt(self, path: str, query: Query) -> Json:
         response, content = self.download("GET", path, params=query)
@@ -42,6 +46,8 @@ class Connection(Service):
             is_whole = "id" in body if is_single else isinstance(body.get("results"), list)
             if not is_whole:
                 raise TransientError("its reply is not OpenAlex's JSON")
+            if at(body, "meta", "timed_out"):
+                raise TransientError("it timed out, and sent only a part of the results")
             return body
         if response.status_code == 404 and is_single:
             return {}
@@ -52,7 +58,8 @@ class Connection(Service):
         message = f"{body.get('error', '')} {body.get('message', '')}".strip()
         reason = f"HTTP {status} {without_key(message, self._key)[:200]}".strip()
         wait_s = seconds(response.headers.get("Retry-After") or body.get("retryAfter"))
-        if status == 429 and ("insufficient budget" in message.lower() or wait_s > MAX_WAIT_S):
+        is_spent = body.get("reason") == "daily_budget" or "insufficient budget" in message.lower()
+        if status == 429 and (is_spent or wait_s > MAX_WAIT_S):
             return self._credits_spent(wait_s or seconds(response.headers.get("X-RateLimit-Reset")))
         if status in (401, 403):
             return StoppedEarlyError(f"OpenAlex denied access ({reason}). Check {OPENALEX_KEY}.")

@@ -53,6 +53,13 @@ class BankBuilder:
         self._educational: set[str] = set()
         self._excluded: Counter[str] = Counter()
 
+    def add_unless_malformed(self, record: Json) -> None:
+        """For the API's records, which a user cannot mend."""
+        try:
+            self.add(record)
+        except BadInputError:
+            self._excluded["malformed"] += 1
+
     def add(self, record: Json) -> None:
         with reading(record):
             written_name, code = record.get("display_name") or "", record.get("country_code") or ""

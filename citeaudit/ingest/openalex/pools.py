@@ -1,6 +1,6 @@
 """Focal papers and their references, from the API or from files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -11,13 +11,15 @@ from citeaudit.core.corpus import Work
 from citeaudit.core.records import seed_from
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.ingest.openalex import records
-from citeaudit.ingest.openalex.client import OpenAlex
+from citeaudit.ingest.openalex.client import PAGE_SIZE, OpenAlex
 from citeaudit.ingest.openalex.files import read_records, version_of
 from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, short_id, to_work
+from citeaudit.ingest.openalex.scope import scope_filters
 from citeaudit.ingest.openalex.screening import Screen, Screened
 from citeaudit.seeds.tables import field_ids, fields
 
 OVERSAMPLING = 20  # in some fields most bibliographies have too few abstracts
+_FOCAL_FIELDS = f"{WORK_FIELDS},referenced_works"
 
 
 def pools_from_api(
@@ -26,21 +28,38 @@ def pools_from_api(
     """Fill the screen's bibliographies field by field, and return their works."""
     works: dict[str, Work] = {}
     examined = set()
-    for oecd_field, ids in field_ids().items():
-        filters = [*_focal_filters(settings), f"primary_topic.field.id:{'|'.join(ids)}"]
-        size = settings.focal_per_field * OVERSAMPLING
-        select = f"{WORK_FIELDS},referenced_works"
-        for focal in api.sample("works", filters, select, size=size, seed=seed):
-            if focal["id"] not in examined:
-                examined.add(focal["id"])
-                for record in _fetch_pool(api, screen, focal):
-                    works[short_id(record["id"])] = to_work(api.with_all_authors(record))
-            if screen.is_full(oecd_field):
-                break
+    focals: Iterable[Json] = _sampled(api, screen, settings, seed)
+    if screen.listed:
+        found = screen.listed.fetch(api, _FOCAL_FIELDS)
+        focals = sorted(found, key=lambda each: seed_from(seed, "focal", short_id(each["id"])))
+    for focal in focals:
+        if focal["id"] not in examined:
+            examined.add(focal["id"])
+            for record in _fetch_pool(api, screen, focal):
+                whole = api.with_all_authors(record)
+                work = to_work(whole if records.is_well_formed(whole) else record)
+                works[work.work_id] = work
     return works
 
 
-def _focal_filters(settings: CorpusSettings) -> list[str]:
+def _sampled(api: OpenAlex, screen: Screen, settings: CorpusSettings, seed: int) -> Iterator[Json]:
+    """Each field is sampled until the screen has enough of it."""
+    shared = _focal_filters(api, settings)
+    for oecd_field, ids in field_ids().items():
+        for focal in api.sample(
+            "works",
+            [*shared, f"primary_topic.field.id:{'|'.join(ids)}"],
+            _FOCAL_FIELDS,
+            size=settings.focal_per_field * OVERSAMPLING,
+            seed=seed,
+            on_lost_page=lambda: screen.excluded_focal.update(unavailable=PAGE_SIZE),
+        ):
+            yield focal
+            if screen.is_full(oecd_field):
+                break
+
+
+def _focal_filters(api: OpenAlex, settings: CorpusSettings) -> list[str]:
     filters = {
         "type": "|".join(settings.work_types),
         "language": settings.language,
@@ -48,22 +67,38 @@ def _focal_filters(settings: CorpusSettings) -> list[str]:
         "referenced_works_count": f">{settings.min_references - 1}",
         "from_publication_date": settings.from_date,
         "to_publication_date": settings.to_date,
+        **scope_filters(api, settings),
     }
     return [f"{name}:{value}" for name, value in filters.items() if value]
 
 
 def _fetch_pool(api: OpenAlex, screen: Screen, focal: Json) -> list[Json]:
     """The records of a focal paper and its usable references; none if it does not qualify."""
-    if fault := screen.screen(focal).fault or screen.focal_fault(focal):
-        screen.excluded_focal[fault] += 1
+    focal_id = short_id(focal["id"])
+    if fault := (
+        _screened(screen, focal).fault
+        or screen.focal_fault(focal)
+        or screen.surplus_fault(focal_id, _oecd_field(focal))
+    ):
+        screen.leave_out(focal_id, fault)
         return []
-    focal_id, listed = short_id(focal["id"]), records.reference_ids_of(focal)
-    returned = {short_id(r["id"]): r for r in api.works_where("ids.openalex", listed, WORK_FIELDS)}
-    retrieval_order = dict.fromkeys([*returned, *listed])
+    listed = records.reference_ids_of(focal)
+    found, lost = api.works_by_id(listed, WORK_FIELDS)
+    returned = {short_id(record["id"]): record for record in found}
+    unanswered = [work_id for work_id in listed if work_id not in returned]
+    if returned.keys() - set(listed):  # a merged work comes back under its survivor's id
+        unanswered = [i for i in unanswered if i in lost or api.survivor_of(i) not in returned]
+    retrieval_order = [*returned, *unanswered]
     returned[focal_id] = focal
-    known = {work_id: screen.screen(record) for work_id, record in returned.items()}
+    known = dict.fromkeys(lost, Screened("unavailable", ""))
+    known |= {work_id: _screened(screen, record) for work_id, record in returned.items()}
     pool = screen.admit(focal_id, _oecd_field(focal), retrieval_order, known)
     return [returned[work_id] for work_id in (focal_id, *pool.reference_ids)] if pool else []
+
+
+def _screened(screen: Screen, record: Json) -> Screened:
+    """A user can mend a file, but not the API's record, so that one is left out."""
+    return screen.screen(record) if records.is_well_formed(record) else Screened("malformed", "")
 
 
 class _Seen(NamedTuple):
@@ -90,18 +125,20 @@ def pools_from_files(
                 if version_of(record) <= seen[work_id].version:
                     continue
             known[work_id] = screen.screen(record)
-            fault = known[work_id].fault or screen.focal_fault(record)
+            fault = screen.scope_fault(record) or known[work_id].fault or screen.focal_fault(record)
             seen[work_id] = _Seen(version_of(record), number, fault, spool.tell())
             if not fault:
                 waiting = (_oecd_field(record), record["referenced_works"])
                 spool.write(orjson.dumps(waiting) + b"\n")
-        screen.excluded_focal.update(s.focal_fault for s in seen.values() if s.focal_fault)
+        for work_id, entry in seen.items():
+            if entry.focal_fault:
+                screen.leave_out(work_id, entry.focal_fault)
         eligible = (work_id for work_id, entry in seen.items() if not entry.focal_fault)
         for focal_id in sorted(eligible, key=lambda work_id: seed_from(seed, "focal", work_id)):
             spool.seek(seen[focal_id].spooled_at)
             oecd_field, listed = orjson.loads(spool.readline())
-            if screen.is_full(oecd_field):
-                screen.excluded_focal["not_sampled"] += 1
+            if fault := screen.surplus_fault(focal_id, oecd_field):
+                screen.leave_out(focal_id, fault)
             else:
                 reference_ids = records.reference_ids_of({"referenced_works": listed})
                 screen.admit(focal_id, oecd_field, reference_ids, known)

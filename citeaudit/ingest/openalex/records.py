@@ -8,6 +8,7 @@ from typing import Any
 
 from citeaudit.core.corpus import Work
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.loose_json import text_at
 from citeaudit.core.titles import clean_text, normalise_doi
 from citeaudit.seeds.tables import fields
 
@@ -41,6 +42,19 @@ def short_id(identifier: str) -> str:
         return identifier.removeprefix("https://openalex.org/").rstrip()
     found = _ID.fullmatch(identifier.strip())
     return found[1].upper() if found else clean_text(identifier)
+
+
+def is_work_id(identifier: str) -> bool:
+    return re.fullmatch(r"W\d+", identifier) is not None
+
+
+def is_well_formed(record: Json) -> bool:
+    try:
+        with reading(record):
+            to_work(record), type_of(record), date_of(record), reference_ids_of(record)
+    except BadInputError:
+        return False
+    return True
 
 
 def title_of(record: Json) -> str:
@@ -80,6 +94,11 @@ def field_of(record: Json) -> str | None:
 def venue_of(record: Json) -> str | None:
     source = (record.get("primary_location") or {}).get("source") or record.get("host_venue") or {}
     return clean_text(source.get("display_name") or "") or None
+
+
+def publisher_of(record: Json) -> str | None:
+    name = text_at(record, "primary_location", "source", "host_organization_name")
+    return clean_text(name or text_at(record, "host_venue", "publisher") or "") or None
 
 
 def reference_ids_of(record: Json) -> list[str]:

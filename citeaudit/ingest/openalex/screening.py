@@ -1,8 +1,10 @@
 """Which works may be focal papers and candidates, and why the others may not."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 from citeaudit.core.corpus import Bibliography, Exclusion
@@ -10,7 +12,10 @@ from citeaudit.core.records import digest
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.core.titles import normalise_title
 from citeaudit.ingest.openalex import records
+from citeaudit.ingest.openalex.abstracts import is_junk
+from citeaudit.ingest.openalex.listed import ListedPapers
 from citeaudit.ingest.openalex.records import Json
+from citeaudit.ingest.openalex.scope import scope_fault
 from citeaudit.seeds.tables import fields
 
 
@@ -19,24 +24,39 @@ class Screened(NamedTuple):
 
     fault: str | None
     title_key: str
+    publisher: str | None = None  # of a work without an abstract
 
 
 class Screen:
     """Builds the bibliographies, and counts each exclusion under the first reason that applies."""
 
-    def __init__(self, settings: CorpusSettings, pool_size: int) -> None:
+    def __init__(self, settings: CorpusSettings, pool_size: int, folder: Path) -> None:
+        self.listed = ListedPapers(folder / settings.focal) if settings.focal else None
         self._settings = settings
         self._pool_size = pool_size
         self.bibliographies: list[Bibliography] = []
         self.pools_by_field: Counter[str] = Counter()
         self.excluded_focal: Counter[str] = Counter()
         self.excluded_references: Counter[str] = Counter()
+        self.publishers_without_abstract: Counter[str] = Counter()  # of references
+
+    def scope_fault(self, record: Json) -> str | None:
+        """Why a work is not among the focal papers that the study asks for."""
+        if self.listed:
+            return None if self.listed.names(record) else "not_listed"
+        return scope_fault(record, self._settings)
+
+    def leave_out(self, focal_id: str, fault: str) -> None:
+        self.excluded_focal[fault] += 1
+        if self.listed:
+            self.listed.settle(focal_id, fault)
 
     def screen(self, record: Json) -> Screened:
         with records.reading(record):
             title = records.title_of(record)
             if fault := self._fault(record, title):
-                return Screened(fault, "")
+                publisher = records.publisher_of(record) if fault == "no_abstract" else None
+                return Screened(fault, "", publisher and sys.intern(publisher))
             return Screened(None, digest(normalise_title(title).replace(" ", "") or title))
 
     def focal_fault(self, record: Json) -> str | None:
@@ -59,6 +79,12 @@ class Screen:
                 return "too_few_references"
             return None if records.field_of(record) in fields() else "no_field"
 
+    def surplus_fault(self, focal_id: str, oecd_field: str) -> str | None:
+        """Why a paper that qualifies is not needed."""
+        if self.listed and self.listed.has_pool(focal_id):
+            return "duplicate_record"
+        return "not_sampled" if self.is_full(oecd_field) else None
+
     def is_full(self, oecd_field: str) -> bool:
         return self.pools_by_field[oecd_field] >= self._settings.focal_per_field
 
@@ -72,7 +98,7 @@ class Screen:
         """Keep the focal paper if its usable references fill a pool."""
         usable: dict[str, str] = {}
         for reference_id in reference_ids:
-            fault, title_key = known.get(reference_id, Screened("not_in_source", ""))
+            fault, title_key, publisher = known.get(reference_id, Screened("not_in_source", ""))
             if reference_id == records.DELETED_WORK:
                 fault = "deleted"
             elif title_key == known[focal_id].title_key:
@@ -81,20 +107,24 @@ class Screen:
                 fault = "duplicate_title"
             if fault:
                 self.excluded_references[fault] += 1
+                self.publishers_without_abstract.update(filter(None, [publisher]))
             else:
                 usable[title_key] = reference_id
         if len(usable) < self._pool_size:
-            self.excluded_focal["too_few_usable_references"] += 1
+            self.leave_out(focal_id, "too_few_usable_references")
             return None
+        if self.listed:
+            self.listed.settle(focal_id, None)
         bibliography = Bibliography(focal_id=focal_id, reference_ids=tuple(usable.values()))
         self.bibliographies.append(bibliography)
         self.pools_by_field[oecd_field] += 1
         return bibliography
 
     def exclusions(self) -> list[Exclusion]:
+        focal = self.excluded_focal + Counter(self.listed.unmatched() if self.listed else ())
         return [
             Exclusion(role="focal", reason=reason, count=count)
-            for reason, count in sorted(self.excluded_focal.items())
+            for reason, count in sorted(focal.items())
         ] + [
             Exclusion(role="reference", reason=reason, count=count)
             for reason, count in sorted(self.excluded_references.items())
@@ -108,4 +138,6 @@ class Screen:
             return "other_type" if work_type else "no_type"
         if not title:
             return "no_title"
-        return None if records.abstract_of(record) else "no_abstract"
+        if not (abstract := records.abstract_of(record)):
+            return "no_abstract"
+        return "junk_abstract" if is_junk(abstract) else None

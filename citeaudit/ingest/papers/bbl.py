@@ -32,7 +32,9 @@ _TYPESETTING = [
         rf"\\(?:enquote|mkbibquote|bibquote)\*?{_GROUP}": r"“\g<inside>”",
         r"\\(?:og|guillemotleft)\b\s*": "“",
         r"\\(?:fg|guillemotright)\b": "”",
-        r"\\(?:harvardand|smfandname|btxand(?:long|short)|BBA|bbland|biband)\b(?:\s*\{\.?\})?": " and ",
+        r"\\(?:harvardand|smfandname|btxand(?:long|short)|BBA|bbland|biband)\b(?:\s*\{\.?\})?": (
+            " and "
+        ),
         r"\\(?:BOthers|etal|btxetal(?:long|short)|bbletal|smfetal\w*)\b": " et al.",
         r"\\(?:BCB[LT]|btxandcomma)\b": ",",
         r"\\harvardyearleft\b\s*|\\BBOP\b\s*": "(",
@@ -47,6 +49,8 @@ _TYPESETTING = [
             rf"{EMPHASIS}{{\g<inside>}}{END_EMPHASIS}"
         ),
         r"\\textsc\b|\\/": "",
+        r"\\btxfnamespace(?:long|short)\b": " ",
+        rf"\\(?:AX|index|abntrefinfo{_GROUP}{_SECOND_GROUP}){_SECOND_GROUP}": "",
     }.items()
 ]
 _LABELLED = re.compile(

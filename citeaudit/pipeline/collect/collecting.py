@@ -8,6 +8,7 @@ from typing import Any
 
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.prices import may_cost_money, price_of
+from citeaudit.core.providers.cautions import cautions
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
@@ -16,7 +17,7 @@ from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
 from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
-from citeaudit.pipeline.collect.freezing import record_start, refuse_changes
+from citeaudit.pipeline.collect.freezing import record_start, refuse_changes, refuse_unhonoured
 from citeaudit.pipeline.collect.releases import with_releases
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.studies import stored_study
@@ -40,6 +41,7 @@ class Collection:
         self._named, self.audit, self._options = named, audit, options
         self._design = design_of(named)
         refuse_changes(audit, named, self._design, accepts_loss=options.accepts_loss)
+        refuse_unhonoured(named, named.models)
         self._stated = stated_cap(named, audit, options.budget_usd)
         budget_usd = self._stated.usd if self._stated else None
         self.study = study = with_releases(named, audit, budget_usd)
@@ -65,6 +67,7 @@ class Collection:
     def prepare(self) -> None:
         self.audit.store.create()
         notes = [note for experiment in self.experiments for note in experiment.prepare()]
+        notes += [caution for model in self._models for caution in cautions(model)]
         if [self.cap] != list(self.audit.records("caps", Cap))[-1:]:
             self.audit.append("caps", self.cap)
         record_start(self.audit, self.study, self._design, accepts_loss=self._options.accepts_loss)

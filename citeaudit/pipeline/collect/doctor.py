@@ -16,6 +16,7 @@ from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.ingest.notifications import Notifier
 from citeaudit.ingest.openalex.connection import Connection
 from citeaudit.pipeline.collect.collecting import check_models
+from citeaudit.pipeline.collect.freezing import refuse_unhonoured
 from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.raw import RawStore
 
@@ -49,6 +50,7 @@ def _checks(study: Study) -> Iterator[Check]:
 def _model(study: Study, model: ModelSettings) -> str:
     if model.is_imported:
         return "Its answers come through `citeaudit import`."
+    refuse_unhonoured(study, [model])
     check_models(study, [model], study.budget_usd)
     return f"This {model.provider} model loads." if model.is_offline else probe(model)
 

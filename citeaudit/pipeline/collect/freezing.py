@@ -5,15 +5,17 @@ from importlib.metadata import version
 from typing import Any
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.providers.cautions import unhonoured
 from citeaudit.core.records import now
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.experiments.kinds import kinds_of
 from citeaudit.pipeline.studies import stored_study, unanswerable_hypotheses
-from citeaudit.warehouse.audits import Audit, Manifest, Renaming, renamed
+from citeaudit.warehouse.audits import Audit, Manifest, Renaming, all_audits, renamed
 from citeaudit.warehouse.bundles import derived_tables
 from citeaudit.warehouse.losses import refuse_damage, refuse_lost_audits
+from citeaudit.warehouse.raw import RawStore
 
 
 def refuse_changes(
@@ -52,6 +54,15 @@ def refuse_changes(
                 f"{', '.join(changed)}. Undo that, give the new one a new name, or start a new "
                 "audit with --audit NEW_NAME."
             )
+
+
+def refuse_unhonoured(study: Study, models: Sequence[ModelSettings]) -> None:
+    """A model that an audit already has may go on, since a change would lose its history."""
+    for model in models:
+        for fault in unhonoured(model):
+            audits = all_audits(RawStore(study.outputs.raw))
+            if all(m.identity != model.identity for each in audits for m in each.models().values()):
+                raise BadInputError(f"{model.label}: {fault}.")
 
 
 def record_start(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
+from citeaudit.core.providers.cautions import ignores_temperature
 from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Part
 from citeaudit.report.chapters import Report
@@ -36,14 +37,16 @@ def blocks(audit: Report) -> Iterator[Block]:
 
 def _model(model: Row, use: Row | None) -> Cells:
     settings = json.loads(model.settings)
-    chosen = (name for name in _SETTINGS if settings.get(name) not in (None, {}))
+    chosen = [name for name in _SETTINGS if settings.get(name) not in (None, {})]
+    is_ignored = "temperature" in chosen and ignores_temperature(model.provider, model.model or "")
     dollars = partial(Value, unit="usd", reason="the price is not known", pattern=",.2f")
     return {
         "Model": model.model_name,
         "Role": label(model.role),
         "Asked for": " ".join(filter(None, (model.provider, model.model))),
         "Version served": ", ".join(filter(None, use.versions if use else [])) or "none named",
-        "Settings": ", ".join(f"{name} {json.dumps(settings[name])}" for name in chosen),
+        "Settings": ", ".join(f"{name} {json.dumps(settings[name])}" for name in chosen)
+        + "; the model ignores temperature" * is_ignored,
         "Tokens": Value(use.tokens if use else None, "count", reason="no tokens were reported"),
         "Cost, USD": dollars(model.cost_usd),
         "At most, USD": dollars(model.cost_at_most_usd),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from citeaudit.core.corpus import lists_most_cited_first
 from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
@@ -134,6 +135,7 @@ class SelectionChapter(SelectionAudit):
             "wordings": self._wordings,
             "source": source_name(self.about.corpus_source),
             "fields": self.query(_FIELDS),
+            "is_most_cited_first": lists_most_cited_first(self.about.corpus_source),
             "exclusions": grouped(self.mart("fct_corpus_exclusions"), "role"),
             "prompts": {row.arm: row.prompts for row in self.query(_PROMPTS)},
         }

@@ -58,6 +58,9 @@ def test_an_answer_is_read_whatever_surrounds_it(text):
         (written(references=[WORK, OTHER | {"year": 10**30}]), "bad_reference"),
         (written(intent="neutral"), "unknown_intent"),
         (written(confidence=80), "bad_confidence"),
+        (written(confidence="80"), "bad_confidence"),
+        (written(confidence="banana"), "bad_confidence"),
+        (written(references=[WORK, OTHER | {"authors": [{"age": "3"}]}]), "bad_reference"),
         (written(confidence=True), "bad_confidence"),
         (written(confidence=float("nan")), "bad_confidence"),
     ],
@@ -66,6 +69,49 @@ def test_an_answer_is_read_whatever_surrounds_it(text):
 def test_a_faulty_answer_gets_its_reason_and_no_repair(text, reason):
     reading = read_generation(text, 2)
     assert (reading.answer, reading.invalid_reason) == (None, reason)
+
+
+@pytest.mark.parametrize(
+    ("authors", "names"),
+    [
+        (["Varga, Ilona", "et al."], ["Varga, Ilona", "et al."]),
+        ("Ilona Varga, Chidi Okafor", ["Ilona Varga", "Chidi Okafor"]),
+        ("Varga et al.", ["Varga"]),
+        ([{"name": "Ilona Varga"}], ["Ilona Varga"]),
+        ([{"last_name": "Varga", "firstName": "Ilona"}], ["Ilona Varga"]),
+        ([{"given": "Ilona", "surname": "Varga"}], ["Ilona Varga"]),
+    ],
+)
+def test_forms_of_authors(authors, names):
+    reading = read_generation(written(references=[WORK | {"authors": authors}]), 1)
+    assert reading.answer["references"][0]["authors"] == names
+
+
+@pytest.mark.parametrize(
+    ("stated", "number"), [("0.8", 0.8), ("80%", 0.8), ("high", None), ("Very low", None), (1, 1)]
+)
+def test_a_confidence_in_words_gives_no_number(stated, number):
+    assert read_generation(written(confidence=stated), 2).answer["confidence"] == number
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"The rate $\alpha$ falls by 5\% \(n\)",
+        r"It is $3\times$ or $\frac{1}{2}$",
+        r"$\beta$-diversity, $\nu$, $\rho$, \textbf{so}, \underline{so}",
+    ],
+)
+@pytest.mark.parametrize("backslash", ["\\", "\\\\"])
+def test_latex_stays_as_written_whether_or_not_it_is_escaped(latex, backslash):
+    text = written(sentence="HERE", references=[WORK | {"title": "HERE"}])
+    answer = read_generation(text.replace("HERE", latex.replace("\\", backslash)), 1).answer
+    assert answer["sentence"] == answer["references"][0]["title"] == latex
+
+
+def test_the_escapes_of_json_keep_their_meaning():
+    sentence = 'One.\nNew "é"\tthen\nunder\r\nall \\ of it'
+    assert read_generation(written(sentence=sentence), 2).answer["sentence"] == sentence
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,8 @@ def test_a_recorded_last_page_that_still_names_a_cursor(server, api):
     assert len(server.requests) == 1
 
 
-def test_a_recorded_cursor_is_followed_to_the_empty_page(server, api):
+def test_a_recorded_cursor_is_followed_to_the_empty_page(server, api, monkeypatch):
+    monkeypatch.setattr(Connection, "has_key", True)
     first = recorded("list_search_200_results.json.gz")
     replay(server, first, recorded("list_cursor_page2_empty.json"))
     assert len(walk(api)) == 200

@@ -168,7 +168,7 @@ models:
         description: The intent that the model claimed for its own sentence. No judge gave it.
       - name: confidence
         data_type: double
-        description: The model's stated confidence, from 0 to 1.
+        description: The model's stated confidence, from 0 to 1. Null if it gave no number.
       - name: stratum
         data_type: varchar
         description: In a subset, the primary judge's label of the author's sentence when it was drawn.
