@@ -133,7 +133,7 @@ def _is_mostly_names(text: str) -> bool:
     if regex.search(r"^[.:] |\p{L}{3}\. \p{L}|\d", text):  # a sentence has ended within it
         return False
     words = regex.findall(r"\p{L}{4,}", text)
-    return 5 * sum(word.islower() for word in words) <= len(words)
+    return 5 * len([word for word in words if word.islower()]) <= len(words)
 
 
 def _is_byline(emphasised: str, rest: str) -> bool:
@@ -143,7 +143,7 @@ def _is_byline(emphasised: str, rest: str) -> bool:
     has_marks = regex.search(rf"\b\p{{Lu}}\.|et al|,|{_YEAR}", emphasised) or _SET_OFF.match(
         regex.sub(rf"^{_GAP}(?:{_DATE}{_GAP})?", "", rest)
     )
-    return bool(authors and is_all_names and has_marks) and not regex.match(r",? by ", rest)
+    return bool(authors and is_all_names and has_marks and not regex.match(r",? by ", rest))
 
 
 def _title_first(title: str, rest: str) -> tuple[list[str], str, str, str]:

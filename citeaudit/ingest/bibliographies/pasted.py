@@ -179,8 +179,8 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
         return
     work = read_printed(_typeset(text))
     if fields.keys() - {"doi", "url", "link"}:
-        guessed = {"title": work.title} if not fields.keys() & {"citation", "reference"} else {}
-        guessed |= {"creators": list(work.authors), "py": work.year, "url": work.doi}
+        title = None if fields.keys() & {"citation", "reference"} else work.title
+        guessed = {"title": title, "creators": list(work.authors), "py": work.year, "url": work.doi}
         yield read_record(item.key, guessed | fields)
         return
     if item.notes and not work.authors and _DATED.search(item.notes[0]):  # the byline, below

@@ -20,7 +20,8 @@ _PAGE_PHRASES = (
     *("enable javascript", "javascript is disabled", "your browser", "first published:"),
 )
 _PLACEHOLDER = re.compile(
-    r"\W*(?:abstract\W*)?(?:n/?a|none|null|first page|unknown|not (?:available|applicable|provided))?\W*$"
+    r"\W*(?:abstract\W*)?(?:n/?a|none|null|first page|unknown"
+    r"|not (?:available|applicable|provided))?\W*$"
     r"|.*\b(?:no abstract|abstract (?:is )?(?:not |un)(?:available|provided)"
     r"|without (?:an )?abstract"
     r"|(?:does not|doesn't) (?:have|contain) an abstract|preview (?:has been provided|is available)"
