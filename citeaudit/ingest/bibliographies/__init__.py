@@ -77,7 +77,7 @@ def _text(path: Path) -> str:
             if (size := size + len(line)) > MAX_CHARACTERS:
                 raise BadInputError(f"{path} is over the limit of {MAX_CHARACTERS:,} characters.")
             if "\0" in line:  # as in UTF-16 without a byte-order mark
-                raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+                raise BadInputError(f"{path} is not UTF-8 text: it holds a NUL. Save it as UTF-8.")
             lines.append(line)
     return printable("".join(lines))
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from citeaudit.core.papers.bylines import given_first
 from citeaudit.ingest.bibliographies.entry import Entry, from_fields
 
-_TAG = re.compile(r"[ \t]{0,3}([A-Z][A-Z0-9]{1,3})\s{0,3}-(?:\s+(.*)|$)")
-_OPENING = re.compile(r"^\s*(?:TY\s+|PMID)-\s", re.MULTILINE)
+# A word processor turns the hyphen into a dash.
+_TAG = re.compile(r"[ \t]{0,3}([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—](?:\s+(.*)|$)")
+_OPENING = re.compile(r"^\s*(?:TY\s+|PMID)[-–—]\s", re.MULTILINE)
 
 _Record = defaultdict[str, list[str]]
 

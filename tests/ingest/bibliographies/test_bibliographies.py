@@ -53,6 +53,12 @@ def test_every_format_gives_the_same_references(tmp_path, sample, save):
     assert [entry.problem for entry in entries] == [None, None]
 
 
+@pytest.mark.parametrize("name", ["refs.ris", "refs.csv", "refs.bib"])
+def test_a_file_that_went_through_a_chat(tmp_path, name):
+    text = (SAMPLES[0].parent / name).read_text("utf-8").replace(" - ", " – ")
+    assert fields(read(tmp_path, f"```\n{text}```\n", name)) == [SEDIMENT, BIRDS]
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 def test_another_encoding_is_named(tmp_path, sample, encoding):
