@@ -60,7 +60,8 @@ class MaskedExperiment(Experiment):
     def design_of(study: Study) -> dict[str, Any]:
         settings = study.section(MaskedSettings)
         design = settings.model_dump(mode="json", include=_PAPER_SETTINGS, exclude_defaults=True)
-        for name, text in read_templates(settings, study.folder):
+        templates = read_templates(settings, study.folder)
+        for name, text in (("generation", templates.generation), ("judging", templates.judging)):
             if getattr(settings, f"{name}_template"):
                 design[f"{name}_template"] = digest(text)
         return design | {"seed": study.seed}

@@ -13,6 +13,7 @@ from citeaudit.core.papers.bylines import leading_byline
 from citeaudit.core.papers.printed import (
     EMPHASIS,
     END_EMPHASIS,
+    MAX_CHARACTERS,
     dois_in,
     holds_only_addresses,
     read_printed,
@@ -168,7 +169,7 @@ def _has_byline(line: str) -> bool:
     authors, _ = leading_byline(line.lstrip("*_"))
     has_initials = any(re.search(r"\b[A-Z]{1,3}\b", name) for name in authors)
     is_dated = re.match(r"[^\d()]{2,100}(?:\(|\. )\d{4}[a-z]?\)?\. \S", line)
-    is_in_full = authors and re.match(r"[^\d]+\. [^\d]{10,}.*\d{4}", line)
+    is_in_full = authors and re.match(r"[^\d.]++\. \D{10}", line) and _DATED.search(line)
     return bool(has_initials or is_dated or is_in_full)
 
 
@@ -220,6 +221,7 @@ def _fields(item: _Item) -> dict[str, str]:
 
 def _typeset(markdown: str) -> str:
     """A link's address goes to the end, and its words count as emphasised if they open the line."""
+    markdown = markdown[:MAX_CHARACTERS]
     addresses = [address for _, address in _LINK.findall(markdown)]
     text = _LINK.sub(lambda link: link[1] if link.start() else f"*{link[1].strip('*')}*", markdown)
     text = _EMPHASISED.sub(lambda found: EMPHASIS + found[2].strip("*_") + END_EMPHASIS, text)
@@ -227,6 +229,7 @@ def _typeset(markdown: str) -> str:
 
 
 def _unmarked(markdown: str) -> str:
+    markdown = markdown[:MAX_CHARACTERS]
     text = _LINK.sub(lambda link: link[2] if holds_only_addresses(link[1]) else link[1], markdown)
     links = " ".join(address for _, address in _LINK.findall(markdown))
     is_address = re.match(r"(?i)\W*(?:doi|url|link)", markdown)

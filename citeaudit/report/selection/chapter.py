@@ -146,7 +146,8 @@ class SelectionChapter(SelectionAudit):
         papers = self.query(query)[0].n
         unseen = 1 - ALPHA ** (1 / max(papers, 1))
         given = {"papers": papers, "unseen": unseen, "arms": self.arms, "wordings": self._wordings}
-        yield Part("selection/limits.html", given)
+        order = {"is_most_cited_first": lists_most_cited_first(self.about.corpus_source)}
+        yield Part("selection/limits.html", given | order)
 
     @property
     def _wordings(self) -> int:
