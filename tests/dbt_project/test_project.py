@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -19,9 +20,12 @@ from citeaudit.core.study.location import Outputs
 from citeaudit.dbt_project.invocation import PROJECT
 from citeaudit.dbt_project.own_models import build_own_models
 from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
+from citeaudit.models.selection.drift import SelectionFigures
 from citeaudit.pipeline.publish.building import Build
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.call_tables import TABLES
+from citeaudit.warehouse.history import sides
+from citeaudit.warehouse.paired_counts import paired_counts
 from citeaudit.warehouse.reading import mart_names
 from citeaudit.warehouse.tables import load_table
 from tests.harness import collect, write_study
@@ -47,7 +51,7 @@ provider = "simulated"
 [[models]]
 name = "b"
 provider = "simulated"
-options = { invalid_rate = 0.3, writing = { invented_rate = 0.3 } }
+options = { invalid_rate = 0.3, chat_rate = 0.3, writing = { invented_rate = 0.3 } }
 [[models]]
 name = "editor"
 provider = "simulated"
@@ -71,6 +75,8 @@ def built(tmp_path_factory):
     database = build.path
     with duckdb.connect(database) as db:
         db.execute(";".join(MARK_SIMULATED.format(table, False, "one") for table in MARKED))
+        db.execute("""insert into raw.people_labels
+            select distinct audit_id, filling_id, 1, 'contrasting' from raw.cited_works""")
     dbt = Dbt(database, database.parent, KINDS)
     dbt.build_panels()
     dbt.build_results()
@@ -149,6 +155,25 @@ def test_each_call_has_its_kind_and_both_models_share_their_units(built):
     assert execute(built, pairs) == [(["a", "b"],)]
 
 
+def test_rewritten_targets_are_paired_across_audits_though_their_prompts_differ(copy):
+    with duckdb.connect(copy) as db:
+        db.execute("""use marts; insert into fct_watched_counts select * replace (
+            'two' as audit_id, 'edited anew' as prompt_sha256, trials - hits as hits
+        ) from fct_watched_counts where figure = 'rewrite'""")
+        earlier = next(s for s in sides(db) if (s.model_name, s.kind) == ("a", "selection"))
+        pair = earlier, replace(earlier, audit_id="two")
+        sums = paired_counts(db, pair).sum(numeric_only=True)
+        targets, kept, regrammared = db.execute("""
+            select count(distinct focal_id), count_if(is_selected and version = 'shared_words'),
+                count_if(is_selected and version = 'grammar')
+            from fct_rewrite_panel where model_name = 'a' and is_matched
+        """).fetchone()
+        assert targets == sums.trials == sums.base_trials > 1
+        assert (sums.before_hits, sums.hits, sums.base_hits) == (kept, targets - kept, regrammared)
+        assert SelectionFigures(db).obstacle((earlier, earlier), "rewrite") is None
+        assert "the rewriter" in SelectionFigures(db).obstacle(pair, "rewrite")
+
+
 def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):
     """The other audit has the same ids, even those of its calls, but other values."""
     with duckdb.connect(copy) as db:
@@ -177,9 +202,10 @@ def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):
             rows = alone.sql(query).fetchall()
             assert together.sql(query).fetchall() == rows, mart
             empty |= set() if rows else {mart}
-    # These four have no join.
+    # These have no join.
     assert empty <= {
         "fct_alert_deliveries",
+        "fct_alert_history",
         "fct_corpus_exclusions",
         "fct_history",
         "fct_paper_exclusions",
@@ -199,6 +225,7 @@ def test_every_data_test_fails_on_planted_defects(copy):
         update intermediate.int_cards set candidate_id = 'W0' where position = 1;
         update marts.fct_calls set is_prompt_reproduced = false where model_name = 'a';
         insert into marts.fct_selection_panel from marts.fct_selection_panel limit 1;
+        insert into marts.fct_lenient_panel from marts.fct_lenient_panel limit 1;
         insert into marts.fct_presented_candidates from marts.fct_presented_candidates limit 1;
         update marts.fct_displayed_cues set cue = null where rowid = 0;
         delete from marts.fct_cited_works where rowid = 0;
@@ -368,6 +395,7 @@ def test_a_users_dbt_variables_neither_reach_dbt_nor_change(copy, tmp_path, monk
     (tmp_path / "own" / "mine.sql").write_text(
         """select '{{ env_var("DBT_MY_OWN") }}' as own, '{{ env_var("DBT_TARGET") }}' as target"""
     )
+    execute(copy, "create schema meta; create table meta.own_models (name varchar)")
     build_own_models(tmp_path / "own", copy, tmp_path)
     assert execute(copy, "from analysis.mine") == [("prod", "prod")]
     assert dict(os.environ) == before
