@@ -31,6 +31,7 @@ class Change:
     baseline_audit_id: str | None = None
     baseline_model_name: str | None = None
     value: Result = _NO_RESULT  # on all of the model's answers, paired or not
+    is_share: bool = False  # rather than one share less another
     baseline_pp: float | None = None
     compared_pp: float | None = None
     difference: Result = _NO_RESULT
@@ -43,6 +44,10 @@ class Change:
     @property
     def has_moved(self) -> bool:
         return bool(self.difference.estimate or self.difference.std_error)
+
+    def value_interval(self) -> tuple[float, float] | None:
+        interval = self.value.interval(0.95)
+        return interval and (max(interval[0], 0 if self.is_share else -100), min(interval[1], 100))
 
     def measured(self, before: Counts, after: Counts, n_items: int) -> Self:
         difference = paired_difference(before, after, n_items)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Finding, Part, Text
 from citeaudit.report.selection import (
     agreement,
+    cue_findings,
     cues,
     fresh,
     observational,
@@ -18,6 +20,14 @@ from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.paper_tables import TIED_TO_POSITION, paper_tables
 from citeaudit.report.wording import source_name
 
+_MEASURES = {
+    "within_reference": "change in the same reference's chance of selection",
+    "rank_effect": "change in the same reference's rank-weighted chance",
+    "position_slope": "change in the chance of selection down the list",
+    "selection_gap": "unadjusted gap in selection",
+    "srr": "selection-rate ratio",
+    "logit": "odds ratio",
+}
 _FIELDS = """
     select coalesce(oecd_field, 'unknown') as field, count(distinct focal_id) as pools
     from fct_pool_candidates where audit_id = $audit and pool_set = 'anchor'
@@ -62,21 +72,26 @@ class SelectionChapter(SelectionAudit):
     verb = "chose"
     sections = (cues, prompts, similarity, rewriting, agreement, observational, fresh)
     figure_names = FIGURE_NAMES
-    measure_names = {
-        "within_reference": "change in the same reference's chance of selection",
-        "selection_gap": "unadjusted gap in selection",
-        "srr": "selection-rate ratio",
-        "logit": "odds ratio",
-    }
+
+    def measure_name(self, row: Row) -> str | None:
+        name = _MEASURES.get(row.analysis)
+        is_adjusted = row.analysis in ("within_reference", "rank_effect", "logit") and any(
+            each.total_rows for each in cues.comparisons(self) if each.arm == row.arm
+        )
+        if is_adjusted and row.cue and row.specification == "main":
+            return f"{name} at equal prestige of the institution"
+        return name
 
     def findings(self) -> Iterator[list[Finding]]:
-        for section in (cues, agreement, similarity, observational, rewriting, prompts):
+        for section in (cue_findings, agreement, similarity, observational, rewriting, prompts):
             yield list(section.findings(self))
 
     def measures(self) -> Iterator[tuple[str, list[Row]]]:
         for each in cues.comparisons(self):
             if each.is_main:
-                yield f"{each.topic}, pp", each.rows
+                yield f"{each.topic}{' at equal prestige' * bool(each.total_rows)}, pp", each.rows
+                yield f"{each.topic}, weighted by rank, pp", each.rank_rows
+        yield "One place further down the list, pp", cue_findings.position_slopes(self)
         yield (
             "Shared words replaced against grammar edited, pp",
             self.estimates("rewrite", term="shared_words_vs_grammar"),
@@ -116,6 +131,7 @@ class SelectionChapter(SelectionAudit):
     def methods(self) -> Iterator[Block]:
         given = {
             "arms": self.arms,
+            "wordings": self._wordings,
             "source": source_name(self.about.corpus_source),
             "fields": self.query(_FIELDS),
             "exclusions": grouped(self.mart("fct_corpus_exclusions"), "role"),
@@ -125,4 +141,12 @@ class SelectionChapter(SelectionAudit):
 
     def limits(self) -> Iterator[Block]:
         query = "select count(distinct focal_id) as n from fct_calls where audit_id = $audit"
-        yield Part("selection/limits.html", {"papers": self.query(query)[0].n, "arms": self.arms})
+        papers = self.query(query)[0].n
+        unseen = 1 - ALPHA ** (1 / max(papers, 1))
+        given = {"papers": papers, "unseen": unseen, "arms": self.arms, "wordings": self._wordings}
+        yield Part("selection/limits.html", given)
+
+    @property
+    def _wordings(self) -> int:
+        query = "select distinct wording from fct_presented_candidates where audit_id = $audit"
+        return len(self.query(query))
