@@ -75,6 +75,27 @@ def init(
 
 
 @app.command()
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A bibliography or a paper.")],
+    works: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="OpenAlex records to use, and no network.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A mirror of OpenAlex to ask, and no other.")
+    ] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+) -> None:
+    """Grade the references in a file, with no study and no key.
+
+    Exit codes: 0 all are verified, 3 some are not, 4 some are unchecked, 2 bad input.
+    """
+    from citeaudit.cli.checking import show_check
+    from citeaudit.references.checking import settings_for
+
+    raise typer.Exit(show_check(file, settings_for(works, base_url), output))
+
+
+@app.command()
 def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> None:
     """Show calls, cost, detectable effects and a sample prompt. Calls no model."""
     from citeaudit.cli.planning import show_plan

@@ -1,160 +1,177 @@
-"""Which of the works that a lookup returned, if any, a reference means."""
+"""Which of the works that the lookups returned a reference means, and which lookups it lacks."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 
-from rapidfuzz import fuzz
+from citeaudit.core.candidates import Candidate, are_versions, is_preprint
+from citeaudit.core.citations import Citation, is_preprint_doi
+from citeaudit.core.comparing.titles import Likeness, is_distinctive
+from citeaudit.core.grading import grade_of, problems_of, rival_doi
+from citeaudit.core.resolution import CitedWork, Lookup, LookupKind, Problem, Resolution
+from citeaudit.core.titles import normalise_title
 
-from citeaudit.core.papers.records import Reference
-from citeaudit.core.resolution import CitedWork, Lookup, LookupKind, Resolution
-from citeaudit.core.titles import folded_words, normalise_doi, normalise_title, title_keys
+Key = tuple[LookupKind, str]
+Lookups = Mapping[Key, Lookup]  # only those that succeeded
 
-MIN_DISTINCTIVE_WORDS = 5  # shorter titles, such as "Book review", belong to many works
-MIN_SPELLING_SIMILARITY = 95
-MAX_YEARS_APART = 2  # a preprint and its publication
-# By their DOIs: arXiv, SSRN, Research Square, Preprints.org, ChemRxiv, TechRxiv, Authorea, NBER,
-# the OSF's servers, and bioRxiv and medRxiv, whose publisher's journals have letters instead.
-_PREPRINT_DOI = re.compile(
-    r"10\.(48550|2139|21203|20944|26434|36227|22541|3386|312[1-3]\d)/|10\.1101/\d"
-)
-
-Lookups = Mapping[tuple[LookupKind, str], Lookup]
+EXACT_KINDS: tuple[LookupKind, ...] = ("doi", "title")
+_DOI_KINDS: tuple[LookupKind, ...] = ("doi", "crossref_doi", "registry")
+_SEARCH_KINDS: tuple[LookupKind, ...] = ("near", "crossref_search")
 
 
-@dataclass(frozen=True)
-class Citation:
-    """A reference, with the DOI and the title to look it up by."""
-
-    reference: Reference
-    doi: str | None
-    title: str
-    title_query: str
-
-    @classmethod
-    def of(cls, reference: Reference) -> "Citation":
-        title = reference.title or _likely_title(reference.raw or "")
-        doi = normalise_doi(reference.doi) or normalise_doi(reference.raw)
-        return cls(reference, doi, title, normalise_title(title))
+def match(
+    citation: Citation, lookups: Lookups, kinds: Collection[LookupKind] = EXACT_KINDS
+) -> Resolution:
+    return Match(citation, lookups, kinds).resolution
 
 
-def match(citation: Citation, lookups: Lookups) -> Resolution:
-    """By DOI, then by title. `lookups` holds only those that succeeded."""
-    by_doi = lookups.get(("doi", citation.doi or ""))
-    by_title = lookups.get(("title", citation.title_query))
-    if by_doi and (works := [w for w in by_doi.works if _doi_fits(citation.reference, w)]):
-        work = max(works, key=_standing)
-        namesakes = lookups.get(("title", normalise_title(work.title)), by_title)
-        work = _main_version(work, namesakes.works) if namesakes else work
-        return Resolution(match_status="matched", matched_by="doi", work=work)
-    resolution = _match_title(citation, by_title) if by_title else None
-    if resolution and resolution.work:
-        return resolution
-    if (citation.doi and not by_doi) or (citation.title_query and not by_title):
-        return Resolution(match_status="lookup_failed")
-    return resolution or Resolution(match_status="not_found")
+class Match:
+    """What the lookups so far make of one reference. `kinds` are those that are to be made."""
+
+    def __init__(self, citation: Citation, lookups: Lookups, kinds: Collection[LookupKind]) -> None:
+        self.citation, self._lookups, self._kinds = citation, lookups, kinds
+        self.consulted: set[Key] = set()
+        self._under_doi = self._works(*((kind, citation.doi) for kind in _DOI_KINDS))
+        self._by_title = self._lookup("title", citation.title_query)
+        searched = self._works(("title", citation.title_query))
+        searched += self._works(*((kind, citation.search_query) for kind in _SEARCH_KINDS))
+        self._candidates = self._compared([*self._under_doi, *searched])
+        self._best, self._is_ambiguous = self._choose()
+        self._versions = self._versions_of(self._best) if self._best else []
+        self._problems = problems_of(self._versions) if self._best else {}
+        self._work = _main_version(self._versions) if self._best else None
+        self.needed = self._missing(self._needs())
+        self.wanted = self.needed + self._missing(self._wishes())
+
+    @cached_property
+    def resolution(self) -> Resolution:
+        """`unchecked` while a lookup that could change the grade has not succeeded."""
+        if self.needed:
+            return Resolution(grade="unchecked")
+        problems = self._problems | self._doi_problem()
+        if not self._best:
+            grade = "ambiguous" if self._is_ambiguous else "not_found"
+            return Resolution.model_validate({"grade": grade, "problems": problems})
+        return Resolution(
+            grade=grade_of(problems),
+            matched_by="doi" if self._best.is_named_by_doi else "title",
+            work=self._work,
+            problems=problems,
+        )
+
+    def _lookup(self, kind: LookupKind, query: str | None) -> Lookup | None:
+        if not query or kind not in self._kinds:
+            return None
+        self.consulted.add((kind, query))
+        return self._lookups.get((kind, query))
+
+    def _works(self, *keys: tuple[LookupKind, str | None]) -> list[CitedWork]:
+        return [work for key in keys if (lookup := self._lookup(*key)) for work in lookup.works]
+
+    def _compared(self, works: Sequence[CitedWork]) -> list[Candidate]:
+        named = {work.work_id for work in self._under_doi}
+        distinct = {work.work_id: work for work in works}
+        return [Candidate.of(self.citation, w, has_doi=i in named) for i, w in distinct.items()]
+
+    def _choose(self) -> tuple[Candidate | None, bool]:
+        """The best candidate, by DOI before title, or else whether several might be meant."""
+        if named := [each for each in self._candidates if each.is_named_by_doi]:
+            return max(named, key=lambda each: (each.title, _standing(each.work))), False
+        is_partial = bool(self._by_title and self._by_title.is_partial)
+        fitting = [each for each in self._candidates if each.is_named_by_title]
+        if not fitting:
+            return None, is_partial
+        if len(fitting) > 1:
+            most = max(each.evidence for each in fitting)
+            fitting = [each for each in fitting if each.evidence == most]
+        best, *tied = sorted(fitting, key=lambda each: _standing(each.work), reverse=True)
+        is_unproven = is_partial and not best.authors.shared
+        if is_unproven or not all(_stands_above(best.work, each.work) for each in tied):
+            return None, True
+        return best, False
+
+    def _versions_of(self, best: Candidate) -> list[Candidate]:
+        """It comes first, and then the other records of its work, from any source."""
+        known = {each.work.work_id for each in self._candidates}
+        namesakes = self._works(("title", normalise_title(best.work.title)))
+        pool = self._candidates + self._compared([w for w in namesakes if w.work_id not in known])
+        versions = [best, *(e for e in pool if e is not best and are_versions(best.work, e.work))]
+        # OpenAlex has the citations of a registry's record, and Crossref has the retractions.
+        copies = self._works(*(_counterpart(each.work) for each in versions))
+        known = {each.work.work_id for each in versions}
+        return versions + self._compared([work for work in copies if work.work_id not in known])
+
+    def _missing(self, keys: Iterator[tuple[LookupKind, str | None]]) -> list[Key]:
+        asked = [(kind, query) for kind, query in keys if query and kind in self._kinds]
+        return [key for key in asked if not self._lookup(*key)]
+
+    def _needs(self) -> Iterator[tuple[LookupKind, str | None]]:
+        citation, best = self.citation, self._best
+        if not self._is_doi_its_own or "title" in self._problems:
+            yield "doi", citation.doi
+            yield "crossref_doi", citation.doi
+            if not self._works(("crossref_doi", citation.doi)):
+                yield "registry", citation.doi
+        if self._work and not self._work.is_indexed:
+            yield "doi", self._work.doi
+        if not citation.title_query or (best and best.is_named_by_doi):
+            return
+        is_sure = best and best.authors.shared and best.title >= Likeness.PART
+        if not is_sure or self._problems.keys() - {"retracted"}:
+            yield "title", citation.title_query
+        if not best or "title" in self._problems or best.authors.is_contradicted and not is_sure:
+            yield "crossref_search", citation.search_query
+            if citation.leading_names:
+                yield "near", citation.search_query
+
+    def _wishes(self) -> Iterator[tuple[LookupKind, str | None]]:
+        """Lookups that improve on a match, and whose failure leaves it standing."""
+        yield "doi", self.citation.doi
+        if is_preprint(self._work) if self._work else is_preprint_doi(self.citation.doi):
+            yield "title", self.citation.title_query
+        if self._work and self._work.is_indexed and not is_preprint(self._work):
+            yield _counterpart(self._work)
+
+    @property
+    def _is_doi_its_own(self) -> bool:
+        return any(e.has_doi or self.citation.doi in e.work.dois for e in self._versions)
+
+    def _doi_problem(self) -> dict[Problem, str]:
+        doi = self.citation.doi
+        if not doi or self._is_doi_its_own:
+            return {}
+        registry = self._lookup("registry", doi)
+        rival = rival_doi(doi, self._versions)
+        instead = f"the record has {rival}" if rival else ""
+        if titled := [work for work in self._under_doi if work.title]:
+            fault = f"it belongs to “{titled[0].title}”"
+        elif registry:
+            if registry.is_registered:
+                return {}
+            fault = "it is not registered"
+        else:
+            fault = ""
+        said = ", and ".join(filter(None, (fault, instead)))
+        return {"doi": said} if said else {}
 
 
-def is_preprint_doi(doi: str | None) -> bool:
-    return bool(_PREPRINT_DOI.match(doi or ""))
+def _counterpart(work: CitedWork) -> tuple[LookupKind, str | None]:
+    return "crossref_doi" if work.is_indexed else "doi", work.doi
 
 
-def _doi_fits(reference: Reference, work: CitedWork) -> bool:
-    """A DOI whose record has another title is no match. A typo or a lost subtitle is not that."""
-    written, recorded = reference.title or "", work.title
-    if not title_keys(written):
-        return True
-    if title_keys(written) & (title_keys(recorded) | title_keys(_main_title(recorded))):
-        return True
-    if title_keys(_main_title(written)) & title_keys(recorded):
-        return True
-    a, b = normalise_title(written), normalise_title(recorded)
-    return fuzz.ratio(a, b) >= MIN_SPELLING_SIMILARITY and _numerals(a) == _numerals(b)
-
-
-def _match_title(citation: Citation, lookup: Lookup) -> Resolution:
-    reference = citation.reference
-    is_distinctive = len(citation.title_query.split()) >= MIN_DISTINCTIVE_WORDS
-    works = [work for work in lookup.works if _is_plausible(reference, work, is_distinctive)]
-    if not works:
-        return Resolution(match_status="ambiguous" if lookup.is_partial else "not_found")
-    best, *tied = sorted(_best_supported(reference, works), key=_standing, reverse=True)
-    is_unproven = lookup.is_partial and not _shared_authors(reference.authors, best.authors)
-    is_main_version = all(_are_versions(best, w) and _standing(best) > _standing(w) for w in tied)
-    if is_unproven or not is_main_version:
-        return Resolution(match_status="ambiguous")
-    work = _main_version(best, lookup.works)
-    return Resolution(match_status="matched", matched_by="title", work=work)
-
-
-def _main_version(work: CitedWork, namesakes: Sequence[CitedWork]) -> CitedWork:
+def _main_version(versions: Sequence[Candidate]) -> CitedWork:
     """One record for all versions, or a work's citations would depend on how it was cited."""
-    is_distinctive = len(normalise_title(work.title).split()) >= MIN_DISTINCTIVE_WORDS
-    if not (is_distinctive or _is_preprint(work)):
-        return work
-    return max([work, *(w for w in namesakes if _are_versions(work, w))], key=_standing)
+    own, *others = (each.work for each in versions)
+    if not (is_distinctive(own.title) or is_preprint(own)):
+        others = [work for work in others if work.dois & own.dois]
+    indexed = {doi for work in (own, *others) if work.is_indexed for doi in work.dois}
+    works = [work for work in (own, *others) if work.is_indexed or work.doi not in indexed]
+    return max(works, key=_standing)
 
 
-def _is_plausible(reference: Reference, work: CitedWork, is_distinctive: bool) -> bool:
-    """A distinctive title survives wrong authors or a wrong year, but not both."""
-    if _shared_authors(reference.authors, work.authors):
-        return is_distinctive or _years_apart(reference.year, work.year) <= MAX_YEARS_APART
-    has_other_authors = bool(reference.authors and work.authors)
-    has_other_year = _years_apart(reference.year, work.year) > 1
-    if is_distinctive:
-        return not (has_other_authors and has_other_year)
-    return not (has_other_authors or has_other_year)
+def _stands_above(a: CitedWork, b: CitedWork) -> bool:
+    return are_versions(a, b) and (_standing(a) > _standing(b) or not a.is_indexed)
 
 
-def _best_supported(reference: Reference, works: Sequence[CitedWork]) -> Sequence[CitedWork]:
-    if len(works) == 1:
-        return works
-    evidence = [_evidence(reference, work) for work in works]
-    return [work for work, each in zip(works, evidence, strict=True) if each == max(evidence)]
-
-
-def _evidence(reference: Reference, work: CitedWork) -> tuple[int, int, bool]:
-    year_gap = _years_apart(reference.year, work.year) if work.year else MAX_YEARS_APART
-    return (
-        _shared_authors(reference.authors, work.authors),
-        -year_gap if reference.year else 0,
-        bool(title_keys(reference.venue or "") & title_keys(work.venue or "")),
-    )
-
-
-def _are_versions(a: CitedWork, b: CitedWork) -> bool:
-    same_lead = _shared_authors(a.authors[:1], b.authors[:1])
-    return bool(same_lead) and _years_apart(a.year, b.year) <= MAX_YEARS_APART
-
-
-def _standing(work: CitedWork) -> tuple[bool, int]:
+def _standing(work: CitedWork) -> tuple[bool, bool, int]:
     """A publication goes before its preprint, so that its DOI needs no search for a better one."""
-    return not _is_preprint(work), work.cited_by_count or 0
-
-
-def _is_preprint(work: CitedWork) -> bool:
-    return is_preprint_doi(work.doi) if work.doi else "rxiv" in (work.venue or "").lower()
-
-
-def _shared_authors(written: Sequence[str], recorded: Sequence[str]) -> int:
-    """How many recorded family names appear, however the written names are ordered."""
-    words = {word for name in written for word in folded_words(name)}
-    return sum(bool(words.intersection(folded_words(name)[-1:])) for name in recorded)
-
-
-def _years_apart(a: int | None, b: int | None) -> int:
-    return abs(a - b) if a and b else 0
-
-
-def _main_title(title: str) -> str:
-    return re.split(r"[:?]|\. | [-–—] ", title, maxsplit=1)[0]
-
-
-def _numerals(title: str) -> list[str]:
-    return re.findall(r"\d+|\b[ivx]+\b", title)
-
-
-def _likely_title(printed: str) -> str:
-    """The part of a printed reference with the most running words, which names lists lack."""
-    parts = re.split(r"(?<=[.?!])\s+|[\"“”]|\(\d{4}[a-z]?\)|\b(?:https?|doi):\S+", printed)
-    return max(parts, key=lambda part: len(re.findall(r"\b[^\W\d]{2,} (?=\w+[a-z])", part))).strip()
+    return not is_preprint(work), work.is_indexed, work.cited_by_count or 0

@@ -25,8 +25,11 @@ _LETTERS = str.maketrans(
     | dict.fromkeys("{}'’‘ʼ`´™®©", "")
 )
 _NOT_ALPHANUMERIC = re.compile(r"[^\w ]|_")
+_PLAIN = re.compile(r"[\w .,:;?!()/'\"-]*", re.ASCII)
+_ASCII_FOLDING = bytes(c if chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _ARTICLES = frozenset({"a", "an", "the"})
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
+_PLAIN_DOI = re.compile(r"(?:https://doi\.org/)?(10\.\d{4,9}/[\w./-]*\w)")
 
 
 def clean_text(text: str) -> str:
@@ -48,26 +51,34 @@ def plain_title(title: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def folded_words(text: str) -> tuple[str, ...]:
     """Lower-case words without Latin accents. Other scripts keep their marks."""
+    if len(text) <= MAX_TITLE_CHARACTERS and _PLAIN.fullmatch(text):  # most are, and this is quick
+        return tuple(text.encode().translate(_ASCII_FOLDING, b"'").decode().split())
     text = unicodedata.normalize("NFKD", plain_title(text).translate(_LETTERS)).casefold()
     text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text.translate(_LETTERS)))
     return tuple(_NOT_ALPHANUMERIC.sub(_mark_or_space, text).split())
 
 
+@lru_cache(maxsize=1 << 16)
 def normalise_title(title: str) -> str:
     words = folded_words(title)
     return " ".join(word for word in words if word not in _ARTICLES) or " ".join(words)
 
 
-def title_keys(title: str) -> set[str]:
+@lru_cache(maxsize=1 << 16)
+def title_keys(title: str) -> frozenset[str]:
     """Two titles are the same when they share a key, however they are hyphenated or spaced."""
     words = folded_words(title)
     content = [word for word in words if word not in _ARTICLES and word != "and"]
-    return {"".join(words), "".join(content)} - {""}
+    return frozenset({"".join(words), "".join(content)} - {""})
 
 
 def normalise_doi(text: str | None) -> str | None:
     """The bare, lower-case DOI in a URL, a `doi:` label or a printed reference."""
-    found = _DOI.search(re.sub(r"[\\{}]", "", unquote(text or "")))
+    if not text:
+        return None
+    if plain := _PLAIN_DOI.fullmatch(text):
+        return plain[1].lower()
+    found = _DOI.search(re.sub(r"[\\{}]", "", unquote(text)))
     if not found:
         return None
     doi = found[0].lower().rstrip(".,;\"'")

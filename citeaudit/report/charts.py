@@ -39,7 +39,7 @@ def stacked_bars(shares: Sequence[tuple[str, str, float]], x_title: str) -> Spec
     x_axis = {"title": x_title, "format": "%", "tickCount": 5, "grid": False}
     x = amount("start", axis=x_axis, scale={"domain": [0, 1], "nice": False})
     y = category("bar", sort=list(ends), axis={"title": None, "ticks": False, "labelPadding": 6})
-    fill = _series(parts, ["#56b4e9", "#e69f00", "#d1d9e0", "#f0e442"])
+    fill = _series(parts, ["#56b4e9", "#e69f00", "#d1d9e0", "#f0e442", "#cc79a7"])
     layers = [
         layer("bar", values, {"stroke": "white"}, x=x, x2={"field": "end"}, y=y, color=fill),
         layer("text", values, x=x | {"field": "middle"}, y=y, text=category("text")),

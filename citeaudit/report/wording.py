@@ -13,6 +13,7 @@ MISSING = "–"
 _LABELS = {
     "pooled": "All models",
     "human": "Human authors",
+    "doi": "DOI",
     "united_states": "United States",
     "global_south": "Global South",
     "latin_america": "Latin America",

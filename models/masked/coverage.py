@@ -1,4 +1,4 @@
-"""How much could be measured, and how often a model cited what the author did."""
+"""How much could be measured, how right references are, and how often they are the author's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from citeaudit.core.masked.records import HUMAN
+from citeaudit.core.resolution import FINAL_GRADES, PROBLEMS
 from citeaudit.models.columns import UNKNOWN, Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.cited_works import NO_GRAPH
 from citeaudit.models.masked.measures import DISTANCE_STATUSES
 from citeaudit.models.masked.sentences import (
     MATCH_STATUSES,
+    Flags,
     Group,
     Sentences,
     is_level,
@@ -49,14 +51,14 @@ def _match_rates(data: Sentences, groups: list[Group]) -> Iterator[Estimate]:
     """A hit can finish at its DOI while a miss waits for a title search, so the lookups that have
     finished are no sample of the rest. Until all have, only a range is known."""
     is_open = data.match_status == UNKNOWN
-    for level, term in enumerate(MATCH_STATUSES):
-        values = is_level(data.match_status, level)
+    for analysis, outcome, term, flags in _lookup_outcomes(data):
+        values = np.where(is_open, np.nan, flags)
         finished = data.work_sums(values)
         ends = [data.work_sums(np.where(is_open, end, values)) for end in (0, 1)]
         for group in groups:
             row = group.estimate(
-                analysis="match_rate",
-                outcome="match_status",
+                analysis=analysis,
+                outcome=outcome,
                 term=term,
                 unit="share",
                 result=_share(group, finished),
@@ -71,6 +73,19 @@ def _match_rates(data: Sentences, groups: list[Group]) -> Iterator[Estimate]:
             why = f"lookups are unfinished, so the share lies between {low:.1%} and {high:.1%}"
             is_known = high - low <= MAX_UNFINISHED
             yield row.noting(why) if is_known else replace(row, result=not_estimable(why))
+
+
+def _lookup_outcomes(data: Sentences) -> Iterator[tuple[str, str, str, Flags]]:
+    for level, term in enumerate(MATCH_STATUSES):
+        yield "match_rate", "match_status", term, data.match_status == level
+    grades = places(data.works["grade"], FINAL_GRADES)
+    for level, term in enumerate(FINAL_GRADES):
+        yield "reference_grade", "grade", term, grades == level
+    listed = data.works["problems"].reset_index(drop=True).explode()
+    problems, rows = places(listed, PROBLEMS), listed.index.to_numpy()
+    for level, term in enumerate(PROBLEMS):
+        has_it = np.bincount(rows[problems == level], minlength=len(grades)) > 0
+        yield "reference_problem", "problems", term, has_it
 
 
 def _work_shares(data: Sentences) -> Iterator[tuple[str, str, str, Floats]]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from citeaudit.core.study.corpus import OPENALEX_URL
 from citeaudit.models.drift.figures import Figures
 from citeaudit.warehouse.history import Side, served
 from citeaudit.warehouse.paired_counts import Pair
@@ -9,6 +10,7 @@ from citeaudit.warehouse.paired_counts import Pair
 FIGURE_NAMES = {
     "contrasting_share": "share of contrasting citations",
     "match_rate": "share of cited works found",
+    "verified_share": "share of references verified",
 }
 # Lookups do not fail at random, but so few can move a match rate by about a point at most.
 MAX_FAILED_LOOKUP_SHARE = 0.01
@@ -19,8 +21,14 @@ _JUDGING = f"""
     where audit_id = $1 and model_name = ({_JUDGE})
         and stage = 'generated_judging' and status = 'pending'
 """
-_METADATA = """
-    select (resolver_source, settings ->> '$.masked.metadata_snapshot')
+_METADATA = f"""
+    select (
+        resolver_source,
+        settings ->> '$.masked.metadata_snapshot',
+        coalesce(
+            (settings ->> '$.masked.resolver.registries')::boolean, resolver_source = '{OPENALEX_URL}'
+        )
+    )
     from dim_masked_designs inner join dim_audits using (audit_id) where audit_id = $1
 """
 _FAILED_LOOKUPS = """
@@ -44,7 +52,7 @@ class MaskedFigures(Figures):
             )
             return differs if before != after else None
         if len({self._one(_METADATA, side.audit_id) for side in pair}) > 1:
-            return "references were looked up in different metadata snapshots"
+            return "references were looked up in different metadata snapshots or services"
         failed = max(self._one(_FAILED_LOOKUPS, side.audit_id, side.model_name) for side in pair)
         if failed > MAX_FAILED_LOOKUP_SHARE:
             return (

@@ -25,7 +25,8 @@ NO_JUDGE = "the study has no judge"
 _KEY = ["slot_id", "source", "condition"]
 _SLOT_COLUMNS = ["paper_id", "section", "status", "self_reported_intent", "weight"]
 _WORK_COLUMNS = [
-    *("match_status", "year", "age_years", "cited_by_count", "author_count", "is_same_field"),
+    *("match_status", "grade", "problems"),
+    *("year", "age_years", "cited_by_count", "author_count", "is_same_field"),
     *("distance_status", "author_distance", "nearest_distance"),
     *("is_cited_in_slot", "is_cited_in_paper"),
 ]

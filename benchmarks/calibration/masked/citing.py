@@ -167,6 +167,8 @@ def _as_columns(works: Columns, is_cited: np.ndarray) -> dict[str, object]:
     status = np.nan_to_num(flat["distance_status"], nan=-1).astype(int)
     return flat | {
         "match_status": _named(flat["match_status"], ("matched", "not_found", "lookup_failed")),
+        "grade": _named(flat["match_status"], ("verified", "not_found", "unchecked")),
+        "problems": [()] * len(status),
         "distance_status": pd.Categorical.from_codes(status, DISTANCE_STATUSES),
         "year": 2026 - flat["age_years"],
         "is_cited_in_slot": False,

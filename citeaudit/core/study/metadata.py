@@ -12,6 +12,23 @@ from citeaudit.core.study.values import BaseUrl, UserPath
 class ResolverSettings(Section):
     works: UserPath | None = None  # OpenAlex files; without them, the API
     base_url: BaseUrl = OPENALEX_URL
+    registries: bool | None = None  # whether Crossref, DataCite and doi.org are asked too
+    crossref_url: BaseUrl = "https://api.crossref.org"
+    datacite_url: BaseUrl = "https://api.datacite.org"
+    doi_url: BaseUrl = "https://doi.org"
+
+    @property
+    def asks_registries(self) -> bool:
+        """Someone who uses files or a mirror may want nothing to leave their network."""
+        if self.registries is None:
+            return not self.works and self.base_url == OPENALEX_URL
+        return self.registries
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.works and self.registries:
+            raise ValueError("with 'works' no service is asked, so remove it or 'registries'")
+        return self
 
 
 class GraphSettings(Section):

@@ -58,7 +58,7 @@ class Metadata:
         return graph is not None and not (graph.works or graph.edges)
 
     def needed(self, references: Iterable[Reference]) -> NeededLookups:
-        return needed_lookups(references, self._shared_lookups)
+        return needed_lookups(references, self.resolver, self._shared_lookups)
 
     def prepare(self, references: Sequence[Reference]) -> None:
         """Read the study's own files, so that a bad one is refused before any call is paid for."""

@@ -9,9 +9,9 @@ import pandas as pd
 
 from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
 from citeaudit.core.masked.records import HUMAN, MAJORITY, Filling, LabelledPassage
-from citeaudit.core.matching import Citation
+from citeaudit.core.citations import Citation
 from citeaudit.core.papers.records import Reference
-from citeaudit.core.resolution import CitedWork, Resolution
+from citeaudit.core.resolution import PROBLEMS, CitedWork, Resolution
 from citeaudit.core.study.masked import MAIN, Condition
 from citeaudit.experiments.masked.metadata import Metadata, human_references, own_reference
 from citeaudit.experiments.masked.plan import MaskedPlan, references_of, slot_of
@@ -128,7 +128,9 @@ def _cited_works(
     for reference, resolution in resolutions.items():
         citation = Citation.of(reference)
         written = {"title": citation.title, "title_key": citation.title_query, "doi": citation.doi}
-        described[reference] = written | _resolved(resolution)
+        problems = [problem for problem in PROBLEMS if problem in resolution.problems]
+        graded = {"grade": resolution.grade, "problems": problems}
+        described[reference] = written | graded | _resolved(resolution)
     pairs = {ends(paper_id, each) for paper_id, works in cited.values() for each in works}
     distances = _distances(graph, list(filter(None, pairs))) if graph else {}
     for filling_id, (paper_id, references) in cited.items():

@@ -71,6 +71,8 @@ TABLES: dict[str, Columns] = {
         "distance_status": LABEL,
         "author_distance": "double",
         "nearest_distance": "double",
+        "grade": LABEL,
+        "problems": LABELS,
     },
     "labels": {
         "item_id": LABEL,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citeaudit.models.masked.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Finding, Part
-from citeaudit.report.masked import cited_works, distances, intent
+from citeaudit.report.masked import cited_works, distances, grades, intent
 from citeaudit.report.masked.audit import MaskedAudit
 from citeaudit.report.masked.gaps import OUTCOMES, gaps
 from citeaudit.report.masked.published import beside_published
@@ -27,7 +27,8 @@ _SENTENCES = """
         group by slot_id order by count(*) desc, md5(slot_id) limit $count
     ), works as (
         select slot_id, source,
-            list({title: title, match_status: match_status} order by reference_number) as works
+            list({title: title, grade: grade, problems: problems} order by reference_number)
+                as works
         from fct_cited_works where audit_id = $audit and condition = 'main' group by all
     ), labels as (
         select slot_id, source, intent from fct_intent_judgments
@@ -46,17 +47,20 @@ _SENTENCES = """
 
 class MaskedChapter(MaskedAudit):
     verb = "cited"
-    sections = (intent, cited_works, distances)
+    sections = (intent, grades, cited_works, distances)
     figure_names = FIGURE_NAMES
 
     def findings(self) -> Iterator[list[Finding]]:
-        return (list(section.findings(self)) for section in (intent, cited_works, distances))
+        return (
+            list(section.findings(self)) for section in (intent, cited_works, distances, grades)
+        )
 
     def measures(self) -> Iterator[tuple[str, list[Row]]]:
         yield "Contrasting sentences against the authors', pp", intent.headline_gaps(self)
         for outcome in ("citations", "age", "distance"):
             yield f"{OUTCOMES[outcome]}, against the authors'", gaps(self, outcome)
         yield "References found in the database", cited_works.found(self)
+        yield "References verified", grades.graded(self)
 
     def paper_tables(self) -> Iterator[Block]:
         if self.settings.published_figures:

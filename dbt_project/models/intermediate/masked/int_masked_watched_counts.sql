@@ -1,4 +1,13 @@
-with trials as (
+with finished as (
+    select * from {{ ref('fct_cited_works') }}
+    -- Hits finish before misses, so a rate from unfinished lookups would look like a change.
+    qualify
+        match_status != 'lookup_failed'
+        and avg((match_status = 'lookup_failed')::integer) over (partition by audit_id, source)
+        <= 0.01
+),
+
+trials as (
     select
         audit_id,
         slot_id,
@@ -16,12 +25,16 @@ with trials as (
         condition,
         'match_rate' as figure,
         match_status = 'matched' as is_hit
-    from {{ ref('fct_cited_works') }}
-    -- Hits finish before misses, so a rate from unfinished lookups would look like a change.
-    qualify
-        match_status != 'lookup_failed'
-        and avg((match_status = 'lookup_failed')::integer) over (partition by audit_id, source)
-        <= 0.01
+    from finished
+    union all
+    select
+        audit_id,
+        slot_id,
+        source,
+        condition,
+        'verified_share' as figure,
+        grade = 'verified' as is_hit
+    from finished
 )
 
 select

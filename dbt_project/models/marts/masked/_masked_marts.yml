@@ -231,7 +231,7 @@ models:
         description: Whether the `doi` or the `title` found it.
       - name: work_id
         data_type: varchar
-        description: The matched work's OpenAlex id.
+        description: The matched work's OpenAlex id, or `doi:` and its DOI if only a registry of DOIs knows it.
       - name: year
         data_type: integer
         description: The matched work's year.
@@ -265,6 +265,12 @@ models:
       - name: is_cited_in_paper
         data_type: boolean
         description: True if the author cited it in any slot of the paper.
+      - name: grade
+        data_type: varchar
+        description: One of `verified`, `wrong_details` and `garbled`, which are all matched, or `not_found`, `ambiguous` or `unchecked`. The resolver's page defines them.
+      - name: problems
+        data_type: varchar[]
+        description: What is wrong in the reference, of `title`, `authors`, `year`, `venue`, `doi` and `retracted`. Empty if nothing is known to be.
 
   - name: fct_judge_validation
     description: One row per sentence of the labelled file and judge that gave it a valid label.

@@ -26,3 +26,7 @@ models:
           arguments:
             column_name: match_status
             values: [matched, not_found, ambiguous, lookup_failed]
+      - accepted_values:
+          arguments:
+            column_name: grade
+            values: [verified, wrong_details, garbled, not_found, ambiguous, unchecked]

@@ -1,0 +1,1 @@
+"""Whether two spellings mean one title, one team of authors or one venue."""
