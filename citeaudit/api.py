@@ -1,5 +1,6 @@
 """A study's published results as pandas frames. This module is the public Python interface."""
 
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -11,9 +12,10 @@ import pandas as pd
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.study.location import Outputs, study_file
 from citeaudit.core.study.section import unknown
+from citeaudit.references.checking import check_file, settings_for
 from citeaudit.warehouse.reading import audit_ids, mart_names, open_warehouse
 
-__all__ = ["BadInputError", "CiteauditError", "Results"]
+__all__ = ["BadInputError", "CiteauditError", "Results", "check"]
 
 
 class Results:
@@ -85,3 +87,19 @@ class Results:
 
 def _equals(column: str, value: str) -> duckdb.Expression:
     return duckdb.ColumnExpression(column) == duckdb.ConstantExpression(value)
+
+
+def check(
+    file: str | PathLike[str],
+    works: str | PathLike[str] | None = None,
+    *,
+    base_url: str | None = None,
+) -> pd.DataFrame:
+    """A row for each reference in the file, as `citeaudit check` gives them.
+
+    If a service is down, the references that needed it are `unchecked`, and a warning says why.
+    """
+    rows, stop = check_file(Path(file), settings_for(Path(works) if works else None, base_url))
+    if stop:
+        warnings.warn(stop, stacklevel=2)
+    return pd.DataFrame(rows)

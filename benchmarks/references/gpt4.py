@@ -10,10 +10,10 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.references.index import anthology_record, record, resolved_among
+from citeaudit.core.papers.bylines import split_authors
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.titles import title_keys
 from citeaudit.core.user_files import json_records
-from citeaudit.core.papers.bylines import split_authors
 
 
 def read_rows(path):

@@ -41,7 +41,7 @@ def show_check(file: Path, settings: ResolverSettings, output: str) -> ExitCode:
     console.print(f"{len(rows):,} in all: {summary}.", soft_wrap=True)
     if stop:
         complain(stop)
-    if counts["unchecked"] or stop:
+    if counts["unchecked"]:
         return ExitCode.STOPPED_EARLY
     return ExitCode.DONE if counts["verified"] == len(rows) else ExitCode.ALERTS
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from citeaudit.core.comparing.authors import names_of
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.titles import folded_words, normalise_doi, normalise_title
 
@@ -37,8 +36,7 @@ class Citation:
     @cached_property
     def leading_names(self) -> list[str]:
         """Words of which one should be the family name of the work's first author."""
-        names = names_of(self.reference.authors[:LEADING_AUTHORS])
-        words = [word for name in names for word in name.words]
+        words = [w for name in self.reference.authors[:LEADING_AUTHORS] for w in folded_words(name)]
         words += folded_words(self.reference.raw or "")[:LEADING_PRINTED_WORDS]
         return sorted({word for word in words if len(word) > 1})
 

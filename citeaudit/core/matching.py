@@ -118,7 +118,7 @@ class Match:
         is_sure = best and best.authors.shared and best.title >= Likeness.PART
         if not is_sure or self._problems.keys() - {"retracted"}:
             yield "title", citation.title_query
-        if not best or "title" in self._problems or best.authors.is_contradicted and not is_sure:
+        if not best or "title" in self._problems or (best.authors.is_contradicted and not is_sure):
             yield "crossref_search", citation.search_query
             if citation.leading_names:
                 yield "near", citation.search_query

@@ -25,21 +25,24 @@ _LETTERS = str.maketrans(
     | dict.fromkeys("{}'’‘ʼ`´™®©", "")
 )
 _NOT_ALPHANUMERIC = re.compile(r"[^\w ]|_")
-_PLAIN = re.compile(r"[\w .,:;?!()/'\"-]*", re.ASCII)
+_PLAIN = re.compile(r"[\w .,:;?!(){}/'\"-]*", re.ASCII)
 _ASCII_FOLDING = bytes(c if chr(c).isalnum() else ord(" ") for c in range(256)).lower()
 _ARTICLES = frozenset({"a", "an", "the"})
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
-_PLAIN_DOI = re.compile(r"(?:https://doi\.org/)?(10\.\d{4,9}/[\w./-]*\w)")
+_PLAIN_DOI = re.compile(r"(?:https://doi\.org/)?(10\.\d{4,9}/[\w./-]++)(?<!\.)", re.ASCII)
 
 
 def clean_text(text: str) -> str:
     """One line without publishers' markup, entities or control characters."""
+    if _PLAIN.fullmatch(text):  # most text is, and this is quick
+        return " ".join(text.split())
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
+@lru_cache(maxsize=1 << 16)
 def plain_title(title: str) -> str:
     """Clean text with LaTeX decoded too."""
     text = clean_text(title[:MAX_TITLE_CHARACTERS])
@@ -51,8 +54,8 @@ def plain_title(title: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def folded_words(text: str) -> tuple[str, ...]:
     """Lower-case words without Latin accents. Other scripts keep their marks."""
-    if len(text) <= MAX_TITLE_CHARACTERS and _PLAIN.fullmatch(text):  # most are, and this is quick
-        return tuple(text.encode().translate(_ASCII_FOLDING, b"'").decode().split())
+    if len(text) <= MAX_TITLE_CHARACTERS and _PLAIN.fullmatch(text):
+        return tuple(text.encode().translate(_ASCII_FOLDING, b"'{}").decode().split())
     text = unicodedata.normalize("NFKD", plain_title(text).translate(_LETTERS)).casefold()
     text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text.translate(_LETTERS)))
     return tuple(_NOT_ALPHANUMERIC.sub(_mark_or_space, text).split())

@@ -45,7 +45,7 @@ def check_file(
 ) -> tuple[list[Checked], str | None]:
     """A row for every entry, in the file's order, and what stopped the lookups, if anything did."""
     entries = read_bibliography(path)
-    references = [entry.reference for entry in entries if not _obstacle(entry)]
+    references = [entry.reference for entry in entries if not entry.problem]
     stop = None
     if settings.works:
         resolved = resolve_in_files(references, Path(settings.works))
@@ -56,9 +56,7 @@ def check_file(
         except StoppedEarlyError as error:
             stop = str(error)
         resolved = resolve(references, store)
-    unread = Resolution(grade="unchecked")
-    rows = [_row(each, unread if _obstacle(each) else resolved[each.reference]) for each in entries]
-    return rows, stop
+    return [_row(entry, resolved.get(entry.reference)) for entry in entries], stop
 
 
 def cache_folder(settings: ResolverSettings) -> Path:
@@ -68,17 +66,21 @@ def cache_folder(settings: ResolverSettings) -> Path:
     )
 
 
-def _obstacle(entry: Entry) -> str | None:
-    if entry.problem:
+def _obstacle(entry: Entry, resolution: Resolution | None) -> str | None:
+    """Why an entry cannot be graded. One that we failed to read is not thereby `not_found`."""
+    if entry.problem or not resolution:
         return f"it could not be read: {entry.problem}"
-    citation = Citation.of(entry.reference)
-    return None if citation.doi or citation.title_query else "it has no title or DOI to look up"
+    is_named = entry.reference.title or Citation.of(entry.reference).doi
+    return None if is_named or resolution.work else "no title or DOI could be read in it"
 
 
-def _row(entry: Entry, resolution: Resolution) -> Checked:
+def _row(entry: Entry, resolution: Resolution | None) -> Checked:
+    obstacle = _obstacle(entry, resolution)
+    if obstacle or not resolution:
+        resolution = Resolution(grade="unchecked")
     work, reference = resolution.work, entry.reference
     problems = [problem for problem in PROBLEMS if problem in resolution.problems]
-    details = [_obstacle(entry) or _WITHOUT_A_WORK.get(resolution.grade)]
+    details = [obstacle or _WITHOUT_A_WORK.get(resolution.grade)]
     details += [f"{problem}: {resolution.problems[problem]}" for problem in problems]
     return Checked(
         key=entry.key,

@@ -69,10 +69,7 @@ def look_up(
         return
     with store.segment(_LOG) as log:
         if settings.works:
-            for lookup in search_files(
-                folder / settings.works, _all_that_may_help(pending, stored)
-            ):
-                log.append(lookup)
+            log.append(*search_files(folder / settings.works, _all_that_may_help(pending, stored)))
             return
         with Services(settings) as services:
             tried: set[Key] = set()

@@ -6,9 +6,10 @@ from urllib.parse import quote
 
 from citeaudit.core.citations import Citation, without_version
 from citeaudit.core.comparing.titles import bare_title, likeness, main_titles
+from citeaudit.core.errors import BadInputError
 from citeaudit.core.resolution import CitedWork, Lookup
-from citeaudit.ingest.openalex import records
 from citeaudit.ingest.openalex.client import PAGE_SIZE, OpenAlex
+from citeaudit.ingest.openalex.connection import RefusedQueryError
 from citeaudit.ingest.openalex.records import Json
 from citeaudit.references.works import FIELDS, cited_work, lookup_of
 
@@ -56,7 +57,7 @@ class OpenAlexSearch:
             return [], False
         found, has_more = self._page(f"title.search:{' '.join(words[:MAX_SEARCH_WORDS])}")
         title, printed = citation.title, citation.reference.raw
-        alike = [each for each in found if likeness(title, records.title_of(each), printed)]
+        alike = [each for each in found if likeness(title, _read(each).title, printed)]
         return self._works(alike), has_more
 
     def _page(self, condition: str) -> tuple[list[Json], bool]:
@@ -67,7 +68,15 @@ class OpenAlexSearch:
 
     def _single(self, doi: str) -> list[CitedWork]:
         record = self._api.get(f"works/doi:{quote(doi, safe='')}", {"select": FIELDS})
-        return [cited_work(record)] if record else []
+        return [_read(record)] if record else []
 
     def _works(self, found: Sequence[Json]) -> list[CitedWork]:
-        return [cited_work(self._api.with_all_authors(record)) for record in found]
+        return [_read(self._api.with_all_authors(record)) for record in found]
+
+
+def _read(record: Json) -> CitedWork:
+    """Nobody can mend OpenAlex's record, so it fails its own lookup and no other."""
+    try:
+        return cited_work(record)
+    except BadInputError as error:
+        raise RefusedQueryError(str(error)) from error

@@ -32,11 +32,13 @@ def lookup_of(
 
 def dois_of(record: Json) -> list[str]:
     """Its main DOI, and those of its preprints and other copies."""
-    written = [record.get("doi")]
+    main = record.get("doi")
+    dois = [doi] if (doi := normalise_doi(main)) else []
     for location in record.get("locations") or ():
-        address = location.get("landing_page_url") or ""
-        written.append(location.get("doi") or ("doi.org/" in address and address))
-    return [doi for each in dict.fromkeys(written) if each and (doi := normalise_doi(each))]
+        written = location.get("doi") or location.get("landing_page_url")
+        if written and written != main and ("doi.org/" in written or location.get("doi")):
+            dois += filter(None, [normalise_doi(written)])
+    return dois
 
 
 def cited_work(record: Json) -> CitedWork:

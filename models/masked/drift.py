@@ -26,7 +26,8 @@ _METADATA = f"""
         resolver_source,
         settings ->> '$.masked.metadata_snapshot',
         coalesce(
-            (settings ->> '$.masked.resolver.registries')::boolean, resolver_source = '{OPENALEX_URL}'
+            (settings ->> '$.masked.resolver.registries')::boolean,
+            resolver_source = '{OPENALEX_URL}'
         )
     )
     from dim_masked_designs inner join dim_audits using (audit_id) where audit_id = $1

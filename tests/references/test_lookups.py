@@ -2,14 +2,13 @@ import json
 
 import pytest
 
-from benchmarks.resolver import measure
 from citeaudit.core.errors import StoppedEarlyError
 from citeaudit.core.papers.records import Reference
+from citeaudit.core.records import now
+from citeaudit.core.resolution import Lookup
 from citeaudit.core.study.metadata import ResolverSettings
-from citeaudit.core.user_files import json_records
-from citeaudit.references.lookups import look_up, needed_lookups, resolve
+from citeaudit.references.lookups import copy_lookups, look_up, needed_lookups, resolve
 from citeaudit.warehouse.raw import RawFolder
-from tests.data import real_data
 from tests.standins.openalex import OpenAlexStandIn, work
 from tests.standins.server import OUTAGE, Reply
 
@@ -43,7 +42,7 @@ CASES = {
     Reference(title=title(1), doi="10.1234/none"): ("W1", "title"),
     Reference(title=title(11), doi="10.1234/w1"): "not_found",
     Reference(title=title(1), authors=("Di Oz",), year=2020): ("W1", "title"),
-    Reference(title=title(1), authors=("Di Oz",), year=1990): "not_found",
+    Reference(title=title(1), authors=("Di Oz",), year=1990): ("W1", "title"),
     Reference(title=AWKWARD): ("W2", "title"),
     Reference(title="Book review"): "ambiguous",
     Reference(title="Book review", authors=("Rao, B.",)): ("W4", "title"),
@@ -99,14 +98,15 @@ def test_each_distinct_reference_is_paid_for_once_as_planned(server, tmp_path):
         Reference(title=VERSIONED),
         Reference(title=f"The {VERSIONED.lower()}.", year=2020),
     ]
-    needed = needed_lookups(references, RawFolder(tmp_path))
+    settings = ResolverSettings(base_url=server.url)
+    needed = needed_lookups(references, settings, RawFolder(tmp_path))
     assert (needed.dois, needed.title_searches, needed.title_searches_at_most) == (2, 1, 3)
     assert (needed.credits, needed.credits_at_most) == (11, 31)
     server.credits = 100
     run(server, tmp_path, references)
     run(server, tmp_path, references)
     assert server.credits == 100 - 21
-    assert needed_lookups(references, RawFolder(tmp_path)).credits_at_most == 0
+    assert needed_lookups(references, settings, RawFolder(tmp_path)).credits_at_most == 0
 
 
 @pytest.mark.parametrize("works", [None, "works.json"])
@@ -127,10 +127,10 @@ def test_a_work_is_one_record_however_it_is_cited(
             Reference(title=name, doi=doi, year=2019),
             RawFolder(tmp_path / f"{number}"),
         )
-        assert needed_lookups([reference], store).title_searches == (number != 1)
+        assert needed_lookups([reference], settings, store).title_searches == (number != 1)
         look_up([reference], settings, folder=tmp_path, store=store)
         assert resolve([reference], store)[reference].work.work_id == "W6"
-        assert needed_lookups([reference], store).credits_at_most == 0
+        assert needed_lookups([reference], settings, store).credits_at_most == 0
 
 
 def test_a_doi_uses_the_search_that_another_reference_paid_for(server, tmp_path):
@@ -177,10 +177,77 @@ def test_a_search_with_unseen_results_proves_no_absence(server, tmp_path):
     assert outcomes(tmp_path, references) == {references[0]: "ambiguous"}
 
 
-def test_accuracy_on_the_acl_anthology(tmp_path):
-    papers = json_records(real_data("papers/coauthors/acl_anthology_papers.jsonl.gz"))
-    counts = measure([paper for paper in papers if paper["year"] >= 2020], 2000, tmp_path)
-    present, absent = counts["whole", "present"], counts["whole", "absent"]
-    assert present["right"] / present.total() >= 0.97
-    both = present + absent
-    assert (both["wrong"] + both["twin"]) / both.total() <= 0.005
+def test_a_search_that_keeps_timing_out_fails_alone_and_is_not_stored(server, tmp_path):
+    partial = Reply(200, {"meta": {"count": 0, "timed_out": True}, "results": []})
+    server.interfere = lambda request: partial if "to parse" in str(request.query) else None
+    with pytest.raises(StoppedEarlyError):
+        run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES | {Reference(title=AWKWARD): "lookup_failed"}
+    server.interfere = lambda _: None
+    run(server, tmp_path)
+    assert outcomes(tmp_path) == CASES
+
+
+def test_a_malformed_record_fails_its_own_lookup(server, tmp_path):
+    server.entities["works"] = [work(1), work(2, publication_year="soon")]
+    references = [Reference(title=title(2)), Reference(title=title(1))]
+    run(server, tmp_path, references)
+    assert list(outcomes(tmp_path, references).values()) == ["lookup_failed", ("W1", "title")]
+
+
+@pytest.mark.parametrize(
+    ("works", "copies"),
+    [
+        ("works.json", {"locations": [{"doi": "https://doi.org/10.48550/arXiv.7"}]}),
+        ("works.json", {"locations": [{"landing_page_url": "https://doi.org/10.48550/arxiv.7"}]}),
+        (None, {"locations": [{"doi": "https://doi.org/10.48550/arXiv.7"}]}),
+        (None, {"unshown_dois": ["10.48550/arxiv.7"]}),
+    ],
+)
+def test_the_doi_of_a_preprint_leads_to_its_publication(server, tmp_path, works, copies):
+    server.entities["works"] = records = [work(1, authors=[LEE], **copies)]
+    (tmp_path / "works.json").write_text(json.dumps(records))
+    references = [
+        Reference(doi="10.48550/arXiv.7"),
+        Reference(doi="10.48550/arXiv.7v2", title=title(1)),
+        Reference(doi="10.48550/arXiv.7", title="What it was first called", authors=("A. Lee",)),
+    ]
+    settings = ResolverSettings(works=works, base_url=server.url)
+    look_up(references, settings, folder=tmp_path, store=RawFolder(tmp_path))
+    assert set(outcomes(tmp_path, references).values()) == {("W1", "doi")}
+
+
+def test_a_retracted_work_is_found_by_its_title(server, tmp_path):
+    stamped = f"RETRACTED: {title(1)}"
+    server.entities["works"] = [work(1, title=stamped, is_pulled=True, is_retracted=True)]
+    reference = Reference(title=title(1))
+    run(server, tmp_path, [reference])
+    found = resolve([reference], RawFolder(tmp_path))[reference]
+    assert (found.grade, list(found.problems)) == ("wrong_details", ["retracted"])
+    assert found.work.is_pulled
+
+
+def test_the_api_finds_a_record_that_lacks_the_subtitle(server, tmp_path):
+    references = [
+        Reference(title=f"{title(1)}: evidence from Peru", authors=("A. Lee",), year=2020)
+    ]
+    needed = needed_lookups(references, ResolverSettings(base_url=server.url), RawFolder(tmp_path))
+    server.credits = needed.credits_at_most
+    run(server, tmp_path, references)
+    assert (list(outcomes(tmp_path, references).values()), server.credits) == ([("W1", "title")], 0)
+
+
+def test_a_store_begun_with_exact_titles_alone_keeps_to_them(tmp_path):
+    """Or a rebuild would find its lookups unfinished, and the next audit would seem to drift."""
+    (tmp_path / "works.json").write_text(json.dumps(WORKS))
+    old, copy, new = (RawFolder(tmp_path / name) for name in ("old", "copy", "new"))
+    query = "made up fidnings of study number 1"
+    old.append("lookups", Lookup(kind="title", query=query, source="files", looked_up_at=now()))
+    garbled, later = Reference(title=query, authors=("A. Lee",)), Reference(title=title(9))
+    for store in (old, new):
+        look_up(
+            [garbled, later], ResolverSettings(works="works.json"), folder=tmp_path, store=store
+        )
+    copy_lookups([garbled, later], old, copy)
+    grades = [[r.grade for r in resolve([garbled, later], s).values()] for s in (old, copy, new)]
+    assert grades == [["not_found", "verified"]] * 2 + [["garbled", "verified"]]

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tests.standins.server import Reply, StandIn
 
 PREFIX = "https://openalex.org/"
-PARAMETERS = {"filter", "select", "sample", "seed", "page", "per_page", "cursor"}
+PARAMETERS = {"filter", "select", "sample", "seed", "page", "per_page", "cursor", "include_pulled"}
 
 Request = namedtuple("Request", "path query authorization")
 
@@ -95,9 +95,11 @@ class OpenAlexStandIn(StandIn):
             raise ValueError("invalid parameter")
         records = self.entities[entity]
         if identifier:
-            value = _doi if identifier.startswith("doi:") else lambda record: _short(record["id"])
-            found = [r for r in records if value(r) == identifier.removeprefix("doi:")]
+            values = _VALUES["doi" if identifier.startswith("doi:") else "ids.openalex"]
+            found = [r for r in records if identifier.removeprefix("doi:") in values(r)]
             return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
+        if ".search:" in query.get("filter", "") and query.get("include_pulled") != "true":
+            records = [record for record in records if not record.get("is_pulled")]
         for condition in filter(None, query.get("filter", "").split(",")):
             records = list(filter(_test(*condition.split(":", 1)), records))
         return Reply(200, _page(records, query))
@@ -139,7 +141,7 @@ def _tokens(text):
 
 _VALUES = {
     "ids.openalex": lambda r: [_short(r["id"])],
-    "doi": lambda r: [_doi(r)],
+    "doi": lambda r: [_doi(r), *map(_doi, r.get("locations") or ()), *r.get("unshown_dois", ())],
     "type": lambda r: [r.get("type")],
     "language": lambda r: [r.get("language")],
     "country_code": lambda r: [r.get("country_code")],

@@ -56,6 +56,8 @@ def names_of(written: Sequence[str]) -> list[Name]:
 def agreement(written: Sequence[str], recorded: Sequence[str], count: int | None) -> Agreement:
     """The record may keep only the first of its `count` authors. A list may stop early, as
     "et al." does, but one that skips an author contradicts the record."""
+    if written and list(map(folded_words, written)) == list(map(folded_words, recorded)):
+        return Agreement(len(written), has_lead=True, is_whole=True)
     ours, theirs = names_of(written), names_of(recorded)
     is_cut = (count or 0) > len(recorded)
     ours = ours[: len(theirs)] if is_cut else ours

@@ -47,6 +47,7 @@ class Likeness(IntEnum):
     SAME = 4
 
 
+@lru_cache(maxsize=1 << 16)
 def likeness(written: str, recorded: str, printed: str | None = None) -> Likeness:
     """`printed` is the whole entry, where `written` is only a guess at its title."""
     if written == recorded or title_keys(written) & title_keys(recorded):

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from citeaudit.core.citations import Citation
 from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
 from citeaudit.core.masked.records import HUMAN, MAJORITY, Filling, LabelledPassage
-from citeaudit.core.citations import Citation
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import PROBLEMS, CitedWork, Resolution
 from citeaudit.core.study.masked import MAIN, Condition
