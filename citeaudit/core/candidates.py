@@ -67,10 +67,10 @@ class Candidate:
             if is_distinctive(self.citation.title) and is_distinctive(self.work.title):
                 return self.years_after == 0 or (authors.has_lead and is_of_its_time)
             return self._has_its_authors and (self.years_apart <= 1 or self.work.is_book)
-        if self.title == Likeness.CLOSE:
-            return authors.has_lead and (is_of_its_time or self._has_its_authors)
-        # A team's next paper often has a title as near as this, so the year must be exact.
+        # A team's next paper often has a title as near as this, so a weak case needs its very year.
         is_of_its_year = self.years_apart <= is_preprint(self.work)
+        if self.title == Likeness.CLOSE:
+            return self._has_its_authors or (authors.has_lead and is_of_its_year)
         return self.title == Likeness.LOOSE and self._has_its_authors and is_of_its_year
 
     @property
