@@ -115,6 +115,7 @@ def test_with_no_resolver_judge_or_graph_the_audit_still_publishes(study, openal
     assert query(folder, "from fct_intent_judgments").empty
     estimates = query(folder, "from fct_estimates")
     unfound = estimates.query("term == 'not_found' and model_name == 'writer'")
+    assert set(unfound["analysis"]) == {"match_rate", "reference_grade"}
     by_specification = unfound.set_index("specification")["estimate"]
     assert by_specification.dropna().to_dict() == {"lower": 0, "upper": 1}
     assert estimates.query("analysis == 'cited_gap'")["estimate"].isna().all()
