@@ -181,6 +181,13 @@ def test_a_later_audit_repeats_slots_and_metadata_and_leaves_the_first_alone(stu
     assert cited_works(collection_of(folder, audit_id="first")) == rows
 
 
+def test_grades_and_problems_reach_the_rows(study, openalex):
+    changed = {"publication_year": 2001, "is_retracted": True}
+    openalex.entities["works"] = [each | changed if each == WORKS[24] else each for each in WORKS]
+    graded = Counter((row["grade"], *row["problems"]) for row in cited_works(collect(study())))
+    assert graded == {("verified",): 12, ("wrong_details", "year", "retracted"): 12}
+
+
 def test_the_resolver_can_move_to_files_without_asking_a_model_again(study, openalex, provider):
     openalex.interfere = lambda request: OUTAGE
     folder = study()
