@@ -61,6 +61,7 @@ def grade(tmp_path_factory):
         ({"title": SURGES}, ["verified"]),
         ({"authors": ("Brandt, T.", "Farouk LV", "Z. Mueller")}, ["verified"]),
         ({"authors": ("BRANDT Tomas et al.",)}, ["verified"]),
+        ({"authors": ("T. Brandt", "Лейла Фарук", "Z. Müller")}, ["verified"]),
         ({"authors": ("T. Brandt", "et al.")}, ["verified"]),
         ({"authors": (), "year": None, "venue": None}, ["verified"]),
         ({"venue": "J. Coast. Res. 36(2)"}, ["verified"]),

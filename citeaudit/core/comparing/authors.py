@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import cycle
 
 from rapidfuzz import fuzz
 
@@ -61,21 +62,24 @@ def agreement(written: Sequence[str], recorded: Sequence[str], count: int | None
     ours, theirs = names_of(written), names_of(recorded)
     is_cut = (count or 0) > len(recorded)
     ours = ours[: len(theirs)] if is_cut else ours
-    if not ours or not theirs or _is_latin(ours) != _is_latin(theirs):
+    if not ours or not theirs:
         return Agreement()
     places: set[int] = set()
-    shared = renamed = 0
-    for name in ours:
+    shared = renamed = strangers = 0
+    for name, opposite in zip(ours, cycle(theirs)):
         same = [at for at, other in enumerate(theirs) if _is_same_person(name, other)]
+        if not same and _is_latin(name) != _is_latin(opposite):
+            continue  # two scripts cannot be compared
         namesakes = same or [at for at, other in enumerate(theirs) if _share_family(name, other)]
         shared += bool(same)
         renamed += bool(namesakes and not same)
+        strangers += not namesakes
         places.update([at for at in namesakes if at not in places][:1])
     is_abridged = places.issuperset(range(NAMES_BEFORE_ELLIPSIS))
-    strangers = len(ours) - shared - renamed - (is_cut and is_abridged)
+    strangers -= is_cut and is_abridged
     skips = max(places, default=0) >= len(ours) and not is_abridged
     # One given name among several may differ, as Bill does from William.
-    is_contradicted = strangers > 0 or skips or renamed > 1 or renamed >= shared
+    is_contradicted = strangers > 0 or skips or renamed > (shared > 1)
     is_whole = not is_contradicted and len(places) == len(theirs)
     return Agreement(shared, is_contradicted, 0 in places, is_whole)
 
@@ -106,5 +110,5 @@ def _share_family(a: Name, b: Name) -> bool:
     return is_joined or (len(short) >= 5 and fuzz.ratio(short, long) >= MIN_NAME_SIMILARITY)
 
 
-def _is_latin(names: Sequence[Name]) -> bool:
-    return any(name.family.isascii() for name in names)
+def _is_latin(name: Name) -> bool:
+    return all(map(str.isascii, name.words))
