@@ -22,8 +22,8 @@ from citeaudit.seeds.tables import SUBREGIONS, countries
 
 MIN_WORKS = 1000  # the mean citedness of a smaller institution is mostly noise
 OVERSAMPLING = 6
-# Less suitable institutions only make up this number. More would give a subregion with few
-# universities a bank of another kind, and a model's view of that kind would pass for a regional one.
+# Less suitable institutions only make up this number. With more, a subregion that has few
+# universities would differ in kind, and a model's view of that kind would pass for a regional one.
 ENOUGH = 30
 
 _ALIASES = {
@@ -55,6 +55,13 @@ class BankBuilder:
         self._usable: list[Institution] = []
         self._educational: set[str] = set()
         self._excluded: Counter[str] = Counter()
+
+    def add_unless_malformed(self, record: Json) -> None:
+        """For the API's records, which a user cannot mend."""
+        try:
+            self.add(record)
+        except BadInputError:
+            self._excluded["malformed"] += 1
 
     def add(self, record: Json) -> None:
         with reading(record):
