@@ -1,10 +1,9 @@
 """What grading costs beside reading the records, and what `check` costs beside `citeaudit sql`.
 
-Usage: python -m benchmarks.references.speed acl_anthology_papers.jsonl.gz STUDY [--like FILE]
+Usage: python -m benchmarks.references.speed acl_anthology_papers.jsonl.gz STUDY
 
 The records are invented: each joins halves of two of the Anthology's titles, and has authors of a
 third paper. So all are of one field, with its common words and names, which is the hard case.
-They hold little else, unless `--like` names real OpenAlex records to lend their other details.
 """
 
 import argparse
@@ -54,22 +53,7 @@ def as_record(number, paper):
     }
 
 
-def details_of(path):
-    """Of each real record, its locations and topic, and one author's affiliations."""
-    details = []
-    for real in json_records(path):
-        if real.get("authorships") and real.get("locations"):
-            fields = {name: real[name] for name in ("locations", "primary_topic") if name in real}
-            details.append((fields, real["authorships"][0]))
-    return details
-
-
-def with_details(record, fields, authorship):
-    authorships = [authorship | {"author": each["author"]} for each in record["authorships"]]
-    return record | fields | {"authorships": authorships}
-
-
-def write_records(path, papers, record_count, reference_count, details=()):
+def write_records(path, papers, record_count, reference_count):
     """Returns damaged references, of which a fifth have no record."""
     rng, references = random.Random(0), []
     titles = [paper["title"].split() for paper in papers]
@@ -81,11 +65,7 @@ def write_records(path, papers, record_count, reference_count, details=()):
             if number >= record_count - reference_count * (1 - ABSENT_SHARE):
                 references.append(damaged(paper, rng.choice(papers), rng)[1])
             if number < record_count:
-                record = as_record(number, paper)
-                record = (
-                    with_details(record, *details[number % len(details)]) if details else record
-                )
-                file.write(orjson.dumps(record) + b"\n")
+                file.write(orjson.dumps(as_record(number, paper)) + b"\n")
     return references
 
 
@@ -126,7 +106,6 @@ def main():
     parser.add_argument("papers", type=Path)
     parser.add_argument("study", help="Any study that has been run.")
     parser.add_argument("--records", type=int, default=1_000_000)
-    parser.add_argument("--like", type=Path)
     arguments = parser.parse_args()
     papers = list(json_records(arguments.papers))
     with TemporaryDirectory() as folder:
@@ -137,8 +116,7 @@ def main():
         sql = command_seconds("sql", arguments.study, "select 1")
         print(f"check {check:.2f} s, sql {sql:.2f} s: {check / sql:.2f} times as long")
 
-        details = details_of(arguments.like) if arguments.like else ()
-        references = write_records(works, papers, arguments.records, 10_000, details)
+        references = write_records(works, papers, arguments.records, 10_000)
         with ProcessPoolExecutor(1, get_context("spawn")) as alone:
             read, graded, peak_mb, grades = alone.submit(read_and_grade, works, references).result()
         print(f"{arguments.records:,} records in {works.stat().st_size / 1e6:,.0f} MB: {grades}")
