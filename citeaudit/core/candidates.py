@@ -47,7 +47,7 @@ class Candidate:
 
     @property
     def is_named_by_doi(self) -> bool:
-        """A DOI whose record has another title is no match. A typo or a lost subtitle is not that."""
+        """A DOI whose record has another title is no match. A typo or a lost subtitle passes."""
         if not self.has_doi:
             return False
         if not self.citation.reference.title or self.title >= Likeness.CLOSE:
