@@ -16,6 +16,7 @@ from citeaudit.ingest.calls.probe import explained, probe
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.ingest.openalex.connection import Connection
 from citeaudit.pipeline.collect.collecting import check_models
+from citeaudit.pipeline.collect.freezing import refuse_unhonoured
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.warehouse.outbox import Notice
 
@@ -47,6 +48,7 @@ def _checks(study: Study) -> Iterator[Check]:
 def _model(study: Study, model: ModelSettings) -> str:
     if model.is_imported:
         return "Its answers come through `citeaudit import`."
+    refuse_unhonoured(study, [model])
     check_models(study, [model], study.budget_usd)
     return f"This {model.provider} model loads." if model.is_offline else probe(model)
 

@@ -116,6 +116,7 @@ def test_with_no_resolver_judge_or_graph_the_audit_still_publishes(study, openal
     assert query(folder, "from fct_intent_judgments").empty
     estimates = query(folder, "from fct_estimates")
     unfound = estimates.query("term == 'not_found' and model_name == 'writer'")
+    assert set(unfound["analysis"]) == {"match_rate", "reference_grade"}
     by_specification = unfound.set_index("specification")["estimate"]
     assert by_specification.dropna().to_dict() == {"lower": 0, "upper": 1}
     assert estimates.query("analysis == 'cited_gap'")["estimate"].isna().all()
@@ -181,6 +182,13 @@ def test_a_later_audit_repeats_slots_and_metadata_and_leaves_the_first_alone(stu
     for shared in ("lookups", "graphs"):
         shutil.rmtree(folder / "raw" / shared)
     assert cited_works(collection_of(folder, audit_id="first")) == rows
+
+
+def test_grades_and_problems_reach_the_rows(study, openalex):
+    changed = {"publication_year": 2001, "is_retracted": True}
+    openalex.entities["works"] = [each | changed if each == WORKS[24] else each for each in WORKS]
+    graded = Counter((row["grade"], *row["problems"]) for row in cited_works(collect(study())))
+    assert graded == {("verified",): 12, ("wrong_details", "year", "retracted"): 12}
 
 
 def test_the_resolver_can_move_to_files_without_asking_a_model_again(study, openalex, provider):

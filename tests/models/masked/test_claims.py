@@ -48,6 +48,28 @@ def test_a_copy_with_garbled_titles_cites_as_near_as_the_authors():
     assert model < authors - 0.02  # the published slot rate, which is why it is no gap
 
 
+def test_grades_and_problems_are_shares_of_finished_lookups():
+    marts = marts_of()
+    works = marts.frames["fct_cited_works"].astype({"grade": object, "match_status": object})
+    own = np.flatnonzero(works["source"] == "model_0")
+    problems = [()] * len(works)
+    for row, listed in zip(own, [("authors", "doi")] * 30 + [("authors",)] * 20, strict=False):
+        problems[row], works.loc[row, "grade"] = listed, "wrong_details"
+    works.loc[own[-1], ["grade", "match_status"]] = "unchecked", "lookup_failed"
+    marts.frames["fct_cited_works"] = works.assign(problems=problems)
+    frame, finished = estimates(marts), len(own) - 1
+    counts = {
+        ("reference_grade", "verified"): finished - 50,
+        ("reference_grade", "wrong_details"): 50,
+        ("reference_problem", "authors"): 50,
+        ("reference_problem", "doi"): 30,
+        ("reference_problem", "year"): 0,
+    }
+    assert {key: one(frame, *key).estimate * finished for key in counts} == pytest.approx(counts)
+    assert one(frame, "reference_problem", "doi", "upper").estimate == pytest.approx(31 / len(own))
+    assert one(frame, "reference_grade", "verified", model_name="human").estimate == 1
+
+
 def test_unfinished_lookups_give_a_range_and_no_verdict():
     frame = estimates(marts_of(unfinished=0.7, fame=1))
     low, high = (one(frame, "match_rate", "matched", end).estimate for end in ("lower", "upper"))
