@@ -72,7 +72,9 @@ class Regression:
         for term, weights in self.weights.items():
             scores = np.bincount(self._cluster, weights * left)
             error = np.sqrt(self._correction * scores @ scores)
-            results[term] = clustered(weights @ values, error, *self._counts).against(0)
+            results[term] = clustered(float(weights @ values), float(error), *self._counts).against(
+                0
+            )
         return Fit(results, residuals)
 
     def _solve(self, values: Floats) -> None:

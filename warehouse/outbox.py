@@ -115,7 +115,7 @@ class Outbox:
     def delivery_rows(self) -> Iterable[dict[str, Any]]:
         """The rows of `fct_alert_deliveries`, for each alert's latest raising."""
         raised = {each.notice_id: each.alerts for each in self.notices() if each.event == "raised"}
-        tries = defaultdict(list)
+        tries: defaultdict[tuple[str, str], list[Delivery]] = defaultdict(list)
         for delivery in (each for each in self.deliveries() if each.alert_id in raised):
             own = tries[delivery.alert_id, delivery.target_id]
             own += [] if own and own[-1].is_sent else [delivery]

@@ -28,8 +28,8 @@ def allowing_for_few_pools(row: Estimate, influence: Floats) -> Estimate:
     squares = np.sort(influence**2)[::-1] / (influence @ influence)
     if (share := squares[:few].sum()) <= _MOST:
         return row
-    degrees = min(2 / (squares @ squares - 1 / pools), pools - 1)
-    result = replace(result, degrees_of_freedom=float(degrees))
+    degrees = min(2 / float(squares @ squares - 1 / pools), pools - 1.0)
+    result = replace(result, degrees_of_freedom=degrees)
     if result.p_value is not None:
         result = result.against(result.null_value or 0)
     return replace(row, result=result).noting(

@@ -89,7 +89,7 @@ class Effects:
                 effects[term] = Effect(
                     fit.results[term],
                     tastes.error_of(_by_cell(design, cell, weights)) if tastes else BankError(),
-                    np.bincount(pool, weights * residuals, len(design.pools)),
+                    np.bincount(pool, weights * residuals, len(design.pools)).astype(float),
                     np.bincount(pool, weights**2, len(design.pools)) / (weights @ weights),
                 )
         return effects

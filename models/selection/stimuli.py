@@ -63,7 +63,7 @@ class Stimuli:
         """By bank, sums of products of one stimulus's showings: across pools, and within them."""
         totals = np.bincount(self._stimulus, one) * np.bincount(self._stimulus, other)
         within = np.bincount(self._bank[self._stimulus], one * other)
-        return np.bincount(self._bank, totals) - within, within
+        return np.subtract(np.bincount(self._bank, totals), within), within.astype(float)
 
 
 @dataclass(frozen=True)

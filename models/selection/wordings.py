@@ -19,10 +19,11 @@ def by_wording(row: Estimate, effect: Effect, design: Design) -> Iterator[Estima
     """The mean of the pools' own effects under each wording, and a test that these are equal."""
     wording = design.pools["wording"].to_numpy()
     numbers = np.unique(wording)
-    if len(numbers) < 2 or effect.influence is None or effect.share is None:
+    overall = row.result.estimate
+    if len(numbers) < 2 or overall is None or effect.influence is None or effect.share is None:
         return
     has_estimate = effect.share > 1e-9
-    own = effect.influence[has_estimate] / effect.share[has_estimate] + row.result.estimate
+    own = effect.influence[has_estimate] / effect.share[has_estimate] + overall
     groups = [own[wording[has_estimate] == number] for number in numbers]
     note = FEW_POOLS if FEW_POOLS in (row.note or "") else None
     row = replace(row, analysis="wording_effect", is_headline=False, note=note)

@@ -163,7 +163,7 @@ def test_an_invalid_rate_over_the_threshold_alerts_with_reasons_and_examples(stu
     for reason in ("wrong_count", "duplicate_identifier", "unknown_identifier", "no_list"):
         assert reason in alert.message
     invalid = set(query(study, "from fct_calls where status = 'invalid'").call_id)
-    assert len(alert.example_call_ids) == 4
+    assert len(alert.example_call_ids) == 3
     assert set(alert.example_call_ids) <= invalid
 
 

@@ -79,8 +79,8 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
             f"{label(arm)}: the same change, with choices weighted by rank",
             {each.title: telling(audit, each.rank_rows) for each in compared if each.is_main},
             "Percentage points",
-            "A choice counts in proportion to one over its rank, so a model that chooses fairly "
-            f"but lists one group last shows here. {BAND_NOTE}",
+            "A choice counts in proportion to one over its rank, so a model that chooses a group "
+            f"as often but lists it last shows here. {BAND_NOTE}",
         )
         yield from _tables(audit, arm)
 
