@@ -42,5 +42,5 @@ def test_resuming_it_would_buy_nothing_again(stored, monkeypatch):
     collection = collection_of(stored, audit_id="2026-12")
     collection.prepare()
     assert collection.plan() == 0
-    assert len(collection.audit.calls()) == 384
+    assert len(collection.audit.calls()) == len(pd.read_csv(stored / "expected" / "fct_calls.csv"))
     assert collection.audit.open_calls(collection.study.models) == []
