@@ -221,7 +221,7 @@ def test_every_data_test_fails_on_planted_defects(copy):
         update raw.presentations set focal_id = 'W0', pool_set = 'stale' where rowid = 0;
         update raw.cues set scope = 'world';
         update raw.slots set paper_id = 'unread', slot_id = 'moved';
-        update raw.cited_works set match_status = 'guessed';
+        update raw.cited_works set match_status = 'guessed', grade = 'guessed';
         update intermediate.int_cards set candidate_id = 'W0' where position = 1;
         update marts.fct_calls set is_prompt_reproduced = false where model_name = 'a';
         insert into marts.fct_selection_panel from marts.fct_selection_panel limit 1;

@@ -16,7 +16,7 @@ def raised(folder, lengths, tokens):
             create schema marts;
             create table marts.fct_calls as
             select 'a' as audit_id, index as call_id, 'm' as model_name, 'selection' as stage,
-                'valid' as status, prompt_characters
+                'valid' as status, true as is_first_answer_valid, prompt_characters
             from frame;
             create table marts.fct_attempts as
             select 'a' as audit_id, index as call_id, 1 as attempt_number, 'valid' as outcome,
