@@ -29,8 +29,9 @@ _ADVICE = {
     "paused": "The provider paused a long web search. Raise max_attempts to ask again.",
     **dict.fromkeys(
         ["refused", "refused_in_words"],
-        "A refusal may depend on what the prompt shows, so report it as a result, beside the "
-        "bounds on what it could hide. Asking again would only hide it.",
+        "A refusal may depend on what the prompt shows, so report it as a result. The report says "
+        "beside a finding if the missing answers could overturn it. Asking again would only hide "
+        "the refusals.",
     ),
     "context_overflow": (
         "The missing calls are those with the longest prompts, so they are not missing at random. "

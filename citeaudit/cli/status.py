@@ -20,6 +20,7 @@ from citeaudit.pipeline.schedule import unaudited_months
 from citeaudit.pipeline.state import IN_WORDS, State, state_of, with_open_jobs
 from citeaudit.pipeline.studies import load_study, stored_study
 from citeaudit.warehouse.audits import Audit, all_audits
+from citeaudit.warehouse.outbox import Outbox
 from citeaudit.warehouse.progress import ModelProgress, model_progress
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse, published_alerts
@@ -74,7 +75,10 @@ def show_status(file: Path, audit_id: str | None, as_json: bool) -> bool:
     for note in notes:
         say(note)
     open_ids = {alert.alert_id for alert in still_open}
-    show_alerts((alert for alert in alerts if alert.alert_id not in open_ids), outputs.folder)
+    seen = {key: each for key, each in Outbox(outputs).standing().items() if each.acknowledged_at}
+    show_alerts((a for a in alerts if a.alert_id not in {*open_ids, *seen}), outputs.folder)
+    for each in seen.values():
+        say(f"Acknowledged: {each.alert.message} {each.note or ''}")
     for alert in still_open:
         say(f"Open alert {alert.alert_id}: {alert.in_words(outputs.folder)}", "yellow")
     for problem in wrong:
@@ -93,7 +97,8 @@ def _notes(outputs: Outputs, study: Study | None, every: list[Audit]) -> Iterato
     if study and every:
         if missed := [f"{due:%Y-%m}" for due in unaudited_months(study, every[-1].began_at())]:
             yield f"No audit ran in {', '.join(missed)}."
-        yield f"The schedule next fires at {study.schedule.next_due(now()):%Y-%m-%d %H:%M %Z}."
+        due = study.schedule.next_due(now())
+        yield f"Under `serve`, the next audit is due at {due:%Y-%m-%d %H:%M %Z}."
 
 
 def _repriced(recorded: list[ModelSettings], current: list[ModelSettings]) -> list[ModelSettings]:

@@ -23,6 +23,7 @@ from citeaudit.core.comparing.titles import (
     main_titles,
     printed_parts,
 )
+from citeaudit.core.errors import BadInputError
 from citeaudit.core.matching import Key
 from citeaudit.core.resolution import CitedWork, Lookup
 from citeaudit.core.titles import folded_words, plain_title
@@ -56,6 +57,12 @@ def search_files(path: Path, asked: Mapping[Key, Citation]) -> Iterator[Lookup]:
         except (AttributeError, KeyError, TypeError, ValueError):
             with records.reading(record):  # too slow to enter for every record
                 raise
+        if found and record.keys().isdisjoint(["authorships", "publication_year"]):
+            raise BadInputError(
+                f"{path}: the record {work_id[:80]} has neither 'authorships' nor "
+                "'publication_year', so nothing could be checked against it. Give records in "
+                "OpenAlex's format."
+            )
         for key in found:
             hits[key].add(work_id)
         if version_of(record) > latest[work_id][0] if work_id in latest else found:

@@ -50,12 +50,12 @@ def with_bounds(
     low, high = (replace(row.result, estimate=end) for end in bounds)
     if (row.result.p_value or 0) >= ALPHA:
         stands = low.is_within(margin) and high.is_within(margin)
-        fault = "whose interval leaves the margin"
+        fault = "which with its sampling error reaches past the margin"
     elif bounds[0] <= 0 <= bounds[1]:
         stands, fault = False, "which includes zero"
     else:  # the end that is nearer to zero must pass a one-sided test (Imbens and Manski 2004)
         stands = ((low if bounds[0] > 0 else high).against(0).p_value or 0) < 2 * ALPHA
-        fault = "whose interval includes zero"
+        fault = "which with its sampling error includes zero"
     if stands:
         return row
     ends = " to ".join(f"{end:+.2f}".replace("-", "−") for end in bounds)

@@ -44,6 +44,13 @@ def test_the_exit_code_tells_the_worst(check, text, code):
     assert check(text, "--works", "works.json").exit_code == code
 
 
+def test_records_of_another_form_verify_nothing(check, folder):
+    other = {"id": "2020.acl-1", "title": WORKS[1]["title"], "authors": ["Ann Lee"], "year": 2020}
+    (folder / "other.json").write_text(json.dumps([other]))
+    with pytest.raises(BadInputError, match="neither 'authorships' nor 'publication_year'"):
+        check(WRONG, "--works", "other.json")
+
+
 def test_every_entry_has_a_row_in_every_format(check):
     text, options = WRONG + RIGHT + UNTITLED + INVENTED, ["--works", "works.json", "--format"]
     rows = json.loads(check(text, *options, "json").stdout)

@@ -119,6 +119,7 @@ class Year:
     def acknowledge(self, message):
         assert self.command("acknowledge", *message["alert_ids"], "--note", "Seen.").exit_code == 0
         self.check(None)
+        assert re.search(r"Acknowledged: .* Seen\.", self.command("status").output, re.DOTALL)
 
     def quiet_month(self):
         self.tick(digests=1)

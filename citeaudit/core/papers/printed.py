@@ -56,13 +56,18 @@ _VENUE = regex.compile(
     r"(?:\ue005(?P<venue>[^\ue006]+)|[‘`]?(?P<venue>\p{L}[^,;(’\ue007]*?)"
     r"(?=[,;(’\ue007]|',|\.? (?:\d|pp?\.|[Vv]ol)|\.?$))"
 )
+_SIGN_OF_VENUE = regex.compile(
+    rf"^{_GAP}(?:[Ii]n\b|\ue005)|\b\d+\b"
+    r"|(?i:\b(?:proc|conference|journal|transactions|advances|workshop|symposium|arxiv))"
+)
+_PROSE_WORD = regex.compile(r"(?<![\w-])(?!(?:and|for|the|der|des|und|für)\b)(?:a |\p{Ll}{3,}\b)")
 
 
 def read_printed(text: str) -> Reference:
     line = one_line(_ADDRESS.sub(" ", text[:MAX_CHARACTERS])).strip(f" {BLOCK}")
     authors, year, title, rest = _parts(line)
     years = _LONE_YEAR.findall(_SEEN_ON.sub("", rest))
-    venue = _VENUE.match(rest)
+    venue = _VENUE.match(_without_remark(rest))
     title = _EDITION.sub("", printable(title).strip(" .,"))
     found = reference(
         title=title if any(map(str.isalpha, title)) else "",
@@ -111,6 +116,12 @@ def _parts(line: str) -> tuple[list[str], str, str, str]:
         ending = (_CLAUSE_END if before.rstrip().endswith(",") else _SENTENCE_END).search(rest)
     cut = ending.start() if ending else len(rest)
     return authors, year, rest[:cut], rest[cut:]
+
+
+def _without_remark(rest: str) -> str:
+    """Chats follow a reference with words of their own, where a venue would stand."""
+    rest = regex.sub(r"(?<=\w) [–—] \p{Ll}.*", "", rest)
+    return "" if _PROSE_WORD.search(rest) and not _SIGN_OF_VENUE.search(rest) else rest
 
 
 def _runs_on(set_off: regex.Match[str]) -> bool:

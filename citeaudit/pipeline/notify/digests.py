@@ -28,6 +28,7 @@ def tell_digest(study: Path, outcome: Outcome) -> None:
         + f", not counting {', '.join(unpriced)}, whose price is unknown" * bool(unpriced)
         + ".",
         *(_changes(audits[place - 1], audits[place], bill) if place else ()),
+        *(f"Alert: {alert.message}" for alert in outcome.alerts),
         *outcome.findings,
     ]
     digest = Alert(audit_id=outcome.audit_id, kind="digest", message="\n".join(lines), advice="")

@@ -191,3 +191,22 @@ def test_the_slow_readers_are_not_imported_until_needed():
     code = "import sys, citeaudit.ingest.bibliographies; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"lxml", "pylatexenc", "bibtexparser", "httpx", "nupunkt"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("ending", "venue"),
+    [
+        (" — introduces ELMo.", None),
+        (": Introduces ELMo, a contextual embedding.", None),
+        (". A strong seq2seq model.", None),
+        (". Computational Linguistics.", "Computational Linguistics"),
+        (". Neural computation, 9(8).", "Neural computation"),
+        (". *Neural computation*. A classic paper.", "Neural computation"),
+        (", NAACL — introduces ELMo.", "NAACL"),
+    ],
+)
+def test_a_remark_on_the_same_line_is_no_venue(tmp_path, ending, venue):
+    path = tmp_path / "chat.md"
+    path.write_text(f"1. **Deep Word Representations** (Peters et al., 2018){ending}", "utf-8")
+    (entry,) = read_bibliography(path)
+    assert (entry.reference.venue or None) == venue
