@@ -60,7 +60,9 @@ def test_prefect_has_the_flow_and_its_steps(chaos):
     (flow,) = httpx.post(f"{chaos.prefect_api}/flow_runs/filter", json=latest).json()
     tasks = httpx.post(f"{chaos.prefect_api}/task_runs/filter").json()
     assert flow["state_type"] == "COMPLETED"
-    assert {"prepare", "ask", "check", "estimate"} <= {task["name"].split("-")[0] for task in tasks}
+    assert {"prepare", "ask remote", "check", "estimate"} <= {
+        task["name"].split("-")[0] for task in tasks
+    }
 
 
 def test_a_pool_that_overflows_the_context_fails_alone_and_the_report_says_why(chaos):

@@ -151,3 +151,18 @@ def test_the_doctor_sends_a_test_message_when_asked(tmp_path, hook, status, code
 )
 def test_a_refusal_in_words_is_told_from_a_slip_of_format(text, reason):
     assert assess_reply(Reply(text), Echo(), "item").reason == reason
+
+
+def test_a_message_that_a_service_will_never_take_holds_up_no_later_one(tmp_path):
+    class Picky(Webhook):
+        def handle(self, target, headers, body):
+            self.status = 400 if b"unwelcome" in body else 200
+            return super().handle(target, headers, body)
+
+    with Picky() as hook:
+        study = write_study(tmp_path, ALERTS.format(hook.address))
+        for cause in ("An unwelcome fault.", "Another fault."):
+            tell_failure(study, BadInputError(cause))
+    (waiting,) = Outbox(Outputs(study)).waiting()
+    assert "unwelcome" in waiting.alerts[0].message
+    assert "Another fault." in hook.messages[-1]["message"]

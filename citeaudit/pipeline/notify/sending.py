@@ -68,15 +68,22 @@ class Notifier:
         return [notice for notice in self.outbox.waiting() if self.has(_audience(notice))]
 
     def deliver(self) -> None:
-        """Each message goes once to each target. One that is down is tried once in a run."""
-        sent = {(d.alert_id, d.target_id) for d in self.outbox.deliveries() if d.is_sent}
+        """Each message goes once to each target.
+
+        One that has failed in this run is spared its backlog. It is still offered each new message,
+        or one that it will never take would hold up all the rest.
+        """
+        deliveries = self.outbox.deliveries()
+        tried = {(each.alert_id, each.target_id) for each in deliveries}
+        sent = {(each.alert_id, each.target_id) for each in deliveries if each.is_sent}
         down: dict[str, str] = {}
         for notice in self.waiting():
             targets, message = self.targets(_audience(notice)), self.message(notice)
             missing = len(targets)
             for target in targets:
-                has_it = (notice.notice_id, target.target_id) in sent
-                is_sent = has_it or (target.target_id not in down and target.send(message))
+                key = notice.notice_id, target.target_id
+                has_it, is_spared = key in sent, key in tried and target.target_id in down
+                is_sent = has_it or (not is_spared and target.send(message))
                 missing -= is_sent
                 if not is_sent:
                     down[target.target_id] = target.service
