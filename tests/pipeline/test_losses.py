@@ -29,7 +29,9 @@ def pretend_published(folder, audit):
     """All of a warehouse that these guards read."""
     with duckdb.connect(Outputs(folder).warehouse) as db:
         db.execute(
-            "create schema marts; create table marts.dim_audits as select ? as audit_id",
+            """create schema marts;
+            create table marts.fct_alerts (audit_id text, model_name text, kind text, subject text);
+            create table marts.dim_audits as select ? as audit_id, 1 as created_at""",
             [audit.audit_id],
         )
         rows = "select ? as audit_id, unnest(range(?)) as attempt_id"

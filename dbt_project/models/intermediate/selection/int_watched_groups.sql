@@ -31,7 +31,8 @@ members as (
         cards.audit_id,
         cards.presentation_id,
         cards.position,
-        unnest(if(contrasts.cue_order = 0 or contrasts.is_even, ['cue', 'rank'], ['cue'])) as figure,
+        unnest(if(contrasts.cue_order = 0 or contrasts.is_even, ['cue', 'rank'], ['cue']))
+            as figure,
         cards.arm,
         contrasts.level as term,
         case cards.cues[contrasts.cue]

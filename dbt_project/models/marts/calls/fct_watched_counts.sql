@@ -3,7 +3,7 @@ with counts as (
     union all by name
     select
         audit_id,
-        call_id,
+        calls.call_id,
         calls.kind,
         'invalid_first_answers' as figure,
         'all' as arm,
