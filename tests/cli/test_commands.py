@@ -37,6 +37,7 @@ def exit_code(monkeypatch, *arguments):
     return ending.value.code
 
 
+@pytest.mark.slow
 def test_a_bad_study_a_missing_key_or_an_unreadable_corpus_exits_2_before_any_call(tmp_path):
     (tmp_path / "works.jsonl").write_text("<html>")
     cases = [

@@ -40,6 +40,7 @@ def test_every_real_pool_is_asked_once_and_answered(tmp_path):
     assert progress.valid == progress.planned == len(server.requests) >= 34 * 12
 
 
+@pytest.mark.slow
 def test_rankers_that_ignore_cues_show_no_bias_and_agree_more_than_list_order_does(tmp_path):
     pytest.importorskip("onnxruntime")
     with Provider() as server:

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from typer.testing import CliRunner
 
 from citeaudit.cli import running as flows
@@ -35,6 +36,7 @@ def without_prefect(file, options):
     return harness.run(file.parent, **vars(options))
 
 
+@pytest.mark.slow
 def test_from_keys_to_a_reviewers_rebuild(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(flows, "run", without_prefect)

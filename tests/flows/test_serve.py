@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 import httpx
+import pytest
 
 from citeaudit.core.study.location import Outputs
 from tests.harness import CLI, query, write_study
@@ -43,6 +44,7 @@ def eventually(probe):
     raise AssertionError("it did not happen")
 
 
+@pytest.mark.slow
 def test_a_scheduled_run_finds_a_new_model_audits_it_and_delivers_an_alert(tmp_path):
     def answer(prompt):
         return first_ten(prompt) if len(provider.requests) > 3 else "No."

@@ -183,6 +183,7 @@ def test_a_wrong_scheduler_is_bad_input(tmp_path, monkeypatch):
             cluster_of(workers, Outputs(tmp_path), Cluster).__enter__()
 
 
+@pytest.mark.slow
 def test_the_command_with_workers_publishes_a_single_processs_marts(tmp_path, monkeypatch):
     monkeypatch.setenv("WORKER_KEY", KEY)
     with Provider() as server:

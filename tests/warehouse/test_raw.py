@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.records import Record
-from citeaudit.warehouse.raw import RawStore
+from citeaudit.warehouse.raw import FORMAT_VERSION, RawStore
 
 
 class Note(Record):
@@ -99,6 +99,6 @@ def test_a_frozen_file_is_whole_or_absent_and_never_changes(tmp_path):
 
 
 def test_a_store_of_a_later_format_is_refused(tmp_path):
-    (tmp_path / "FORMAT").write_text("2\n")
+    (tmp_path / "FORMAT").write_text(f"{FORMAT_VERSION + 1}\n")
     with pytest.raises(BadInputError, match="Upgrade"):
         RawStore(tmp_path)

@@ -17,6 +17,8 @@ from tests.harness import collection_of, query, run, write_study
 from tests.ingest.papers.census import census
 from tests.ingest.papers.test_real_papers import WRITTEN_MARKER, letters
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 models = [
     {{name = "writer", provider = "simulated"}},
