@@ -106,6 +106,7 @@ def test_a_disk_that_fills_during_a_build_is_named(tmp_path, monkeypatch, capsys
     assert "The disk is full" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_a_built_wheel_and_writes_nothing_into_it(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for name in FOLDERS.split():

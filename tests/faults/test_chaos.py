@@ -15,6 +15,8 @@ from tests.faults.services import CALLS, PLANTED, POOLS, SECRETS
 from tests.faults.watched_run import Stage
 from tests.harness import query
 
+pytestmark = pytest.mark.slow
+
 KILLS = [(Stage.CALLING, SIGKILL), (Stage.CALLING, SIGINT), (Stage.REPORTING, SIGKILL)]
 
 

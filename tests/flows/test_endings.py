@@ -51,6 +51,7 @@ def users_machine(tmp_path):
     assert (proxy.paths, database.stat().st_size) == ([], 0)
 
 
+@pytest.mark.slow
 def test_a_killed_and_a_failed_run_each_say_what_happened(tmp_path, users_machine):
     with Provider() as provider, Webhook() as hook:
         study = write_study(tmp_path / "study", STUDY.format(url=provider.url, hook=hook.address))
