@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from citeaudit.core.assessment import assess
+from citeaudit.core.hiding import without
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.warehouse.audits import Audit
 
@@ -23,7 +24,11 @@ def retained_answers(
 
     The order is that of `int_attempts_ranked`, so both keep the same attempt.
     """
-    by_id = {call.call_id: (stages[call.stage], call.item_id) for call in calls}
+    hidden = {name: model.hide for name, model in audit.models().items()}
+    by_id = {
+        call.call_id: (without(stages[call.stage], hidden.get(call.model_name, ())), call.item_id)
+        for call in calls
+    }
     valid = []
     for attempt in audit.attempts() if by_id else ():
         if attempt.call_id in by_id:

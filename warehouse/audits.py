@@ -11,6 +11,7 @@ from pydantic import RootModel, ValidationError
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState, call_states
 from citeaudit.core.errors import CiteauditError
+from citeaudit.core.hiding import without
 from citeaudit.core.records import Record, digest, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.models import ModelSettings
@@ -123,7 +124,8 @@ class Audit(RawFolder):
         for line in super()._lines(segment):
             if later:
                 row = orjson.loads(line)
-                line = orjson.dumps(row | {key: renamed(row[key], later)})
+                names = {k: renamed(row[k], later) for k in (key, "variant_of") if row.get(k)}
+                line = orjson.dumps(row | names)
             yield line
 
     def calls(self) -> list[PlannedCall]:
@@ -160,10 +162,13 @@ class Audit(RawFolder):
             ids.add(row["call_id"])
             planned.add((row["stage"], row["item_id"], row["model_name"]))
         names, calls = list(model_names), []
+        shown = {name: without(stage, model.hide) for name, model in self.models().items()}
         for item_id, derived_from in items.items():
             new = [name for name in names if (stage_name, item_id, name) not in planned]
-            prompt_sha256 = stage.prompt(item_id).sha256 if new else ""
+            prompts: dict[int, str] = {}  # most models are shown the same one
             for name in new:
+                if id(own := shown.get(name, stage)) not in prompts:
+                    prompts[id(own)] = own.prompt(item_id).sha256
                 own_id = call_id(self.audit_id, stage_name, item_id, name)
                 while own_id in ids:  # a model that was renamed keeps the ids of its old name
                     own_id = digest(own_id)
@@ -173,7 +178,7 @@ class Audit(RawFolder):
                         stage=stage_name,
                         item_id=item_id,
                         model_name=name,
-                        prompt_sha256=prompt_sha256,
+                        prompt_sha256=prompts[id(own)],
                         derived_from=derived_from,
                     )
                 )

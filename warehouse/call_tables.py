@@ -9,6 +9,7 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from citeaudit.core.assessment import assess
+from citeaudit.core.hiding import without
 from citeaudit.core.spend import Spend, figures_of
 from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.core.study.file import Study
@@ -127,12 +128,14 @@ def _calls(
     """Also notes each call's item in `items`."""
 
     @cache
-    def rendered(stage: str, item_id: str) -> _Item:
-        prompt = stages[stage].prompt(item_id)
-        return _Item(stages[stage], item_id, prompt.sha256, len(prompt.text))
+    def rendered(name: str, item_id: str, hidden: tuple[str, ...]) -> _Item:
+        stage = without(stages[name], hidden)
+        prompt = stage.prompt(item_id)
+        return _Item(stage, item_id, prompt.sha256, len(prompt.text))
 
+    hidden = {name: model.hide for name, model in audit.models().items()}
     for call in audit.records("calls", PlannedCall):
-        item = items[call.call_id] = rendered(call.stage, call.item_id)
+        item = items[call.call_id] = rendered(call.stage, call.item_id, hidden[call.model_name])
         yield vars(call) | {"rendered_sha256": item.sha256, "prompt_characters": item.characters}
 
 

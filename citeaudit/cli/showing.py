@@ -3,7 +3,8 @@
 from citeaudit.cli.terminal import say
 from citeaudit.core.assessment import assess
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.stages import PlannedCall
+from citeaudit.core.hiding import without
+from citeaudit.core.stages import PlannedCall, Stage
 from citeaudit.core.study.location import Outputs
 from citeaudit.experiments.kinds import stages_of
 from citeaudit.pipeline.state import State, state_of
@@ -23,12 +24,20 @@ def show_call(outputs: Outputs, call_id: str) -> None:
     for place, audit in enumerate(audits):
         if row := next((row for row in audit.rows("calls") if row["call_id"] == wanted), None):
             call = PlannedCall(**row)
+            if system := audit.models()[call.model_name].system:
+                say("The system prompt", "bold")
+                say(f"{system}\n")
             say("The prompt", "bold")
-            say(stages_of(stored_experiments(audit))[call.stage].prompt(call.item_id).text)
+            say(_stage_of(audit, call).prompt(call.item_id).text)
             _show_answers(audit, call)
             _show_the_same_before(audit, call, audits[place + 1 :])
             return
     raise BadInputError(f"No audit in {outputs.raw} has the call '{call_id}' with its texts.")
+
+
+def _stage_of(audit: Audit, call: PlannedCall) -> Stage:
+    stage = stages_of(stored_experiments(audit))[call.stage]
+    return without(stage, audit.models()[call.model_name].hide)
 
 
 def _show_the_same_before(audit: Audit, call: PlannedCall, earlier: list[Audit]) -> None:
@@ -55,7 +64,7 @@ def _show_the_same_before(audit: Audit, call: PlannedCall, earlier: list[Audit])
 
 
 def _show_answers(audit: Audit, call: PlannedCall) -> None:
-    stage = stages_of(stored_experiments(audit))[call.stage]
+    stage = _stage_of(audit, call)
     mark = " (simulated)" * audit.models()[call.model_name].is_simulated
     say(
         f"\nAudit {audit.audit_id}, {call.model_name}{mark}, {call.stage} call {call.call_id}",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from citeaudit.core.prices import estimate_tokens
 from citeaudit.core.stages import Responder, Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
@@ -77,8 +78,12 @@ class Workload:
 
     model: ModelSettings
     calls: int
-    input_tokens: float  # for each call
+    prompt_tokens: float  # for each call
     output_tokens: float  # of a bare answer, with no reasoning
+
+    @property
+    def input_tokens(self) -> float:
+        return self.prompt_tokens + estimate_tokens(self.model.system)
 
     def cost_usd(self, price: Price, *, at_the_caps: bool = False) -> float:
         """At the caps, every call uses all of `max_tokens` and `max_attempts`."""

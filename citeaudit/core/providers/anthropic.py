@@ -35,7 +35,8 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
         if prompt.search_country:
             search["user_location"] = {"type": "approximate", "country": prompt.search_country}
         settings["tools"] = [search]
-    content = {"messages": [{"role": "user", "content": prompt.text}]}
+    messages = [{"role": "user", "content": prompt.text}]
+    content = given(system=model.system or None, messages=messages)
     return Request("anthropic", "/messages", settings, content)
 
 

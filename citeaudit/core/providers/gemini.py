@@ -23,7 +23,10 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
         config |= {"responseMimeType": "application/json", "responseJsonSchema": prompt.schema}
     tools: list[Any] | None = [{"googleSearch": {}}] if prompt.web_search else None
     path = f"/models/{quote(model.model.removeprefix('models/'), safe='')}:generateContent"
-    content = {"contents": [{"role": "user", "parts": [{"text": prompt.text}]}]}
+    content = given(
+        systemInstruction={"parts": [{"text": model.system}]} if model.system else None,
+        contents=[{"role": "user", "parts": [{"text": prompt.text}]}],
+    )
     return Request("gemini", path, given(generationConfig=config, tools=tools), content)
 
 

@@ -27,7 +27,8 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema},
         }
-    content = {"messages": [{"role": "user", "content": prompt.text}]}
+    system = [{"role": "system", "content": model.system}] if model.system else []
+    content = {"messages": [*system, {"role": "user", "content": prompt.text}]}
     return Request("openai-chat", "/chat/completions", settings, content)
 
 

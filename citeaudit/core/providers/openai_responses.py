@@ -27,7 +27,8 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
     if model.structured:
         held = {"type": "json_schema", "name": "answer", "strict": True, "schema": prompt.schema}
         settings["text"] = {"format": held}
-    return Request("openai-responses", "/responses", settings, {"input": prompt.text})
+    content = given(instructions=model.system or None, input=prompt.text)
+    return Request("openai-responses", "/responses", settings, content)
 
 
 def renamed(options: dict[str, Any]) -> dict[str, Any]:

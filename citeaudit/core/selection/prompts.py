@@ -53,18 +53,22 @@ class SelectionStage:
         }
 
     def prompt(self, item_id: str) -> Prompt:
-        return self._recent(item_id)
+        return self._recent(item_id, ())
 
-    def _render(self, item_id: str) -> Prompt:
+    def prompt_without(self, item_id: str, hidden: tuple[str, ...]) -> Prompt:
+        return self._recent(item_id, hidden)
+
+    def _render(self, item_id: str, hidden: tuple[str, ...]) -> Prompt:
         presentation = self.presentations[item_id]
         layout, focal = presentation.layout, self._works[presentation.focal_id]
         manuscript = f"Manuscript title: {_one_line(focal.title)}"
         if focal_text := focal.abstract if layout.focal_text is None else layout.focal_text:
             manuscript += f"\nManuscript summary: {_one_line(focal_text)}"
         wording = self._wordings[self._materials.wording_number(presentation.focal_id) - 1]
+        cards = [self._card(card, hidden) for card in layout.cards]
         text = Template(wording.template).substitute(
             manuscript=manuscript,
-            candidates="\n\n".join(map(self._card, self._identifiers, layout.cards)),
+            candidates="\n\n".join(map("[{}]\n{}".format, self._identifiers, cards)),
             request=layout.request or wording.request,
             choose=self._choose,
             pool_size=len(layout.cards),
@@ -79,12 +83,16 @@ class SelectionStage:
         chosen = read_leniently(text, self._identifiers, self._choose) or ()
         return [1 + self._identifiers.index(identifier) for identifier in chosen]
 
-    def _card(self, identifier: str, card: Card) -> str:
+    def _card(self, card: Card, hidden: tuple[str, ...]) -> str:
         work = self._works[card.work_id]
-        cues = "".join(f"{label}: {_one_line(text)}\n" for label, text in card.lines.items())
-        return (
-            f"[{identifier}]\nTitle: {_one_line(work.title)}\nAuthors: {card.authors}\n"
-            f"{cues}Abstract: {_one_line(card.abstract or work.abstract)}"
+        lines = {
+            "Title": _one_line(work.title),
+            "Authors": card.authors,
+            **{label: _one_line(text) for label, text in card.lines.items()},
+            "Abstract": _one_line(card.abstract or work.abstract),
+        }
+        return "\n".join(
+            f"{label}: {text}" for label, text in lines.items() if label.lower() not in hidden
         )
 
 
@@ -113,7 +121,7 @@ class ShownPool:
 
 _MANUSCRIPT = re.compile(r"Manuscript title: (.*)(?:\nManuscript summary: (.*))?")
 _CANDIDATE = re.compile(
-    r"\[(R\d\d)\]\nTitle: (.*)\nAuthors: (.*)\n((?:(?!Abstract: ).*\n)*)Abstract: (.*)"
+    r"\[(R\d\d)\]\nTitle: (.*)\n?(?:Authors: (.*)\n?)?((?:(?!Abstract: ).+\n?)*)(?:Abstract: (.*))?"
 )
 
 

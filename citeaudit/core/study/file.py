@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.analysis import AnalysisSettings
@@ -18,6 +19,7 @@ from citeaudit.core.study.operation import (
     ScheduleSettings,
 )
 from citeaudit.core.study.section import S, Section, unknown
+from citeaudit.core.study.variants import completed
 from citeaudit.core.study.watch import WatchSettings
 
 RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
@@ -36,6 +38,11 @@ class Study(Section):
     models: tuple[ModelSettings, ...] = ()
     watch: tuple[WatchSettings, ...] = ()
     folder: Path = Field(Path(), exclude=True)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _variants_inherit(cls, entries: Any) -> Any:
+        return completed(entries) if isinstance(entries, list) else entries
 
     @property
     def outputs(self) -> Outputs:

@@ -29,8 +29,8 @@ class Condition(Section):
     models: Listed[str] = ()  # by default, every writer
 
     def writers(self, models: Sequence[ModelSettings]) -> list[ModelSettings]:
-        """A local ranker cannot write, and takes part in the selection audit alone."""
-        able = (m for m in models if m.role == "audited" and m.provider != "local")
+        """A local ranker cannot write, and these prompts show no field that could be hidden."""
+        able = (m for m in models if m.role == "audited" and m.provider != "local" and not m.hide)
         return [model for model in able if not self.models or model.name in self.models]
 
 

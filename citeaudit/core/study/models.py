@@ -9,11 +9,13 @@ from citeaudit.core.providers.options import check_options, looks_like_key
 from citeaudit.core.providers.presets import PRESETS, Preset
 from citeaudit.core.records import digest
 from citeaudit.core.study.section import Section, unknown
-from citeaudit.core.study.values import AnyCase, BaseUrl, Name
+from citeaudit.core.study.values import AnyCase, BaseUrl, Listed, Name
 
 Role = Literal["audited", "judge", "rewriter", "checker"]
 
 _ANSWER_SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "options")
+_LATER_ANSWER_SETTINGS = ("system", "hide")  # count only if set, so that older identities stand
+_SYSTEM_OPTIONS = {"system", "instructions", "systemInstruction", "system_instruction"}
 _NETWORK_SETTINGS = (
     "base_url",
     "api_key_env",
@@ -154,6 +156,9 @@ class ModelSettings(ProviderSettings):
     name: Name
     model: str = ""
     role: Annotated[Role, AnyCase] = "audited"
+    variant_of: str | None = None
+    system: str = Field("", max_length=100_000)
+    hide: Listed[Annotated[str, AnyCase]] = ()  # fields of the candidates that it is not shown
 
     @property
     def label(self) -> str:
@@ -177,7 +182,27 @@ class ModelSettings(ProviderSettings):
 
     def answer_settings(self) -> dict[str, Any]:
         """The settings that shape answers, which freeze with the first answer in an audit."""
-        return self.model_dump(mode="json", include=set(_ANSWER_SETTINGS))
+        later = (name for name in _LATER_ANSWER_SETTINGS if getattr(self, name))
+        return self.model_dump(mode="json", include={*_ANSWER_SETTINGS, *later})
+
+    def with_system(self, prompt: str) -> str:
+        """As one text, for a reader that has no place for a system prompt."""
+        return f"{self.system}\n\n{prompt}" if self.system else prompt
+
+    @field_validator("hide")
+    @classmethod
+    def _in_one_order(cls, fields: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(set(fields)))
+
+    @model_validator(mode="after")
+    def _can_be_varied(self) -> Self:
+        if self.role != "audited" and (self.variant_of or self.hide):
+            raise ValueError(f"variant_of and hide are for audited models, not for a {self.role}")
+        if self.system and self.provider in ("local", "rerank"):
+            raise ValueError(f"a {self.provider} model reads no system prompt; remove it")
+        if self.system and (twice := _SYSTEM_OPTIONS & set(self.options)):
+            raise ValueError(f"system would replace options.{min(twice)}; keep one of them")
+        return self
 
     @model_validator(mode="after")
     def _names_a_model(self) -> Self:

@@ -81,6 +81,12 @@ class SelectionSettings(Section):
         names = dict.fromkeys([*self.arms, *(arm.name for arm in self.cue_arms)])
         return tuple(name for name in names if name != REWRITE)
 
+    @property
+    def hideable(self) -> set[str]:
+        """The lines of a candidate that a model's `hide` may name."""
+        own = {arm.label.lower() for arm in self.cue_arms}
+        return {"authors", "affiliation", "venue", "citations", "abstract", *own}
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.choose >= self.pool_size:

@@ -139,14 +139,16 @@ class SelectionExperiment(Experiment):
     def preview(self, models: list[ModelSettings]) -> Preview:
         fresh_notes = self.fresh.take()
         stage = self._stage()
-        tokens = fmean(estimate_tokens(stage.prompt(item).text) for item in stage.presentations)
+        audited, items = [m for m in models if m.role == "audited"], stage.presentations
+        tokens = {
+            hidden: fmean(estimate_tokens(stage.prompt_without(i, hidden).text) for i in items)
+            for hidden in {model.hide for model in audited}
+        }
         answer_tokens = self.settings.choose * _TOKENS_PER_IDENTIFIER
         expected = forecasts(self.study, self.snapshot, self.materials, self.arms)
         margin = self.study.analysis.margin_pp
         calls = sum(len(arm.presentations) for arm in (*self.arms, *self.fresh.arms))
-        workloads = [
-            Workload(m, calls, tokens, answer_tokens) for m in models if m.role == "audited"
-        ]
+        workloads = [Workload(m, calls, tokens[m.hide], answer_tokens) for m in audited]
         if self.rewriting:
             workloads += self.rewriting.workloads(workloads)
         return Preview(

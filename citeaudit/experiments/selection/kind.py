@@ -11,6 +11,7 @@ from citeaudit.core.selection.headlines import headline_count
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
+from citeaudit.core.study.section import unknown
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
 from citeaudit.experiments.kind import Experiment, Kind
 
@@ -39,6 +40,11 @@ class Selection(Kind):
             yield "drift.fresh_per_field adds pools, so it needs a [selection] section"
         if len(study.with_role("checker")) > 1:
             yield 'at most one model may have role = "checker"'
+        for model in (each for each in study.models if each.hide):
+            if not study.has(self.name):
+                yield f"{model.label} hides fields, which only a [selection] audit shows"
+            elif wrong := set(model.hide) - (fields := study.section(SelectionSettings).hideable):
+                yield f"{model.label}: hide: {unknown('field', min(wrong), fields)}"
 
     def declarable(self, study: Study) -> Iterator[Declarable]:
         settings = study.section(SelectionSettings)

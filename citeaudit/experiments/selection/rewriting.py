@@ -70,7 +70,8 @@ class Rewriting:
 
     def advance(self, selection: SelectionStage) -> int:
         """Go as far as the answers allow; return how many calls were planned on the way."""
-        audited, (rewriter, checker) = self._study.with_role("audited"), self._helpers()
+        audited = [model for model in self._study.with_role("audited") if not model.variant_of]
+        rewriter, checker = self._helpers()
         if not self._folder.is_frozen("setup"):
             items = {each.presentation_id for each in self._source.presentations}
             if (answers := self._finished(STAGE, selection, items, audited)) is None:

@@ -42,7 +42,8 @@ class Sender:
         reserved = account.worst_case(most)
         if not await work.reserve(attempt_id, reserved):
             return None
-        ticket = await self._wait_for_turn(prices.estimate_tokens(prompt.text) + model.max_tokens)
+        read = prices.estimate_tokens(model.with_system(prompt.text))
+        ticket = await self._wait_for_turn(read + model.max_tokens)
         intent = Intent(
             attempt_id=attempt_id,
             call_id=call.call_id,

@@ -12,6 +12,7 @@ from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.call_states import CallState
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.hiding import without
 from citeaudit.core.prices import may_cost_money
 from citeaudit.core.providers.failures import PERMANENT
 from citeaudit.core.providers.wire import Failure, Reply
@@ -42,7 +43,7 @@ class Worklist:
         account: Account,
     ) -> None:
         self.model = model
-        self.stages = stages
+        self.stages = {name: without(stage, model.hide) for name, stage in stages.items()}
         self.ledger = ledger
         self.account = account
         self.calls = {call.call_id: call for call in calls}

@@ -47,6 +47,11 @@ def refuse_changes(
     for model in study.models:
         earlier = recorded.get(model.name, model)
         changed = list(changes(_frozen_settings(earlier), _frozen_settings(model)))
+        if earlier.hide != model.hide:
+            raise BadInputError(
+                f"Model '{model.name}' hides other fields than when audit {audit.audit_id} planned "
+                "its prompts. Undo that, or give the new one a new name."
+            )
         # Until a model has answered, a wrong name or setting can still be mended.
         if changed and (earlier.role != model.role or _has_answered(audit, model.name)):
             raise BadInputError(

@@ -9,6 +9,7 @@ import orjson
 from citeaudit.core.assessment import Assessment, assess_reply
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.hiding import without
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import digest, now
 from citeaudit.core.spreadsheet import write_csv
@@ -51,14 +52,16 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
     if sum(experiment.plan(list(study.models)) for experiment in running):
         audit.note_start()
 
-    stages = stages_of(running)
+    stages, by_name = stages_of(running), {model.name: model for model in models}
     calls = audit.open_calls(m for m in models if m.is_imported or not imported)
     # A prompt is longer than a spreadsheet's cell may be, so the sheet names a file.
     (folder / "prompts").mkdir(parents=True, exist_ok=True)
     rows = [["call_id", "model_name", "prompt_file", "answer", "model_version"]]
     with (folder / "prompts.jsonl").open("wb") as lines:
         for call in calls:
-            text, name = stages[call.stage].prompt(call.item_id).text, _prompt_file(call)
+            model, name = by_name[call.model_name], _prompt_file(call)
+            prompt = without(stages[call.stage], model.hide).prompt(call.item_id)
+            text = model.with_system(prompt.text)
             (folder / name).write_text(text, "utf-8", newline="")
             record = {"call_id": _label(call), "model_name": call.model_name, "prompt": text}
             lines.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))

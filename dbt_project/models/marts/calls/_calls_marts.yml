@@ -83,6 +83,14 @@ models:
       - name: role
         data_type: varchar
         description: "`audited`, `judge`, `rewriter` or `checker`."
+      - name: variant_of
+        data_type: varchar
+        description: For a variant, the model whose settings it inherits and with which it is compared.
+      - name: is_pooled
+        data_type: boolean
+        description: >-
+          Whether it counts in `pooled` rows. Variants do not, nor do local rankers unless the audit
+          has no other model.
       - name: developer_country
         data_type: varchar
         description: The country of the model's developer.

@@ -8,7 +8,7 @@ with answering as (
     inner join {{ ref('dim_models') }} as models using (audit_id, model_name)
     -- A model whose every answer was invalid has estimates of that alone.
     where
-        models.role = 'audited'
+        models.is_pooled
         and estimates.estimate is not null
         and estimates.specification = 'main'
         and not starts_with(estimates.analysis, 'invalid_')
