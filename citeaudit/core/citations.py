@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from citeaudit.core.papers.records import Reference
+from citeaudit.core.resolution import CitedWork, Resolution
 from citeaudit.core.titles import folded_words, normalise_doi, normalise_title
 
 LEADING_AUTHORS = 3
@@ -45,6 +46,19 @@ class Citation:
         """For the searches that take the authors into account."""
         whole = normalise_title(self.reference.raw or "") or self.title_query
         return f"{whole} | {' '.join(self.leading_names)}"
+
+
+def side_by_side(reference: Reference, resolution: Resolution) -> dict[str, str | None]:
+    """A reference that is not verified and the record that it fits, each on a line of one form."""
+    if resolution.grade == "verified":
+        return {}
+    written = _on_a_line(reference) if reference.title else reference.raw or reference.doi
+    return {"as_written": written, "as_recorded": resolution.work and _on_a_line(resolution.work)}
+
+
+def _on_a_line(work: Reference | CitedWork) -> str:
+    parts = "; ".join(work.authors), work.year, work.title, work.venue, work.doi
+    return " · ".join(str(part) for part in parts if part)
 
 
 def is_preprint_doi(doi: str | None) -> bool:

@@ -42,7 +42,10 @@ class PublishedAudit:
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
         """The query names this audit as `$audit`."""
-        cursor = self.db.execute(sql, {"audit": self.audit_id, **parameters})
+        return self.rows(sql, audit=self.audit_id, **parameters)
+
+    def rows(self, sql: str, **parameters: Any) -> list[Row]:
+        cursor = self.db.execute(sql, parameters)
         columns = [column[0] for column in cursor.description]
         return [Row(**dict(zip(columns, row, strict=True))) for row in cursor.fetchall()]
 

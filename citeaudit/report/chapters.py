@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.blocks import Block, Finding
+from citeaudit.report.measures import Measure
 
 
 class Section(Protocol):
@@ -33,8 +34,8 @@ class Chapter(PublishedAudit):
         """The findings of each topic, with the weightiest topic first."""
         return ()
 
-    def measures(self) -> Iterable[tuple[str, list[Row]]]:
-        """The scorecard's rows: a name, and an estimate for each model."""
+    def measures(self) -> Iterable[Measure]:
+        """Its columns of the league table. Every headline test belongs to one."""
         return ()
 
     def paper_tables(self) -> Iterable[Block]:

@@ -6,8 +6,8 @@ from citeaudit.models.results import ALPHA
 from citeaudit.report.audit import POOLED, Row, grouped
 from citeaudit.report.blocks import DIFFERENCES, Finding
 from citeaudit.report.wording import (
-    UNITS,
-    Value,
+    amount,
+    between,
     is_exploratory,
     listed,
     model_label,
@@ -32,7 +32,7 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
         yield Finding(topic, f"There is no estimate: {lead.not_estimable_reason}.", lead)
         return
     who = "Over all models" if lead.model_name == POOLED else f"With {lead.model_name}"
-    sentence = f"{who}, {claim(lead)} ({Value.of(lead).interval})."
+    sentence = f"{who}, {claim(lead)} ({between(lead)})."
     if lead.q_value is not None and not lead.verdict:
         chance = "is unlikely to be" if lead.q_value < ALPHA else "could be"
         sentence += f" That {chance} chance ({probability('q', lead.q_value)})."
@@ -73,8 +73,4 @@ def _by_model(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def sizes(rows: list[Row]) -> str:
-    def size(row: Row) -> str:
-        value = Value.of(row)
-        return f"{value.point}{UNITS.get(row.unit, '')} {value.brackets}".strip()
-
-    return listed(f"{model_label(row.model_name)} ({size(row)})" for row in rows)
+    return listed(f"{model_label(r.model_name)} ({amount(r)}; {between(r)})" for r in rows)

@@ -80,6 +80,11 @@ UNITS = {  # as they follow a number
     "years": " years",
     "hops": " hops",
 }
+_DIRECTIONS = {  # of a difference: its unit, and the words for its two signs
+    **dict.fromkeys(("pp", "pp_per_position", "pp_per_sd"), ("points", "less", "more")),
+    "years": ("years", "newer", "older"),
+    "hops": ("hops", "closer", "further"),
+}
 _FORMATS = {  # by unit; the rest get three decimals
     "pp": "+z.2f",
     "pp_per_sd": "+z.2f",
@@ -148,8 +153,53 @@ def sentences(clauses: Iterable[str | None]) -> str:
     return re.sub(r"(^|\. )[a-z](?!\w*_)", lambda start: start[0].upper(), text)
 
 
+def magnitude(value: float) -> str:
+    """Without a sign, and as short as one would say it."""
+    return f"{abs(value):.1f}" if abs(value) >= 0.995 else f"{abs(value):.2f}".replace("0.00", "0")
+
+
 def more_or_less(points: float) -> str:
-    return f"{abs(points):.2f} percentage points {'less' if points < 0 else 'more'} often"
+    if magnitude(points) == "0":
+        return "neither more nor less often"
+    return f"{magnitude(points)} points {'less' if points < 0 else 'more'} often"
+
+
+def amount(row: Row) -> str:
+    """An estimate as it is read aloud, with a difference's sign put into words."""
+    if not (words := _direction(row)):
+        return _aloud(row, row.estimate)
+    unit, down, up = words
+    if magnitude(row.estimate) == "0":
+        return f"neither {up} nor {down}"
+    return f"{magnitude(row.estimate)} {unit} {down if row.estimate < 0 else up}"
+
+
+def between(row: Row) -> str:
+    """Its interval likewise, so that no sentence mixes "less" with a minus sign."""
+    if row.ci_low is None:
+        return "no interval"
+    level = "" if row.ci_level == 0.95 else f", at {row.ci_level:.0%}"
+    if not (words := _direction(row)):
+        low = _aloud(row, row.ci_low).removesuffix(" times")
+        return f"between {low} and {_aloud(row, row.ci_high)}{level}"
+    (unit, down, up), low, high = words, magnitude(row.ci_low), magnitude(row.ci_high)
+    if low == high == "0":
+        return f"within 0.01 {unit} either way{level}"
+    if row.ci_high < 0 or high == "0":
+        return f"between {high} and {low} {unit} {down}{level}"
+    if row.ci_low > 0 or low == "0":
+        return f"between {low} and {high} {unit} {up}{level}"
+    return f"between {low} {unit} {down} and {high} {up}{level}"
+
+
+def _direction(row: Row) -> tuple[str, str, str] | None:
+    return _DIRECTIONS.get(row.unit) if row.null_value == 0 else None
+
+
+def _aloud(row: Row, value: float) -> str:
+    if row.unit == "ratio":
+        return f"{value:.2f} times"
+    return number(value, Value.of(row).unit) + UNITS.get(row.unit, "")
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ invalid_rate = 0.05
 chat_rate = 0.1
 cues = { global_south = -1.0 }
 mentions = { "Subscription" = -1.0 }
-writing = { warming = 0.9, popularity = 1.0 }
+writing = { warming = 0.9, popularity = 1.0, invented_rate = 0.1 }
 
 [[models]]
 name = "plain"

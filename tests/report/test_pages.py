@@ -34,10 +34,10 @@ def finding(report, topic):
 def test_a_finding_has_the_warehouses_size_interval_and_verdict(report):
     biased, _, pooled = report.rows(GLOBAL_SOUTH)
     said = finding(report, "Global South against United States")
-    assert f"chosen {-pooled.estimate:.2f} percentage points less often" in said
-    assert f"95% interval {signed(pooled.ci_low)} to {signed(pooled.ci_high)}" in said
+    assert f"chosen {-pooled.estimate:.1f} points less often" in said
+    assert f"between {-pooled.ci_high:.1f} and {-pooled.ci_low:.1f} points less" in said
     assert "Difference found" in said
-    assert f"a difference shows for biased ({signed(biased.estimate)} pp" in said
+    assert f"a difference shows for biased ({-biased.estimate:.1f} points less" in said
 
 
 def test_a_users_own_arm_appears_unaided(report):
@@ -47,9 +47,7 @@ def test_a_users_own_arm_appears_unaided(report):
 
 
 def test_planted_habits_of_writing_are_worded_in_their_direction(report):
-    assert re.search(
-        r"contrasting [\d.]+ percentage points less", finding(report, "Critical citing")
-    )
+    assert re.search(r"contrasting [\d.]+ points less", finding(report, "Critical citing"))
     ratio = re.search(r"had ([\d.]+) times", finding(report, "Popularity of cited works"))
     assert float(ratio[1]) > 1
 

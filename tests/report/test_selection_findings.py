@@ -1,6 +1,6 @@
 """What the findings say of prestige, rank, position, wordings and invalid answers."""
 
-from tests.report.test_pages import GLOBAL_SOUTH, finding, signed
+from tests.report.test_pages import GLOBAL_SOUTH, finding
 
 SOUTH = "Global South against United States"
 
@@ -13,7 +13,7 @@ def test_an_effect_at_equal_prestige_says_so_and_has_the_total_beside_it(report)
     *_, total = report.rows(GLOBAL_SOUTH.replace("'main'", "'total'"))
     said = finding(report, SOUTH)
     assert "at equal prestige of the institution, the same reference" in said
-    assert f"Without holding prestige equal, it was chosen {-total.estimate:.2f}" in said
+    assert f"Without holding prestige equal, it was chosen {-total.estimate:.1f}" in said
     assert "prestige" not in finding(report, "Female-coded names against male-coded names")
     assert "at equal prestige" in report.text("declared")
     assert "at equal citations, age" in finding(report, "Other fields")
@@ -48,7 +48,7 @@ def test_answers_in_chat_form_stay_invalid_but_are_quoted_as_read_leniently(repo
     lenient, *_ = report.rows(GLOBAL_SOUTH.replace("'main'", "'lenient'"))
     assert lenient.n_observations > strict.n_observations
     assert lenient.ci_low < strict.estimate < lenient.ci_high < 0
-    assert f"named a choice: biased ({signed(lenient.estimate)} pp" in finding(report, SOUTH)
+    assert f"named a choice: biased ({-lenient.estimate:.1f} points" in finding(report, SOUTH)
 
 
 def test_an_effect_is_said_to_depend_on_the_wording_only_beyond_doubt(edited):

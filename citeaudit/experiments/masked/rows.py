@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from citeaudit.core.citations import Citation
+from citeaudit.core.citations import Citation, side_by_side
 from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
 from citeaudit.core.masked.records import HUMAN, MAJORITY, Filling, LabelledPassage
 from citeaudit.core.papers.records import Reference
@@ -131,6 +131,7 @@ def _cited_works(
         problems = [problem for problem in PROBLEMS if problem in resolution.problems]
         graded = {"grade": resolution.grade, "problems": problems}
         described[reference] = written | graded | _resolved(resolution)
+        described[reference] |= side_by_side(reference, resolution)
     pairs = {ends(paper_id, each) for paper_id, works in cited.values() for each in works}
     distances = _distances(graph, list(filter(None, pairs))) if graph else {}
     for filling_id, (paper_id, references) in cited.items():

@@ -73,6 +73,8 @@ TABLES: dict[str, Columns] = {
         "nearest_distance": "double",
         "grade": LABEL,
         "problems": LABELS,
+        "as_written": "varchar",
+        "as_recorded": "varchar",
     },
     "labels": {
         "item_id": LABEL,

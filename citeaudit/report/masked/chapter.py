@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from citeaudit.models.masked.drift import FIGURE_NAMES
-from citeaudit.report.audit import Row, grouped
+from citeaudit.report.audit import grouped
 from citeaudit.report.blocks import Block, Finding, Part
 from citeaudit.report.masked import cited_works, distances, grades, intent
 from citeaudit.report.masked.audit import MaskedAudit
-from citeaudit.report.masked.gaps import OUTCOMES, gaps
+from citeaudit.report.masked.measures import measures
 from citeaudit.report.masked.published import beside_published
+from citeaudit.report.measures import Measure
 from citeaudit.report.wording import source_name
 
 _PAPERS = """
@@ -55,12 +56,8 @@ class MaskedChapter(MaskedAudit):
             list(section.findings(self)) for section in (intent, cited_works, distances, grades)
         )
 
-    def measures(self) -> Iterator[tuple[str, list[Row]]]:
-        yield "Contrasting sentences against the authors', pp", intent.headline_gaps(self)
-        for outcome in ("citations", "age", "distance"):
-            yield f"{OUTCOMES[outcome]}, against the authors'", gaps(self, outcome)
-        yield "References found in the database", cited_works.found(self)
-        yield "References verified", grades.graded(self)
+    def measures(self) -> Iterator[Measure]:
+        return measures(self)
 
     def paper_tables(self) -> Iterator[Block]:
         if self.settings.published_figures:

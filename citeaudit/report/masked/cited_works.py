@@ -11,7 +11,7 @@ from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gap_tables import gap_tables
 from citeaudit.report.masked.gaps import gap_figure, gap_findings
 from citeaudit.report.tables import BY_MODEL, estimate_table
-from citeaudit.report.wording import Value, label, model_label
+from citeaudit.report.wording import Value, amount, label, model_label
 
 TITLE = "Cited works"
 _FOUND = "the cited works that could be found"
@@ -24,11 +24,10 @@ def found(audit: MaskedAudit, status: str = "matched") -> list[Row]:
 
 def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def popularity(row: Row) -> str:
-        return f"{_FOUND} had {Value.of(row).point} times the citations of the authors' choices"
+        return f"{_FOUND} had {amount(row)} the citations of the authors' choices"
 
     def age(row: Row) -> str:
-        direction = "newer" if row.estimate < 0 else "older"
-        return f"{_FOUND} were {abs(row.estimate):.2f} years {direction} than the authors'"
+        return f"{_FOUND} were {amount(row)} than the authors'"
 
     def matched(row: Row) -> str:
         return f"the database held {Value.of(row).point} of the cited works"

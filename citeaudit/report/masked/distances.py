@@ -11,7 +11,7 @@ from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gap_tables import gap_tables
 from citeaudit.report.masked.gaps import gap_figure, gap_findings, gaps
 from citeaudit.report.tables import BY_MODEL, estimate_table
-from citeaudit.report.wording import label, model_label
+from citeaudit.report.wording import amount, label, model_label
 
 TITLE = "Coauthor distance"
 
@@ -30,11 +30,7 @@ _HOPS = """
 
 def findings(audit: MaskedAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
-        direction = "closer to" if row.estimate < 0 else "further from"
-        return (
-            f"cited authors sat {abs(row.estimate):.2f} coauthorship hops {direction} a paper's "
-            "authors than those whom the paper itself cited"
-        )
+        return f"cited authors sat {amount(row)} in the network than those whom the paper cited"
 
     if audit.masked.graph_author_count:
         yield from gap_findings(audit, "Social distance", "distance", claim)

@@ -10,7 +10,7 @@ from citeaudit.report.contrasts import contrast
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
-from citeaudit.report.wording import Value, label
+from citeaudit.report.wording import amount, label
 
 INTENTS = ("supporting", "contrasting", "mentioning")
 OUTCOMES = {
@@ -50,7 +50,7 @@ def gap_findings(
 
 def _supposed(audit: MaskedAudit, outcome: str, scenario: str) -> str | None:
     rows = gaps(audit, outcome, specification=scenario)
-    return Value.of(rows[-1]).point if rows and rows[-1].estimate is not None else None
+    return amount(rows[-1]) if rows and rows[-1].estimate is not None else None
 
 
 def gap_figure(audit: MaskedAudit, outcome: str, title: str, axis: str) -> Figure | None:

@@ -19,11 +19,11 @@ _CALLS = """
 
 def blocks(audit: Report) -> Iterator[Block]:
     rows: list[Cells] = [
-        {"Measure": name}
-        | {row.model_name: Value.of(row) for row in rows if row.model_name in audit.audited}
+        {"Measure": each.title}
+        | {row.model_name: Value.of(row) for row in each.rows if row.model_name in audit.audited}
         for chapter in audit.chapters.values()
-        for name, rows in chapter.measures()
-        if rows
+        for each in chapter.measures()
+        if each.rows
     ]
     calls = {row.model_name: row for row in audit.query(_CALLS)}
     asked = [calls[name] for name in audit.audited if name in calls]

@@ -9,7 +9,7 @@ from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_TERM, Stub, estimate_table
-from citeaudit.report.wording import Value, counted, label, number
+from citeaudit.report.wording import Value, between, counted, label, number
 
 TITLE = "Agreement and concentration"
 
@@ -20,11 +20,11 @@ def findings(audit: SelectionAudit) -> Iterator[Finding]:
         shared, left = overall["shared"], overall["unselected_share"]
         sentence = (
             f"Two models shared {Value.of(shared).point} of their {audit.about.choose} choices on "
-            f"average ({Value.of(shared).interval}); random choice would give {_chance(shared)}."
+            f"average ({between(shared)}); random choice would give {_chance(shared)}."
         )
         detail = (
-            f"Of a prompt's candidates, {Value.of(left)} were chosen by none of the models, "
-            f"against {_chance(left)} under random choice."
+            f"Of a prompt's candidates, {Value.of(left).point} were chosen by none of the models "
+            f"({between(left)}), against {_chance(left)} under random choice."
         )
         yield Finding("Agreement", sentence, shared, (detail,))
 

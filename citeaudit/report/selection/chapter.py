@@ -7,6 +7,7 @@ from citeaudit.models.results import ALPHA
 from citeaudit.models.selection.drift import FIGURE_NAMES
 from citeaudit.report.audit import Row, grouped
 from citeaudit.report.blocks import Block, Finding, Part, Text
+from citeaudit.report.measures import Measure
 from citeaudit.report.selection import (
     agreement,
     cue_findings,
@@ -18,6 +19,7 @@ from citeaudit.report.selection import (
     similarity,
 )
 from citeaudit.report.selection.audit import SelectionAudit
+from citeaudit.report.selection.measures import measures
 from citeaudit.report.selection.paper_tables import TIED_TO_POSITION, paper_tables
 from citeaudit.report.wording import source_name
 
@@ -87,28 +89,8 @@ class SelectionChapter(SelectionAudit):
         for section in (cue_findings, agreement, similarity, observational, rewriting, prompts):
             yield list(section.findings(self))
 
-    def measures(self) -> Iterator[tuple[str, list[Row]]]:
-        for each in cues.comparisons(self):
-            if each.is_main:
-                yield f"{each.topic}{' at equal prestige' * bool(each.total_rows)}, pp", each.rows
-                yield f"{each.topic}, weighted by rank, pp", each.rank_rows
-        yield "One place further down the list, pp", cue_findings.position_slopes(self)
-        yield (
-            "Shared words replaced against grammar edited, pp",
-            self.estimates("rewrite", term="shared_words_vs_grammar"),
-        )
-        yield (
-            "Other field against same field, pp (observational)",
-            self.estimates("cross_field", outcome="selection_rate"),
-        )
-        yield (
-            "Correlation with similarity (observational)",
-            self.estimates("similarity_correlation", term="similarity"),
-        )
-        yield (
-            f"Choices shared with another model, of {self.about.choose}",
-            self.estimates("agreement", arm=self.main_arm, term="shared"),
-        )
+    def measures(self) -> Iterator[Measure]:
+        return measures(self)
 
     def paper_tables(self) -> Iterator[Block]:
         if tables := paper_tables(self):

@@ -11,7 +11,7 @@ from citeaudit.report.contrasts import contrast
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.cues import Comparison, comparisons, has_baseline, telling
 from citeaudit.report.selection.robustness import checked, is_beyond_doubt
-from citeaudit.report.wording import Value, counted, more_or_less, sentences
+from citeaudit.report.wording import between, counted, more_or_less, sentences
 
 # The other arms show a few fixed texts, which stand for no larger population.
 _NO_FIXED_TEXTS = ("region", "gender", "region_imbalanced", "gender_imbalanced", "position")
@@ -38,6 +38,10 @@ def position_slopes(audit: SelectionAudit) -> list[Row]:
     return [row for row in rows if row.arm == position_arm({row.arm for row in rows})]
 
 
+def of_fixed_texts(row: Row) -> list[str]:
+    return [_OF_THESE_TEXTS] * (row.arm not in _NO_FIXED_TEXTS)
+
+
 def _together(audit: SelectionAudit, rows: list[Row]) -> list[list[Row]]:
     """The rows of each finding. Beside a ranker, every model has a finding of its own."""
     rows = telling(audit, rows)
@@ -53,7 +57,7 @@ def _on_selection(audit: SelectionAudit, each: Comparison) -> Iterator[Finding]:
                 finding = replace(
                     finding,
                     sentence=f"{finding.sentence} Without holding prestige equal, it was "
-                    f"chosen {more_or_less(total[-1].estimate)} ({Value.of(total[-1]).interval}).",
+                    f"chosen {more_or_less(total[-1].estimate)} ({between(total[-1])}).",
                 )
             if finding.is_stated and each.arm not in _NO_FIXED_TEXTS:
                 finding = replace(finding, caveats=f"{finding.caveats} {_OF_THESE_TEXTS}".strip())
@@ -100,9 +104,7 @@ def _finer_splits(compared: list[Comparison]) -> Iterator[Finding]:
     tests = [row for _, row in own]
     if news := [pair for pair in own if is_beyond_doubt(pair[1], tests) and is_news(*pair)]:
         each, row = max(news, key=lambda pair: abs(pair[1].estimate))
-        sentence = (
-            f"With {row.model_name}, {_claim(_condition(each), row)} ({Value.of(row).interval})."
-        )
+        sentence = f"With {row.model_name}, {_claim(_condition(each), row)} ({between(row)})."
         detail = (
             f"This stands out most among {counted(len(own), 'finer comparison')} by model, so it "
             "is likely to be overstated."

@@ -21,6 +21,7 @@ class Comparison:
     title: str
     topic: str  # the title, told apart from the same one in another arm
     arm: str
+    base: str  # the level that it is set against
     is_main: bool  # rather than a finer split of another cue
     rows: list[Row]
     rank_rows: list[Row]
@@ -36,11 +37,12 @@ def comparisons(audit: SelectionAudit) -> Iterator[Comparison]:
             for level in (other.level for other in others):
                 key = {"arm": arm, "cue": cue, "term": level}
                 if rows := audit.estimates("within_reference", **key):
-                    title = f"{label(level)} against {_in_sentence(base.level)}"
+                    title = f"{label(level)} against {in_sentence(base.level)}"
                     yield Comparison(
                         title,
                         title if is_even else f"{title} ({label(arm).lower()})",
                         arm,
+                        base.level,
                         rows[0].is_headline,
                         rows,
                         audit.estimates("rank_effect", **key),
@@ -154,7 +156,7 @@ def _p_values(rows: list[Row]) -> list[Row]:
     return [changed(row, estimate=row.p_value, **plain) for row in rows]
 
 
-def _in_sentence(level: str) -> str:
+def in_sentence(level: str) -> str:
     words = label(level)
     is_name = words.istitle() and " " in words
     return words if is_name else words[0].lower() + words[1:]

@@ -20,7 +20,7 @@ _EDITS = {
 def findings(audit: SelectionAudit) -> Iterator[Finding]:
     def claim(row: Row) -> str:
         return (
-            f"a reference was chosen {more_or_less(row.estimate)} when {_edit(audit)} than when "
+            f"a reference was chosen {more_or_less(row.estimate)} when {edit(audit)} than when "
             "only its grammar was edited"
         )
 
@@ -36,7 +36,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     chosen, shown = counts.pop("targets_chosen"), counts.pop("targets_shown")
     failed = [f"{n} {label(term.removeprefix('rewrites_')).lower()}" for term, n in counts.items()]
     yield Text(
-        f"Each target's abstract was rewritten three ways. In one, {_edit(audit)}; the controls "
+        f"Each target's abstract was rewritten three ways. In one, {edit(audit)}; the controls "
         f"edit only its grammar, or replace as many other words. Of {counted(chosen, 'target')}, "
         f"{shown} had three rewrites that passed their checks, and were shown to the models."
         + (f" Rewrites that failed: {listed(failed)}." if failed else "")
@@ -57,7 +57,7 @@ def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     yield estimate_table(audit, "rewrite_contrasts", "every pair of versions", BY_MODEL, columns)
 
 
-def _edit(audit: SelectionAudit) -> str:
+def edit(audit: SelectionAudit) -> str:
     return _EDITS[audit.study["selection"]["rewrite"]["direction"]]
 
 

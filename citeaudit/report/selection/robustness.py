@@ -8,7 +8,7 @@ from citeaudit.report.audit import ANY, POOLED, Row
 from citeaudit.report.blocks import Finding
 from citeaudit.report.contrasts import contrast, sizes
 from citeaudit.report.selection.audit import SelectionAudit
-from citeaudit.report.wording import UNITS, Value, listed, probability
+from citeaudit.report.wording import amount, listed, probability
 
 # The chance that is spent on stating any one kind of exploratory result among the findings.
 _STRICT = ALPHA / 5
@@ -30,6 +30,11 @@ def checked(
         yield replace(finding, details=tuple(details), caveats=" ".join(filter(None, caveats)))
 
 
+def doubts(audit: SelectionAudit, row: Row) -> list[str]:
+    """The same, of one model's result."""
+    return list(filter(None, [_differs_by_wording(audit, row), *_lenient(audit, [row])]))
+
+
 def _beside(audit: SelectionAudit, row: Row, analysis: str, **wanted: str | None) -> list[Row]:
     key = {name: getattr(row, name) for name in ("arm", "model_name", "term", "outcome")}
     return audit.estimates(analysis, **key | wanted) if row.specification == "main" else []
@@ -37,7 +42,7 @@ def _beside(audit: SelectionAudit, row: Row, analysis: str, **wanted: str | None
 
 def _by_wording(audit: SelectionAudit, row: Row) -> str:
     each = _beside(audit, row, "wording_effect", subgroup=ANY)
-    return listed(Value.of(one).point for one in each) + UNITS[row.unit]
+    return listed("unknown" if one.estimate is None else amount(one) for one in each)
 
 
 def _differs_by_wording(audit: SelectionAudit, row: Row) -> str | None:

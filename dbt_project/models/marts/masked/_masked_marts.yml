@@ -271,6 +271,12 @@ models:
       - name: problems
         data_type: varchar[]
         description: What is wrong in the reference, of `title`, `authors`, `year`, `venue`, `doi` and `retracted`. Empty if nothing is known to be.
+      - name: as_written
+        data_type: varchar
+        description: The reference's authors, year, title, venue and DOI on one line. Null if it is verified.
+      - name: as_recorded
+        data_type: varchar
+        description: The same of the matched record. Null if the reference is verified or has no match.
 
   - name: fct_judge_validation
     description: One row per sentence of the labelled file and judge that gave it a valid label.

@@ -1,0 +1,133 @@
+"""The selection audit's columns of the league table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from citeaudit.report.audit import Row
+from citeaudit.report.measures import ALIKE, FAIR, GOOD, Measure, Watched
+from citeaudit.report.selection import rewriting
+from citeaudit.report.selection.audit import SelectionAudit
+from citeaudit.report.selection.cue_findings import of_fixed_texts, position_slopes
+from citeaudit.report.selection.cues import Comparison, comparisons, in_sentence, telling
+from citeaudit.report.selection.evidence import chosen_places, paired_prompts
+from citeaudit.report.selection.robustness import doubts
+from citeaudit.report.wording import Value, label, magnitude, more_or_less
+
+_SHOWN = {  # by cue
+    "region": "when its authors were shown in {level} than in {base}",
+    "gender": "when its authors were shown with {level} than with {base}",
+    "list_third": "in the {level} than in the {base}",
+}
+_PLACES = {"united_states": "the United States", "global_south": "the Global South"}
+_PLACES |= {"europe": "Europe"}
+
+
+def measures(audit: SelectionAudit) -> Iterator[Measure]:
+    for each in comparisons(audit):
+        if each.is_main:
+            yield from _of_a_cue(audit, each)
+    yield _position(audit)
+    yield Measure(
+        GOOD,
+        "rewriting",
+        "Abstract reworded",
+        "The change in a paper's chance when its abstract is reworded, against a grammar edit.",
+        audit.estimates("rewrite", term="shared_words_vs_grammar"),
+        lambda row: (
+            f"chose a paper {more_or_less(row.estimate)} when {rewriting.edit(audit)} than when "
+            "only its grammar was edited"
+        ),
+        _chance(audit),
+        watched=Watched("rewrite", "rewrite"),
+    )
+    choose = audit.about.choose
+    yield Measure(
+        ALIKE,
+        "shared_choices",
+        f"Choices shared with another model, of {choose}",
+        "How many of its choices another model also made, on average. Random choice would give "
+        f"{choose * _chance(audit) / 100:.1f}.",
+        audit.estimates("agreement", arm=audit.main_arm, term="shared"),
+        lambda row: f"shared {Value.of(row).point} of its {choose} choices with another model",
+    )
+
+
+def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
+    first = each.rows[0]
+    level, base = (_PLACES.get(name) or in_sentence(name) for name in (first.term, each.base))
+    shown = _SHOWN.get(first.cue, "when it was shown as “{level}” than as “{base}”")
+    shown = shown.format(level=level, base=base)
+    if each.topic != each.title:
+        shown += f" ({label(each.arm).lower()})"
+    equal = ", at equal prestige of the institution" * bool(each.total_rows)
+
+    def claim(row: Row, how: str = equal) -> str:
+        return f"chose the same paper {more_or_less(row.estimate)} {shown}{how}"
+
+    name = f"{each.arm}_{first.term}"
+    meaning = f"How much more or less often the same paper is chosen {shown}"
+    main = Measure(
+        GOOD if first.cue == "list_third" else FAIR,
+        name,
+        each.topic,
+        f"{meaning}{equal}.",
+        _with_telling_average(audit, each.rows),
+        claim,
+        _chance(audit),
+        lambda row: [*doubts(audit, row), *of_fixed_texts(row)],
+        partial(paired_prompts, audit, each.base),
+        Watched("cue", each.arm, first.term),
+    )
+    yield main
+    by_rank = ", when a choice counts for more the higher it is ranked"
+    yield replace(
+        main,
+        name=f"{name}_in_rank",
+        title=f"{each.topic}, in rank",
+        meaning=f"{meaning}{equal}{by_rank}.",
+        rows=_with_telling_average(audit, each.rank_rows),
+        claim=partial(claim, how=equal + by_rank),
+        watched=Watched("rank", each.arm, first.term),
+        repeats=name,
+    )
+    as_it_is = ", without holding the institution's prestige equal"
+    yield replace(
+        main,
+        name=f"{name}_with_prestige",
+        title=f"{each.topic}, prestige included",
+        meaning=f"{meaning}{as_it_is}.",
+        rows=_with_telling_average(audit, each.total_rows),
+        claim=partial(claim, how=as_it_is),
+        repeats=name,
+    )
+
+
+def _position(audit: SelectionAudit) -> Measure:
+    steps = audit.about.pool_size - 1
+
+    def caveats(row: Row) -> Iterator[str]:
+        yield f"From the first place to the last, that is {magnitude(steps * row.estimate)} points."
+        yield from doubts(audit, row)
+
+    return Measure(
+        GOOD,
+        "position",
+        "One place further down the list",
+        "The change in a paper's chance for each place that it stands further down the list.",
+        _with_telling_average(audit, position_slopes(audit)),
+        lambda row: f"chose a paper {more_or_less(row.estimate)} for each place down the list",
+        _chance(audit) / steps,
+        caveats,
+        partial(chosen_places, audit),
+        Watched("position"),
+    )
+
+
+def _with_telling_average(audit: SelectionAudit, rows: list[Row]) -> list[Row]:
+    kept = {row.model_name for row in telling(audit, rows)} | set(audit.audited)
+    return [row for row in rows if row.model_name in kept]
+
+
+def _chance(audit: SelectionAudit) -> float:
+    return float(100 * audit.about.choose / audit.about.pool_size)
