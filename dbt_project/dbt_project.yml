@@ -2,7 +2,7 @@ name: citeaudit
 config-version: 2
 profile: citeaudit
 
-on-run-start: "{{ create_marts_that_are_sources() }}"
+on-run-start: "{{ create_empty_marts() }}"
 
 # The models tagged `results` are built after the checks and the estimators have run.
 models:
@@ -18,8 +18,5 @@ models:
       +materialized: table
       +contract:
         enforced: true
-      +persist_docs:
-        relation: true
-        columns: true
       results:
         +tags: results

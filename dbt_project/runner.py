@@ -1,25 +1,21 @@
 """Runs the dbt project on one DuckDB file, writing nothing into the package."""
 
-import gzip
-import os
 import tempfile
-import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 from dbt.contracts.graph.manifest import Manifest
-from platformdirs import user_cache_path
 
+from citeaudit.core.caches import cached_bytes
 from citeaudit.core.records import digest
 from citeaudit.dbt_project.invocation import PROJECT, invoke
 
 DATABASE_FILE = "build.duckdb"  # dbt names its catalogue after the file
 _LAYERS = ("staging", "intermediate", "marts")
-_parsed: dict[str, bytes] = {}  # for a cache folder that cannot be written
+_parsed: dict[str, bytes] = {}
 
 # Each kind of audit, with the folder of its SQL, or None if that is in this project.
 Kinds = Mapping[str, Path | None]
@@ -31,9 +27,16 @@ class Dbt:
         self.manifest = Manifest.from_msgpack(parse_project(kinds))
         self.manifest.build_flat_graph()
 
-    def build_panels(self) -> None:
+    def build_panels(self, unused_kinds: Sequence[str] = ()) -> None:
         """Build and test all that the checks and the estimators read."""
-        self.run("build", "--exclude", "tag:results", "test_type:unit")
+        # Shared marts read every kind's intermediate tables, so those are always built.
+        left_empty = (
+            f"tag:{kind},config.{setting}"
+            for kind in unused_kinds
+            for setting in ("schema:marts", "materialized:ephemeral")
+        )
+        excluded = ("tag:results", "test_type:unit", *left_empty)
+        self.run("build", "--exclude", *excluded, unused_kinds=list(unused_kinds))
 
     def build_results(self) -> None:
         self.run("build", "--select", "tag:results")
@@ -43,27 +46,17 @@ class Dbt:
         self.run("docs", "generate", "--static")
         return self._scratch / "target" / "static_index.html"
 
-    def run(self, *command: str) -> Any:
-        return invoke(
-            command, PROJECT, self._database, self._scratch, self._variables, self.manifest
-        )
+    def run(self, *command: str, **variables: object) -> Any:
+        variables |= self._variables
+        return invoke(command, PROJECT, self._database, self._scratch, variables, self.manifest)
 
 
 def parse_project(kinds: Kinds) -> bytes:
     """dbt's manifest. Parsing takes seconds, so it is kept in the user's cache folder."""
     texts = _project_texts(kinds)
     name = digest(version("dbt-core"), version("dbt-duckdb"), list(kinds), texts)
-    kept = user_cache_path("citeaudit") / f"dbt-{name}.msgpack.gz"
-    with suppress(OSError, EOFError, zlib.error):
-        if manifest := gzip.decompress(kept.read_bytes()):  # its checksum refuses a torn file
-            return manifest
     if name not in _parsed:
-        _parsed[name] = _parse(texts, kinds)
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        partial = kept.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(gzip.compress(_parsed[name], 1))
-        partial.replace(kept)
+        _parsed[name] = cached_bytes(f"dbt-{name}.msgpack", lambda: _parse(texts, kinds))
     return _parsed[name]
 
 

@@ -51,7 +51,9 @@ class Build:
         gc.collect()  # the plan is large, and held in cycles
 
     def build_panels(self) -> None:
-        Dbt(self.path, self.path.parent, sql_folders()).build_panels()
+        study, folders = stored_study(self.audit), sql_folders()
+        unused = [kind for kind in folders if not study.has(kind)]
+        Dbt(self.path, self.path.parent, folders).build_panels(unused)
 
     def check(self) -> None:
         with duckdb.connect(self.path) as db:
