@@ -3,9 +3,15 @@
 import gc
 import os
 import signal
+import sqlite3
 import sys
 import threading
 import time
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from citeaudit.core.caches import cached_bytes
 
 _CLOSING_S = 10
 
@@ -17,12 +23,32 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
+def _start_history(database: Path) -> None:
+    """Prefect takes seconds to make its tables, so a new study gets a copy of empty ones."""
+
+    def migrated() -> bytes:
+        from prefect.server.database.alembic_commands import alembic_upgrade
+
+        alembic_upgrade()
+        with closing(sqlite3.connect(database)) as db:
+            return db.serialize()
+
+    empty = cached_bytes(f"prefect-{version('prefect')}.db", migrated)
+    if not database.exists():
+        with suppress(OSError):  # the server then makes it, or says why it cannot
+            (partial := database.with_suffix(".partial")).write_bytes(empty)
+            partial.replace(database)
+
+
 if __name__ == "__main__":
     gc.set_threshold(200_000, 20, 50)  # start-up makes many objects and little garbage
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    if not (history := Path(os.environ["PREFECT_HOME"], "prefect.db")).exists():
+        _start_history(history)
 
     import uvicorn
     from prefect.server.api.server import create_app
 
     app, port = create_app(ephemeral="page" not in sys.argv), sys.argv[1].rpartition(":")[2]
     uvicorn.run(app, host="127.0.0.1", port=int(port), log_level="error")
+    os._exit(0)  # its parent is waiting, and unloading the libraries would take a second

@@ -80,6 +80,10 @@ def _own_settings(home: Path, url: str, *, has_page: bool) -> dict[str, str | No
             "PREFECT_API_AUTH_STRING": password.read_text(),
             "PREFECT_SERVER_API_AUTH_STRING": password.read_text(),
             "PREFECT_SERVER_UI_ENABLED": str(has_page),
+            # Blocks and automations take a third of the server's start, and need the page.
+            "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": str(has_page),
+            "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": str(has_page),
+            "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": str(has_page),
             "PREFECT_UI_STATIC_DIRECTORY": str(home / "page"),
         }
     )
