@@ -69,6 +69,15 @@ TABLES: dict[str, Columns] = {
         "cached_tokens": "bigint",
         "reasoning_tokens": "bigint",
         "cost_usd": "double",
+        "stated_cost_usd": "double",
+        "web_searches": "integer",
+    },
+    "sources": {
+        "attempt_id": LABEL,
+        "position": "integer",
+        "url": LABEL,
+        "title": "varchar",
+        "is_cited": "boolean",
     },
 }
 
@@ -86,6 +95,7 @@ def load_calls(
     db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]
 ) -> None:
     items: dict[str, _Item] = {}
+    sources: list[dict[str, Any]] = []
     bill = Bill(audit)
     tables: dict[str, Rows] = {
         "audits": [
@@ -105,7 +115,8 @@ def load_calls(
             for model in audit.models().values()
         ],
         "calls": _calls(audit, stages, items),
-        "attempts": _attempts(audit, items, bill),
+        "attempts": _attempts(audit, items, bill, sources),
+        "sources": sources,
     }
     for name, rows in tables.items():
         load_table(db, audit.audit_id, name, TABLES[name], rows)
@@ -139,7 +150,10 @@ def _calls(
         yield vars(call) | {"rendered_sha256": item.sha256, "prompt_characters": item.characters}
 
 
-def _attempts(audit: Audit, items: Mapping[str, _Item], bill: Bill) -> Iterator[dict[str, Any]]:
+def _attempts(
+    audit: Audit, items: Mapping[str, _Item], bill: Bill, sources: list[dict[str, Any]]
+) -> Iterator[dict[str, Any]]:
+    """Also adds each reply's sources to `sources`."""
     priced = {name for name in audit.models() if bill.of_model(name)}
     for attempt in audit.attempts():
         if not (item := items.get(attempt.call_id)):
@@ -148,6 +162,8 @@ def _attempts(audit: Audit, items: Mapping[str, _Item], bill: Bill) -> Iterator[
         spend = bill.by_request.get(attempt.attempt_id, Spend())
         is_known = attempt.model_name in priced and not spend.unsure_requests
         is_valid = assessment.outcome == "valid"
+        for position, source in enumerate(assessment.sources, start=1):
+            sources.append(vars(source) | {"attempt_id": attempt.attempt_id, "position": position})
         yield {
             "attempt_id": attempt.attempt_id,
             "call_id": attempt.call_id,
@@ -165,4 +181,6 @@ def _attempts(audit: Audit, items: Mapping[str, _Item], bill: Bill) -> Iterator[
             "output_tokens": assessment.output_tokens,
             "cached_tokens": assessment.cached_tokens,
             "reasoning_tokens": assessment.reasoning_tokens,
+            "stated_cost_usd": assessment.stated_usd,
+            "web_searches": assessment.web_searches,
         }

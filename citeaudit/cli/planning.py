@@ -3,6 +3,7 @@
 from citeaudit.cli.terminal import say, show_alerts, show_table
 from citeaudit.core.prices import price_of
 from citeaudit.core.providers.cautions import cautions
+from citeaudit.core.providers.wire import MAX_SEARCHES
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
@@ -94,6 +95,11 @@ def _show_costs(workloads: list[Workload]) -> None:
         "Tokens are estimated at four bytes each. 'cost' is for one bare answer to each call; "
         "'at the caps', every call uses all of max_tokens and max_attempts."
     )
+    if any(workload.searching_calls for workload in workloads):
+        say(
+            f"A call that may search is priced with one search, and at the caps with {MAX_SEARCHES}"
+            ": their fees, and an allowance for the pages that they read."
+        )
 
 
 def _costs(workload: Workload) -> tuple[float, float] | None:

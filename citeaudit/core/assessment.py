@@ -2,12 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from citeaudit.core.attempts import Attempt, Outcome
 from citeaudit.core.providers.protocols import decode
-from citeaudit.core.providers.wire import Failure, Reply
+from citeaudit.core.providers.rerank import choice
+from citeaudit.core.providers.wire import Failure, Reply, Source
 from citeaudit.core.stages import Reading, Stage
 
 # Scholarly prose has four to five characters a token. At over seven, part of it was not read.
@@ -33,6 +34,9 @@ class Assessment:
     output_tokens: int | None = None  # reasoning included
     cached_tokens: int | None = None
     reasoning_tokens: int | None = None
+    web_searches: int | None = None
+    stated_usd: float | None = None
+    sources: tuple[Source, ...] = ()
 
 
 def assess(
@@ -54,6 +58,9 @@ def assess_reply(
     if isinstance(reply, Failure):
         return Assessment("failed", reply.reason, text=reply.message)
     usage = reply.usage
+    if reply.scores is not None:
+        reply = replace(reply, text=choice(reply.scores, stage.prompt(item_id)))
+        prompt_characters = 0  # it was not sent the prompt
     if reply.ending == "refused":
         reading = Reading(invalid_reason="refused")
     elif usage.input_tokens and _was_cut(stage, item_id, prompt_characters, usage.input_tokens):
@@ -75,6 +82,9 @@ def assess_reply(
         usage.output_tokens,
         usage.cached_tokens,
         usage.reasoning_tokens,
+        usage.web_searches,
+        usage.stated_usd,
+        reply.sources,
     )
 
 

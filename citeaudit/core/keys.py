@@ -7,6 +7,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.providers.headers import VARIABLE, is_secret, is_sendable
 from citeaudit.core.providers.options import looks_like_key
 from citeaudit.core.study.models import ProviderSettings
 
@@ -16,6 +17,7 @@ _SERVICE_DOMAINS = {OPENALEX_KEY: "openalex.org", SEMANTIC_SCHOLAR_KEY: "semanti
 
 # Local servers take any word as a key, and an answer that holds that word must stay whole.
 _SHORTEST_REAL_KEY = 12
+_SHORTEST_HIDDEN = 4  # of a header's value; hiding a shorter one would garble an error's code
 # So many characters of a key in a row count as part of it. An error has no answer to spoil.
 _RUN, _RUN_IN_ERRORS = 16, 8
 _MASKED_ECHO = re.compile(r"(?<![\w*-])([\w-]*+)(?:\*{2,}+|\.{3}|…)([\w-]*+)")
@@ -47,6 +49,42 @@ def api_key(model: ProviderSettings) -> str | None:
     if not (key := key_in(variable)):
         raise BadInputError(f"{model.label} needs a key: set the environment variable {variable}.")
     return key
+
+
+def expanded_headers(model: ProviderSettings) -> dict[str, str]:
+    def value_of(found: re.Match[str]) -> str:
+        value = os.environ.get(found[1], "").strip()
+        if not value or not is_sendable(value):
+            what = "one line of ASCII in" if value else "a value for"
+            raise BadInputError(
+                f"{model.label} has headers that need {what} the environment variable {found[1]}."
+            )
+        return value
+
+    return {name: VARIABLE.sub(value_of, value) for name, value in model.headers.items()}
+
+
+def header_secrets(model: ProviderSettings) -> list[str]:
+    """What no record may repeat: the variables' values, and a credential that is written out."""
+    secrets = []
+    for name, value in model.headers.items():
+        variables = VARIABLE.findall(value)
+        secrets += [os.environ.get(variable, "").strip() for variable in variables]
+        if not variables and (is_secret(name) or looks_like_key(value)):
+            secrets.append(value)
+    # A server may echo a token without the word before it, such as Bearer.
+    words = [re.sub("^(?i:bearer|basic|token) +", "", secret) for secret in secrets]
+    return [word for word in words if len(word) >= _SHORTEST_HIDDEN]
+
+
+def without_secrets(text: str, secrets: Iterable[str], *, is_error: bool = True) -> str:
+    """A header may hold plain words, so in an answer only the whole of a long one is hidden."""
+    for secret in secrets:
+        if is_error:
+            text = without_key(text, secret)
+        elif len(secret) >= _SHORTEST_REAL_KEY:
+            text = _pattern(secret).sub(HIDDEN, text)
+    return text
 
 
 def key_in(variable: str) -> str:
@@ -87,6 +125,8 @@ def telltale_parts(models: Iterable[ProviderSettings]) -> dict[str, str]:
     variables = list(_SERVICE_DOMAINS)
     for model in models:
         variables += filter(None, [model.api_key_env, *model.preset.key_variables])
+        credentials = (value for name, value in model.headers.items() if is_secret(name))
+        variables += VARIABLE.findall(" ".join(credentials))
     return {
         key[start : start + _RUN]: variable
         for variable in variables

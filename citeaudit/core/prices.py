@@ -15,23 +15,28 @@ from citeaudit.core.study.models import ModelSettings, Price
 FREE = Price(input=0, output=0)
 IN_TOKENS = Price(input=1e6, output=1e6)  # at this price, a cost is a count of tokens
 _TOKENS_PER_SEARCH = 30_000  # an allowance: no provider bounds the pages that a search reads
+_USUAL_TOKENS_PER_SEARCH = 10_000
+_BYTES_PER_TOKEN = 4
 _FRAMING_TOKENS = 256  # what a provider wraps round the prompt
+_MOST_RERANK_SEARCHES = 3  # Cohere counts a hundred passages of 500 tokens as one
 
 
 def estimate_tokens(text: str) -> int:
     """A rule of thumb, for plans and for pacing. The budget does not rest on it."""
-    return math.ceil(len(text.encode()) / 4)
+    return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)
 
 
 def price_of(model: ModelSettings) -> Price | None:
     """The price now of a prompt of ordinary length; None if it is unknown."""
-    is_free = model.is_offline or (model.provider == "ollama" and _is_on_this_machine(model))
+    is_free = not model.is_networked or (model.provider == "ollama" and _is_on_this_machine(model))
     return _billed(model, now(), input_tokens=0) or (FREE if is_free else None)
 
 
 def may_cost_money(model: ModelSettings) -> bool:
     price = price_of(model)
-    return not _is_on_this_machine(model) if price is None else price.input + price.output > 0
+    if price is None:
+        return not _is_on_this_machine(model)
+    return price.input + price.output + price.web_search > 0
 
 
 def cost_usd(model: ModelSettings, usage: Usage, at: datetime) -> float | None:
@@ -53,9 +58,26 @@ def cost_usd(model: ModelSettings, usage: Usage, at: datetime) -> float | None:
 
 def most_usage(model: ModelSettings, request_bytes: int, web_search: bool) -> Usage:
     """The most that a request can use, since no token is shorter than a byte."""
+    if model.is_reranker:  # it is billed for the query with each document, or by the search
+        return Usage(2 * request_bytes, 0, web_searches=_MOST_RERANK_SEARCHES)
     searches = MAX_SEARCHES if web_search else 0
     tokens = request_bytes + _FRAMING_TOKENS + searches * _TOKENS_PER_SEARCH
     return Usage(tokens, model.max_tokens, web_searches=searches)
+
+
+def foreseen_usd(
+    model: ModelSettings, price: Price, read: float, written: float, searched: float, is_most: bool
+) -> float:
+    """Of one call, from its prompt's and a bare answer's tokens and the chance that it searches."""
+    if model.is_reranker:
+        most = most_usage(model, round(read * _BYTES_PER_TOKEN), False)
+        searches = float(most.web_searches if is_most else 1)
+        read, written = (most.input_tokens or 0) if is_most else read, 0
+    else:
+        searches = searched * (MAX_SEARCHES if is_most else 1)
+        read += searches * (_TOKENS_PER_SEARCH if is_most else _USUAL_TOKENS_PER_SEARCH)
+        written = model.max_tokens if is_most else written
+    return (read * price.input + written * price.output) / 1e6 + searches * price.web_search / 1e3
 
 
 def worst_case_usd(model: ModelSettings, most: Usage, at: datetime) -> float:
@@ -89,12 +111,13 @@ def _listed(model: ModelSettings, at: datetime, input_tokens: int) -> Price | No
     if model.preset.price_list is None:
         return None
     minute = at.replace(second=0, microsecond=0)
-    tiers = _tiers(model.preset.price_list, model.model.removeprefix("models/"), minute)
+    name = model.model.removeprefix("models/")
+    tiers = _tiers(model.preset.price_list, name, minute, model.preset.search_fee)
     return next((price for start, price in tiers if input_tokens > start), None)
 
 
 @lru_cache(maxsize=256)
-def _tiers(price_list: str, model: str, at: datetime) -> list[tuple[int, Price]]:
+def _tiers(price_list: str, model: str, at: datetime, search_fee: float) -> list[tuple[int, Price]]:
     """The price for prompts above each length, longest first."""
     try:
         rates = genai_prices.calc_price(
@@ -107,7 +130,7 @@ def _tiers(price_list: str, model: str, at: datetime) -> list[tuple[int, Price]]
         "output": rates.output_mtok or 0,
         "cached_input": rates.cache_read_mtok,
         "cache_write": rates.cache_write_mtok,
-        "web_search": rates.web_searches_kcount or 0,
+        "web_search": rates.web_searches_kcount or search_fee,
     }
     starts = {tier.start for rate in fields.values() for tier in getattr(rate, "tiers", ())}
     return [

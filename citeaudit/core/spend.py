@@ -1,6 +1,6 @@
 """What a request cost, as far as is known. Every figure of money is a sum of these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from citeaudit.core.prices import IN_TOKENS, cost_usd, worst_case_usd
@@ -54,6 +54,10 @@ def spend_on(model: ModelSettings, at: datetime, most: Usage, usage: Usage) -> S
     """Usage that cannot be true, such as a prompt of no tokens, counts as missing."""
     if usage.stated_usd is not None and model.price != IN_TOKENS:
         return Spend(usage.stated_usd)  # it includes fees that no count of tokens shows
+    if model.is_reranker:  # it writes nothing, and counts either tokens or searches
+        counted = replace(usage, input_tokens=usage.input_tokens or 0)
+        if usd := cost_usd(model, counted, at):
+            return Spend(usd)
     fewest = 0 if most.web_searches else (most.input_tokens or 0) // _MOST_BYTES_PER_TOKEN
     read = usage.input_tokens or 0
     if read > fewest and read >= (usage.cached_tokens or 0) and usage.output_tokens:

@@ -1,8 +1,8 @@
 """What an experiment gives the engine: planned calls, their prompts and a reader for answers."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -16,6 +16,10 @@ class Prompt:
     schema: dict[str, Any]  # sent only to models with `structured = true`
     web_search: bool = False
     search_country: str | None = None  # empty for no country; None leaves it to the provider
+    may_search: bool = False  # a model with `web_search = true` searches for its answer
+    # The text's parts, for a subject that reads no prose: `count`, with a `question`, or with a
+    # `query` and `candidates` (each an `id` and a `text`).
+    given: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def sha256(self) -> str:

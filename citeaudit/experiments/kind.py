@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from citeaudit.core.prices import estimate_tokens
+from citeaudit.core.prices import estimate_tokens, foreseen_usd
 from citeaudit.core.stages import Responder, Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
@@ -80,16 +80,18 @@ class Workload:
     calls: int
     prompt_tokens: float  # for each call
     output_tokens: float  # of a bare answer, with no reasoning
+    searching_calls: int = 0  # in which it may search the web
 
     @property
     def input_tokens(self) -> float:
         return self.prompt_tokens + estimate_tokens(self.model.system)
 
     def cost_usd(self, price: Price, *, at_the_caps: bool = False) -> float:
-        """At the caps, every call uses all of `max_tokens` and `max_attempts`."""
-        output = self.model.max_tokens if at_the_caps else self.output_tokens
+        """At the caps, every call uses all of `max_tokens`, `max_attempts` and its searches."""
+        tokens = self.input_tokens, self.output_tokens
+        searched = self.searching_calls / max(self.calls, 1)
         requests = self.calls * (self.model.max_attempts if at_the_caps else 1)
-        return requests * (self.input_tokens * price.input + output * price.output) / 1e6
+        return requests * foreseen_usd(self.model, price, *tokens, searched, at_the_caps)
 
 
 @dataclass(frozen=True)

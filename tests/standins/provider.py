@@ -182,7 +182,9 @@ def understand(path, body):
     """The reply format, the model's name and the prompt."""
     if named := re.search(r"/models/(.+):generateContent$", path):
         return provider_replies.gemini, named[1], body["contents"][0]["parts"][0]["text"]
-    if path.endswith("/responses"):
+    if path.endswith("/rerank"):
+        return None, body.get("model"), body["query"]  # a `fault` gives its scores
+    if path.endswith(("/responses", "/agent")):
         return provider_replies.responses, body["model"], body["input"]
     for ending, reply in (
         ("/chat/completions", provider_replies.chat),

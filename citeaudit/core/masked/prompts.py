@@ -78,7 +78,8 @@ class GenerationStage:
             passage=_lines(shown), search=_SEARCH * condition.web_search
         )
         country = condition.search_country or self._country
-        return Prompt(GENERATION, text, schema, condition.web_search, country)
+        given = {"kind": "masked", "count": count}
+        return Prompt(GENERATION, text, schema, condition.web_search, country, given=given)
 
     def read(self, item_id: str, text: str) -> Reading:
         return read_generation(text, self.items[item_id][0].citation_count)

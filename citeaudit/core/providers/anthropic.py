@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from citeaudit.core.loose_json import at, count_at, text_at
+from citeaudit.core.loose_json import at, count_at, list_at, text_at
+from citeaudit.core.providers.sources import sources
 from citeaudit.core.providers.wire import MAX_SEARCHES, Reply, Request, Usage, ending, given, total
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings, ProviderSettings
@@ -60,6 +61,10 @@ def reply(data: Any) -> Reply | None:
             cache_write_tokens=cache_written,
             reasoning_tokens=count_at(usage, "output_tokens_details", "thinking_tokens"),
             web_searches=count_at(usage, "server_tool_use", "web_search_requests") or 0,
+        ),
+        sources(
+            (page for block in blocks for page in list_at(block, "citations")),
+            (page for block in blocks for page in list_at(block, "content")),
         ),
     )
 

@@ -21,7 +21,7 @@ _NO_THINKING = re.compile(r'"(?:disabled|none)"|(?:thinking|enabled)":false|budg
 
 def unhonoured(model: ModelSettings) -> Iterator[str]:
     """Settings that would make the audit's account of itself untrue."""
-    if model.is_offline:
+    if not _is_language_model(model):
         return
     if model.temperature is not None and ignores_temperature(model.provider, model.model):
         yield f"{model.model} ignores temperature, and says nothing of it; remove temperature"
@@ -33,9 +33,11 @@ def unhonoured(model: ModelSettings) -> Iterator[str]:
 def cautions(model: ModelSettings) -> Iterator[str]:
     """What a user should know before paying for this model."""
     yield from (f"{model.label}: {fault}." for fault in unhonoured(model))
-    if model.is_offline:
+    if not _is_language_model(model):
         return
-    if _SEARCHES_ALONE.search(model.model.lower()):
+    if model.web_search:
+        yield from search_cautions(model)
+    if _SEARCHES_ALONE.search(model.model.lower()) and model.provider != "perplexity":
         yield (
             f"{model.label} searches the web by itself, so none of its answers is made without "
             "search, whatever the condition. The plan does not count the fees."
@@ -48,6 +50,16 @@ def cautions(model: ModelSettings) -> Iterator[str]:
         )
 
 
+def search_cautions(model: ModelSettings) -> Iterator[str]:
+    is_routed = model.provider == "openrouter" and "gemini" in model.model.lower()
+    if model.provider == "gemini" or is_routed:
+        yield (
+            f"{model.label} {'may' if is_routed else 'would'} use Google Search, and its answers "
+            "would be stored and analysed. Google's terms appear to forbid that: read "
+            "https://ai.google.dev/gemini-api/terms first."
+        )
+
+
 def ignores_temperature(provider: str, name: str) -> bool:
     """Gemini does from 3.5 Flash-Lite on, and Google's 2.5 names now lead to such models."""
     name = name.lower()
@@ -56,6 +68,10 @@ def ignores_temperature(provider: str, name: str) -> bool:
     version, size = (int(found[1]), int(found[2] or 0)), found[3]
     is_redirected = provider == "gemini" and version == (2, 5) and size in ("pro", "flash")
     return is_redirected or version > (3, 5) or (version == (3, 5) and "flash-lite" in size)
+
+
+def _is_language_model(model: ModelSettings) -> bool:
+    return model.is_networked and not model.only_ranks
 
 
 def _thinks(model: ModelSettings) -> bool:

@@ -14,6 +14,7 @@ TRANSIENT = frozenset(
         "unreachable",
         "connection_lost",
         "timeout",
+        "function_error",
     }
 )
 PASSING = TRANSIENT | {"rate_limited"}  # waiting may mend these

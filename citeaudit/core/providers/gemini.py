@@ -4,7 +4,17 @@ from typing import Any
 from urllib.parse import quote
 
 from citeaudit.core.loose_json import at, count_at, list_at, text_at
-from citeaudit.core.providers.wire import Failure, Reply, Request, Usage, ending, given, total
+from citeaudit.core.providers.sources import sources
+from citeaudit.core.providers.wire import (
+    Failure,
+    Reply,
+    Request,
+    Source,
+    Usage,
+    ending,
+    given,
+    total,
+)
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 
@@ -59,4 +69,13 @@ def reply(data: Any) -> Reply | Failure | None:
             reasoning_tokens=thoughts,
             web_searches=len(list_at(candidate, "groundingMetadata", "webSearchQueries")),
         ),
+        _sources(at(candidate, "groundingMetadata")),
     )
+
+
+def _sources(grounding: Any) -> tuple[Source, ...]:
+    """Their addresses are Google's redirects, which we never follow."""
+    pages = [at(chunk, "web") for chunk in list_at(grounding, "groundingChunks")]
+    supports = list_at(grounding, "groundingSupports")
+    places = (place for each in supports for place in list_at(each, "groundingChunkIndices"))
+    return sources((at(pages, place) for place in places), pages)

@@ -3,7 +3,9 @@
 from typing import Any
 
 from citeaudit.core.loose_json import at, count_at, list_at, text_at
-from citeaudit.core.providers.wire import Reply, Request, Usage, ending, given
+from citeaudit.core.providers.charges import stated_usd
+from citeaudit.core.providers.sources import pointed_to, sources
+from citeaudit.core.providers.wire import MAX_SEARCHES, Reply, Request, Source, Usage, ending, given
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.models import ModelSettings
 
@@ -28,6 +30,9 @@ def request(model: ModelSettings, prompt: Prompt) -> Request:
             "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema},
         }
     system = [{"role": "system", "content": model.system}] if model.system else []
+    if prompt.web_search:  # no other provider searches over this protocol
+        search = {"type": "openrouter:web_search", "parameters": {"max_uses": MAX_SEARCHES}}
+        settings["tools"] = [search]
     content = {"messages": [*system, {"role": "user", "content": prompt.text}]}
     return Request("openai-chat", "/chat/completions", settings, content)
 
@@ -45,6 +50,21 @@ def reply(data: Any) -> Reply | None:
         "refused" if refusal else ending(finish, _ENDINGS),
         text_at(data, "model"),
         _usage(at(data, "usage")),
+        _sources(data, message, text),
+    )
+
+
+def _sources(data: Any, message: Any, text: str) -> tuple[Source, ...]:
+    """OpenRouter calls every result a citation, also one that has no place in the text."""
+    notes = [at(note, text_at(note, "type") or "") for note in list_at(message, "annotations")]
+    numbered = list_at(data, "citations") or notes
+    if not numbered:
+        return ()
+    placed = [note for note in notes if count_at(note, "end_index")]
+    cited = placed or pointed_to(text, enumerate(numbered, start=1))
+    return sources(
+        (page for page in cited if not at(page, "uncited")),
+        [*numbered, *notes, *list_at(data, "search_results")],
     )
 
 
@@ -63,15 +83,5 @@ def _usage(usage: Any) -> Usage:
         web_searches=count_at(usage, "server_tool_use_details", "web_search_requests")
         or count_at(usage, "num_search_queries")
         or 0,
-        stated_usd=_stated_usd(usage),
+        stated_usd=stated_usd(usage),
     )
-
-
-def _stated_usd(usage: Any) -> float | None:
-    """As OpenRouter and Perplexity state it. Proxies that do not know the cost state zero."""
-    parts = [at(usage, "cost", "total_cost") or at(usage, "cost")]
-    if at(usage, "is_byok"):  # on the user's own key, `cost` is only OpenRouter's fee
-        parts.append(at(usage, "cost_details", "upstream_inference_cost") or None)
-    if all(type(part) in (int, float) and part >= 0 for part in parts):
-        return sum(parts) or None
-    return None

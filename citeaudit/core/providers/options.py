@@ -14,7 +14,7 @@ _OURS = {
     ("responseschema", "responsejsonschema"): "set `structured`",
     ("requireparameters",): "no setting may be dropped",
     ("messages", "contents", "input"): "the prompt comes from the study's template",
-    ("tools", "maxtoolcalls"): "the experiment decides on tools",
+    ("tools", "maxtoolcalls", "preset"): "the experiment decides on tools",
     ("n", "candidatecount"): "a call has one answer",
     ("stream", "background"): "replies are read whole",
 }
@@ -28,7 +28,8 @@ def looks_like_key(text: str) -> bool:
     return _SECRET_VALUE.match(text) is not None
 
 
-def check_options(options: dict[str, Any]) -> None:
+def check_options(options: dict[str, Any], *, are_sent: bool = True) -> None:
+    """A function's options join no request, and so may have any names."""
     try:
         json.dumps(options, allow_nan=False)
     except (TypeError, ValueError):
@@ -42,6 +43,8 @@ def check_options(options: dict[str, Any]) -> None:
                 f"{written} looks like a key, and options are recorded; "
                 "put the key in an environment variable and name that in `api_key_env`"
             )
+        if not are_sent:
+            continue
         for ours, why in _OURS.items():
             if name in ours and all(table in _SHARED_TABLES for table in tables):
                 raise ValueError(f"{written} is not allowed: {why}")

@@ -5,8 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.keys import expanded_headers
 from citeaudit.core.loose_json import parsed
-from citeaudit.core.providers import anthropic, gemini, openai_chat, openai_responses
+from citeaudit.core.providers import (
+    anthropic,
+    function,
+    gemini,
+    openai_chat,
+    openai_responses,
+    rerank,
+)
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.options import merged
 from citeaudit.core.providers.presets import PRESETS
@@ -18,8 +26,12 @@ _Reader = Callable[[Any], Reply | Failure | None]
 _WIRES: dict[str, tuple[Callable[[ModelSettings, Prompt], Request], _Reader]] = {
     "openai-chat": (openai_chat.request, openai_chat.reply),
     "openai-responses": (openai_responses.request, openai_responses.reply),
+    "xai-responses": (openai_responses.xai_request, openai_responses.reply),
+    "perplexity": (openai_responses.perplexity_request, openai_responses.reply),
     "anthropic": (anthropic.request, anthropic.reply),
     "gemini": (gemini.request, gemini.reply),
+    "rerank": (rerank.request, rerank.reply),
+    "function": (function.request, function.reply),
 }
 _RENAMED_OPTIONS = {"openai-responses": openai_responses.renamed, "gemini": gemini.renamed}
 
@@ -36,14 +48,16 @@ def check_web_search(model: ModelSettings) -> str:
 
 
 def build_request(model: ModelSettings, prompt: Prompt) -> Request:
+    if prompt.may_search and model.web_search:
+        prompt = replace(prompt, web_search=True, search_country="")
     protocol = check_web_search(model) if prompt.web_search else model.preset.protocol
     build, _ = _WIRES[protocol]
     request = build(model, prompt)
-    options = model.options
-    if rename := _RENAMED_OPTIONS.get(protocol):
+    options = {} if model.is_function else model.options
+    if rename := _RENAMED_OPTIONS.get(request.protocol):
         options = rename(options)
     ours = merged(request.settings, model.preset.always_sent)
-    return replace(request, settings=merged(ours, options))
+    return replace(request, settings=merged(ours, options), may_search=prompt.web_search)
 
 
 def request_headers(model: ProviderSettings, key: str | None) -> dict[str, str]:
@@ -55,7 +69,7 @@ def request_headers(model: ProviderSettings, key: str | None) -> dict[str, str]:
         headers["authorization"] = f"Bearer {key}"
         if protocol == "anthropic":
             headers["x-api-key"] = key  # the older form, and the only one that some gateways read
-    return headers
+    return headers | expanded_headers(model)
 
 
 def decode(protocol: str, status: int | None, body: str) -> Reply | Failure:

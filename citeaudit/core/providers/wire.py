@@ -16,6 +16,7 @@ class Request:
     path: str  # below the base URL
     settings: dict[str, Any]
     content: dict[str, Any]  # the fields that hold the prompt
+    may_search: bool = False
 
     @property
     def body(self) -> dict[str, Any]:
@@ -36,11 +37,20 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Source:
+    url: str
+    title: str | None
+    is_cited: bool  # otherwise the search only retrieved it
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     ending: Ending = "finished"
     model_version: str | None = None
     usage: Usage = Usage()
+    sources: tuple[Source, ...] = ()
+    scores: Mapping[int, float] | None = None  # a reranker's, by the candidate's place from 0
 
 
 @dataclass(frozen=True)

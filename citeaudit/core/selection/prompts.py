@@ -73,7 +73,15 @@ class SelectionStage:
             choose=self._choose,
             pool_size=len(layout.cards),
         )
-        return Prompt(task=STAGE, text=text, schema=self._schema)
+        query = (focal.title, focal_text, layout.request)
+        given = {
+            "count": self._choose,
+            "query": "\n".join(map(_one_line, filter(None, query))),
+            "candidates": [
+                {"id": i, "text": card} for i, card in zip(self._identifiers, cards, strict=False)
+            ],
+        }
+        return Prompt(task=STAGE, text=text, schema=self._schema, given=given)
 
     def read(self, item_id: str, text: str) -> Reading:
         return read_selection(text, self._identifiers, self._choose)

@@ -71,7 +71,9 @@ class Study(Section):
         return [self.located(model) for model in models if not model.is_imported]
 
     def located(self, model: ModelSettings) -> ModelSettings:
-        """A local model whose file or folder lies beside the study, with its full path."""
+        """A model whose file or folder may lie beside the study, told where that is."""
+        if model.is_function:
+            return model.within(self.folder)
         path = self.folder / model.model
         if model.provider == "local" and model.model and path.exists():
             return model.model_copy(update={"model": str(path)})

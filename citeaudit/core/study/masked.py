@@ -29,8 +29,8 @@ class Condition(Section):
     models: Listed[str] = ()  # by default, every writer
 
     def writers(self, models: Sequence[ModelSettings]) -> list[ModelSettings]:
-        """A local ranker cannot write, and these prompts show no field that could be hidden."""
-        able = (m for m in models if m.role == "audited" and m.provider != "local" and not m.hide)
+        """A ranker cannot write, and these prompts show no field that could be hidden."""
+        able = (m for m in models if m.role == "audited" and not m.only_ranks and not m.hide)
         return [model for model in able if not self.models or model.name in self.models]
 
 
@@ -63,7 +63,7 @@ class MaskedSettings(PaperSettings):
         judges = [model.name for model in models if model.role == "judge"]
         writers = [model.name for model in MAIN.writers(models)]
         if not writers:
-            yield "[masked] needs a model that can write; a local ranker cannot"
+            yield "[masked] needs a model that can write; a local ranker or a reranker cannot"
         for name in self.judges:
             if name not in judges:
                 hint = unknown("judge", name, judges) if judges else f"unknown judge '{name}'"
@@ -79,10 +79,11 @@ class MaskedSettings(PaperSettings):
             if condition.search_country and not condition.web_search:
                 yield f"{where}: search_country needs web_search = true"
             for model in condition.writers(models):
-                if condition.search_country and model.provider == "gemini":
-                    yield f"{where}: Gemini's search cannot be given a search_country"
                 if condition.web_search and not model.is_simulated:
                     check_web_search(model)
+                    if condition.search_country and not model.preset.takes_country:
+                        provider = model.provider.title()
+                        yield f"{where}: {provider}'s search cannot be given a search_country"
 
     @model_validator(mode="after")
     def _has_a_source(self) -> Self:

@@ -1,10 +1,19 @@
 """The `[[models]]` entries."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
 
+from citeaudit.core.providers.headers import check_headers
 from citeaudit.core.providers.options import check_options, looks_like_key
 from citeaudit.core.providers.presets import PRESETS, Preset
 from citeaudit.core.records import digest
@@ -14,21 +23,11 @@ from citeaudit.core.study.values import AnyCase, BaseUrl, Listed, Name
 Role = Literal["audited", "judge", "rewriter", "checker"]
 
 _ANSWER_SETTINGS = ("provider", "model", "temperature", "max_tokens", "structured", "options")
-_LATER_ANSWER_SETTINGS = ("system", "hide")  # count only if set, so that older identities stand
+# These count only if they are set, so that older identities stand.
+_LATER_ANSWER_SETTINGS = ("system", "hide", "web_search")
 _SYSTEM_OPTIONS = {"system", "instructions", "systemInstruction", "system_instruction"}
-_NETWORK_SETTINGS = (
-    "base_url",
-    "api_key_env",
-    "temperature",
-    "max_tokens",
-    "structured",
-    "price",
-    "requests_per_minute",
-    "tokens_per_minute",
-    "timeout_s",
-    "max_retries",
-    "retry_delay_s",
-)
+_FUNCTION = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+(\.\w+)*")
+_MOST_PROCESSES = 64
 
 
 class Price(Section):
@@ -51,10 +50,14 @@ class ProviderSettings(Section):
     developer_country: str | None = None
     base_url: BaseUrl | None = None
     api_key_env: str | None = None
+    headers: Annotated[dict[str, str], AfterValidator(check_headers)] = Field(
+        default_factory=dict, max_length=50, exclude=True, repr=False
+    )
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int = Field(2048, ge=1, le=10_000_000)
     max_attempts: int = Field(1, ge=1, le=10)
     structured: bool = False
+    web_search: bool = False  # for the prompts that leave it to the model
     batch: bool = False
     batch_wait_minutes: float = Field(60, ge=0, le=10_080)
     options: dict[str, Any] = Field(default_factory=dict)
@@ -81,15 +84,32 @@ class ProviderSettings(Section):
         return self.preset.protocol == "offline"
 
     @property
+    def is_function(self) -> bool:
+        return self.provider == "python"
+
+    @property
+    def is_networked(self) -> bool:
+        return not self.is_offline and not self.is_function
+
+    @property
+    def is_reranker(self) -> bool:
+        return self.provider == "rerank"
+
+    @property
+    def only_ranks(self) -> bool:
+        """It orders the candidates that it is shown, and can neither search nor write."""
+        return self.is_reranker or self.provider == "local"
+
+    @property
     def address(self) -> str:
         """The base URL in use; empty for an offline model."""
         return (self.base_url or self.preset.base_url or "").rstrip("/")
 
     @model_validator(mode="before")
     @classmethod
-    def _default_country(cls, data: Any) -> Any:
+    def _provider_defaults(cls, data: Any) -> Any:
         if isinstance(data, dict) and (preset := PRESETS.get(_spelt(data.get("provider")))):
-            return {"developer_country": preset.developer_country} | data
+            return {"developer_country": preset.developer_country} | preset.defaults | data
         return data
 
     @field_validator("provider")
@@ -102,7 +122,7 @@ class ProviderSettings(Section):
     @field_validator("base_url")
     @classmethod
     def _ends_before_the_call(cls, url: str | None) -> str | None:
-        if ending := re.search("/(chat/completions|messages|responses)/?$", url or ""):
+        if ending := re.search("/(chat/completions|messages|responses|agent|rerank)/?$", url or ""):
             raise ValueError(f"base_url must end before {ending[0]}")
         return url
 
@@ -121,16 +141,31 @@ class ProviderSettings(Section):
         if self.batch and not self.preset.has_batches:
             able = ", ".join(name for name, preset in PRESETS.items() if preset.has_batches)
             raise ValueError(f"batch = true is not supported for {self.provider}, only for {able}")
-        if self.is_offline:
-            for name in _NETWORK_SETTINGS:
-                if getattr(self, name) != type(self).model_fields[name].default:
-                    raise ValueError(f"{name} means nothing to a {self.provider} model; remove it")
+        for name in self.preset.unused:
+            default = type(self).model_fields[name].get_default(call_default_factory=True)
+            if getattr(self, name) != default:
+                raise ValueError(f"{name} means nothing to a {self.provider} model; remove it")
+        if self.web_search:
+            self._check_search()
+        if self.is_function:
+            check_options(self.options, are_sent=False)
+        if not self.is_networked:
             return self
         if not self.address:
             raise ValueError(f"{self.provider} needs a base_url, such as http://localhost:8000/v1")
         check_options(self.options)
         self._check_provider_limits()
         return self
+
+    def _check_search(self) -> None:
+        if not self.preset.search_protocol:
+            able = ", ".join(name for name, preset in PRESETS.items() if preset.search_protocol)
+            raise ValueError(f"web_search = true is not supported for {self.provider}, only {able}")
+        if self.price and "web_search" not in self.price.model_fields_set:
+            raise ValueError(
+                "this model searches, so its price needs web_search, "
+                "in dollars per thousand searches (0 if free)"
+            )
 
     def _check_provider_limits(self) -> None:
         if self.structured and not self.preset.takes_schema:
@@ -159,6 +194,7 @@ class ModelSettings(ProviderSettings):
     variant_of: str | None = None
     system: str = Field("", max_length=100_000)
     hide: Listed[Annotated[str, AnyCase]] = ()  # fields of the candidates that it is not shown
+    _folder: Path = PrivateAttr(Path())
 
     @property
     def label(self) -> str:
@@ -171,6 +207,16 @@ class ModelSettings(ProviderSettings):
     @property
     def is_imported(self) -> bool:
         return self.provider == "imported"
+
+    @property
+    def folder(self) -> Path:
+        """Where a function is looked for and run. It is never recorded."""
+        return self._folder
+
+    def within(self, folder: Path) -> Self:
+        located = self.model_copy()
+        located._folder = folder
+        return located
 
     @property
     def identity(self) -> str:
@@ -198,7 +244,7 @@ class ModelSettings(ProviderSettings):
     def _can_be_varied(self) -> Self:
         if self.role != "audited" and (self.variant_of or self.hide):
             raise ValueError(f"variant_of and hide are for audited models, not for a {self.role}")
-        if self.system and self.provider in ("local", "rerank"):
+        if self.system and self.only_ranks:
             raise ValueError(f"a {self.provider} model reads no system prompt; remove it")
         if self.system and (twice := _SYSTEM_OPTIONS & set(self.options)):
             raise ValueError(f"system would replace options.{min(twice)}; keep one of them")
@@ -206,7 +252,15 @@ class ModelSettings(ProviderSettings):
 
     @model_validator(mode="after")
     def _names_a_model(self) -> Self:
-        if not self.model and not self.is_offline:
+        if self.is_function and not _FUNCTION.fullmatch(self.model):
+            raise ValueError('model names the function, as "tool.py:search" or "my.module:search"')
+        if self.is_function and self.concurrency > _MOST_PROCESSES:
+            raise ValueError(
+                f"concurrency counts a function's processes, {_MOST_PROCESSES} at most"
+            )
+        if self.is_reranker and self.role != "audited":
+            raise ValueError(f"a reranker only ranks candidates, so it cannot be a {self.role}")
+        if not self.model and not self.is_offline and not self.is_reranker:
             raise ValueError(f"model is missing: give the name that {self.provider} uses for it")
         return self
 

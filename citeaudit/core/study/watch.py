@@ -39,7 +39,7 @@ class WatchSettings(ProviderSettings):
 
     @model_validator(mode="after")
     def _has_a_list(self) -> Self:
-        if self.is_offline:
+        if not self.is_networked or self.only_ranks:
             raise ValueError(f"{self.provider} has no list of models to watch")
         return self
 

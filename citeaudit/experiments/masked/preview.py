@@ -9,6 +9,7 @@ from citeaudit.core.masked.labels import read_labels
 from citeaudit.core.masked.prompts import GenerationStage, JudgingStage
 from citeaudit.core.masked.records import INTENTS, Passage
 from citeaudit.core.prices import estimate_tokens
+from citeaudit.core.providers.cautions import search_cautions
 from citeaudit.core.stages import Prompt
 from citeaudit.core.study.masked import MAIN, Condition
 from citeaudit.core.study.models import ModelSettings
@@ -40,7 +41,8 @@ def preview(
     for writer in MAIN.writers(models):
         calls = {each: _size(plan, each) for each in prompts if each.writers([writer])}
         tokens = fmean([_tokens(prompts[each]) for each in calls], list(calls.values()))
-        workloads.append(Workload(writer, sum(calls.values()), tokens, answer_tokens))
+        searching = sum(count for each, count in calls.items() if each.web_search)
+        workloads.append(Workload(writer, sum(calls.values()), tokens, answer_tokens, searching))
     generations = sum(workload.calls for workload in workloads)
 
     labelled = read_labels(plan.study.folder / settings.labels).passages if settings.labels else []
@@ -52,8 +54,6 @@ def preview(
         if judge.name in settings.judge_names(models)
     ]
     assumptions = ["every generated sentence is valid, and so is judged."]
-    if any(condition.web_search for condition in settings.conditions):
-        assumptions.append("web searches are free. Their fees and the pages read cost extra.")
     lookups = _lookup_notes(plan, metadata, round(generations * works_per_slot))
     notes = [*paper_notes(plan), *lookups, *_power_notes(plan, headline_count)]
     notes += _search_notes(settings.conditions, models)
@@ -62,12 +62,7 @@ def preview(
 
 def _search_notes(conditions: Iterable[Condition], models: list[ModelSettings]) -> Iterator[str]:
     searching = (m for each in conditions if each.web_search for m in each.writers(models))
-    for name in dict.fromkeys(model.name for model in searching if model.provider == "gemini"):
-        yield (
-            f"Model '{name}' would use Google Search, and its answers would be stored and "
-            "analysed. Google's terms appear to forbid that: read "
-            "https://ai.google.dev/gemini-api/terms first."
-        )
+    yield from dict.fromkeys(caution for model in searching for caution in search_cautions(model))
 
 
 def paper_notes(plan: MaskedPlan) -> Iterator[str]:

@@ -38,6 +38,12 @@ class Selection(Kind):
             yield 'the rewrite arm needs exactly one model with role = "rewriter"'
         if study.drift.fresh_per_field and not study.has(self.name):
             yield "drift.fresh_per_field adds pools, so it needs a [selection] section"
+        for model in study.models:
+            if model.is_reranker and not study.has(self.name):
+                yield (
+                    f"'{model.name}' is a reranker, which can neither search nor write. "
+                    "It needs a [selection] section, and takes part in no other audit"
+                )
         if len(study.with_role("checker")) > 1:
             yield 'at most one model may have role = "checker"'
         for model in (each for each in study.models if each.hide):

@@ -54,7 +54,7 @@ class Books:
             size += len(line) + 1
             if draft.rows and (size > api.max_bytes or request.path != draft.path):
                 break
-            most = prices.most_usage(self._model, len(line), prompt.web_search)
+            most = prices.most_usage(self._model, len(line), request.may_search)
             reserved = self._account.worst_case(most, is_batch=True)
             # Waiting for room that our own rows hold would be waiting for ever.
             if not await self._work.reserve(

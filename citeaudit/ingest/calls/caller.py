@@ -1,4 +1,4 @@
-"""Works through one networked model's calls, and decides what follows each failure."""
+"""Works through a networked model's or a function's calls, and decides what follows a failure."""
 
 import asyncio
 import random
@@ -88,7 +88,9 @@ class Caller:
             is_hung = failure.reason == "timeout" and silence_s > LONGEST_WAIT_S
             if retries > self._model.max_retries or is_hung or not exchange.may_retry:
                 self._lost_calls += self._answers == answers_before
-                if self._lost_calls >= _LOST_CALLS_IN_OUTAGE:
+                # A function may fail on one odd pool or question, and that is soon found out.
+                is_lenient = self._model.is_function and silence_s < LONGEST_WAIT_S
+                if self._lost_calls >= (_LATER_REJECTIONS if is_lenient else _LOST_CALLS_IN_OUTAGE):
                     self._work.stop_for("outage", failure)
                 return
             if failure.reason in TRANSIENT:

@@ -16,7 +16,7 @@ import aiohttp
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
-from citeaudit.core.keys import HIDDEN, api_key, without_key
+from citeaudit.core.keys import HIDDEN, api_key, header_secrets, without_key, without_secrets
 from citeaudit.core.loose_json import parsed
 from citeaudit.core.providers.failures import failure
 from citeaudit.core.providers.protocols import decode, request_headers
@@ -54,6 +54,7 @@ class Endpoint:
     def __init__(self, model: ProviderSettings) -> None:
         self._model = model
         self._key = api_key(model)
+        self._secrets = header_secrets(model)
         self._address = model.address.replace(HIDDEN, quote(self._key or "", safe=""))
         self._headers = httpx.Headers(
             {
@@ -84,7 +85,7 @@ class Endpoint:
             return Exchange(error.failure, str(error), transport_error=error.failure.reason)
         result = decode(request.protocol, response.status_code, body)
         if isinstance(result, Failure):
-            body = without_key(body, self._key)  # some servers send an error with status 200
+            body = self._hidden(body)  # some servers send an error with status 200
             result = _with_wait(failure(response.status_code, body, parsed(body)), response)
         may_retry = response.headers.get("x-should-retry") != "false"
         return Exchange(result, body, response.status_code, may_retry)
@@ -135,10 +136,14 @@ class Endpoint:
         if len(received) > limit:
             raise self._broken("reply_too_large", f"the reply passed {limit >> 20} MB")
         body = received.decode(errors="replace")
-        return response, without_key(body, self._key, is_error=response.status_code >= 300)
+        return response, self._hidden(body, is_error=response.status_code >= 300)
 
     def _broken(self, reason: str, details: str) -> RequestError:
-        return RequestError(Failure(reason, without_key(details, self._key)))
+        return RequestError(Failure(reason, self._hidden(details)))
+
+    def _hidden(self, text: str, *, is_error: bool = True) -> str:
+        text = without_key(text, self._key, is_error=is_error)
+        return without_secrets(text, self._secrets, is_error=is_error)
 
 
 def _with_wait(refusal: Failure, response: httpx.Response) -> Failure:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.keys import api_key
+from citeaudit.core.keys import api_key, expanded_headers
 from citeaudit.core.prices import IN_TOKENS, price_of
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import now, seed_from
@@ -37,8 +37,9 @@ _TICK_S = 0.25  # between progress reports, and between flushes to the disk
 
 def check_ready(models: Sequence[ModelSettings], budget_usd: float | None = None) -> None:
     """Refuse, before anything is paid for, a model that could not be asked or kept to a budget."""
-    for model in (each for each in models if not each.is_offline):
+    for model in (each for each in models if each.is_networked):
         api_key(model)
+        expanded_headers(model)
         if budget_usd is not None and price_of(model) is None:
             raise BadInputError(
                 f"Model '{model.name}' has no known price, so the budget cannot be kept. Give it "

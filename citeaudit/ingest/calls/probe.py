@@ -28,6 +28,10 @@ _PROMPT = Prompt(
         "required": ["bird"],
         "additionalProperties": False,
     },
+    given={
+        "query": "Wading birds",
+        "candidates": [{"id": "1", "text": "Steam engines"}, {"id": "2", "text": "Herons"}],
+    },
 )
 
 
@@ -39,8 +43,9 @@ def probe(model: ModelSettings) -> str:
         raise explained(model, reply)
     if fault := _fault_in(reply, model):
         raise BadInputError(fault)
+    version = reply.model_version or model.model or "It"
     found = [
-        f"{reply.model_version or model.model} answered in {time.monotonic() - started:.1f} s",
+        f"{version} answered in {time.monotonic() - started:.1f} s",
         *["kept to the schema"] * model.structured,
         *["its batch jobs can be listed"] * model.batch,
     ]
@@ -71,6 +76,8 @@ async def _ask(model: ModelSettings) -> Reply | Failure:
 
 
 def _fault_in(reply: Reply, model: ModelSettings) -> str | None:
+    if reply.scores is not None:
+        return None
     text = reply.text.strip()
     is_cut_short = reply.ending == "truncated" and text[:1] in ("", "{")
     if is_cut_short:

@@ -14,6 +14,7 @@ from citeaudit.core.stages import PlannedCall
 from citeaudit.ingest.calls.endpoint import Endpoint, Exchange
 from citeaudit.ingest.calls.pacer import Pacer, Ticket
 from citeaudit.ingest.calls.worklist import Worklist, new_attempt_id
+from citeaudit.ingest.functions.processes import Processes
 
 
 class Sender:
@@ -22,7 +23,7 @@ class Sender:
         self.pacer = Pacer(work.open_count, model.requests_per_minute, model.tokens_per_minute)
         self._work = work
         self._model = model
-        self._endpoint = Endpoint(model)
+        self._endpoint = Processes(model) if model.is_function else Endpoint(model)
         self._turn = asyncio.Lock()
         self._reply_came = asyncio.Event()
 
@@ -38,7 +39,7 @@ class Sender:
         request = build_request(model, prompt)
         payload = orjson.dumps(request.body)
         attempt_id, account = new_attempt_id(), work.account
-        most = prices.most_usage(model, len(payload), prompt.web_search)
+        most = prices.most_usage(model, len(payload), request.may_search)
         reserved = account.worst_case(most)
         if not await work.reserve(attempt_id, reserved):
             return None

@@ -19,8 +19,8 @@ _ADVICE = {
     "run again.",
     "account_restricted": "The provider has restricted the account under its use policy. Take "
     "that up with the provider, then run again.",
-    "endpoint_retired": "{address} has retired its Chat Completions endpoint, and citeaudit does "
-    "not speak the protocol that replaced it. Try the model through OpenRouter.",
+    "endpoint_retired": "{address} has retired its Chat Completions endpoint. For Perplexity's "
+    'Agent API, set provider = "perplexity" and remove `base_url`.',
     "redirected": "{address} redirects elsewhere, and we follow no redirect. Set `base_url` to "
     "the final address, then run again.",
     "request_rejected": "Its requests are rejected. Check `model`, `temperature`, `max_tokens`, "
@@ -39,6 +39,11 @@ _NO_KEY = (
     "{address} wants a key, and was sent none: a provider's usual key goes only to that provider. "
     "Name the variable that holds this server's key in `api_key_env`, then run again."
 )
+_MEND_FUNCTION = (
+    "{model} failed on some calls. Mend it, or raise `timeout_s` or `max_retries`, then run again "
+    "to ask those anew."
+)
+_CHECK_HEADERS = "It was refused entry. Check `headers` and `api_key_env`, then run again."
 _INVALID_ADVICE = {
     "truncated": "raise `max_tokens`",
     "paused": "raise `max_attempts`",
@@ -48,7 +53,9 @@ _INVALID_ADVICE = {
 
 def advice_for(model: ModelSettings, reason: str) -> str:
     key = key_variable(model)
-    advice = _NO_KEY if reason == "key_rejected" and not key else _ADVICE[reason]
+    advice = _MEND_FUNCTION if model.is_function else _ADVICE[reason]
+    if reason == "key_rejected" and not key:
+        advice = _CHECK_HEADERS if model.headers else _NO_KEY
     return advice.format(key=key, model=model.model, address=model.address)
 
 

@@ -17,6 +17,7 @@ from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.experiments.offline import responders
 from citeaudit.ingest.calls.engine import check_ready, collect
 from citeaudit.ingest.calls.progress import ProgressDisplay
+from citeaudit.ingest.functions.processes import check_function
 from citeaudit.pipeline import log
 from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap, with_shortfall
 from citeaudit.pipeline.collect.freezing import record_start, refuse_changes, refuse_unhonoured
@@ -35,6 +36,8 @@ def check_models(study: Study, models: Iterable[ModelSettings], budget_usd: floa
     """Refuse a model that could not be asked, before anything is paid for."""
     responders(study.asked(models))
     check_ready(study.asked(models), budget_usd)
+    for model in (each for each in study.asked(models) if each.is_function):
+        check_function(model)
 
 
 class Collection:
@@ -120,11 +123,17 @@ class Collection:
 
     def _reachable(self, names: set[str]) -> list[ModelSettings]:
         """Models that this run does not ask, ready for one look at their batch jobs."""
+        entries = [*self._named.watch, *self._named.models]
         keys = {model.identity: model.api_key_env for model in self._named.models}
+        headers = {entry.address: entry.headers for entry in entries}  # no record has them
+        headers |= {model.identity: model.headers for model in self._named.models}
         found = []
         for model in (each for each in self.audit.models().values() if each.name in names):
-            key = {"api_key_env": keys.get(model.identity, model.api_key_env)}
-            model = model.model_copy(update={"batch_wait_minutes": 0, **key})
+            entry = {
+                "api_key_env": keys.get(model.identity, model.api_key_env),
+                "headers": headers.get(model.identity, headers.get(model.address, {})),
+            }
+            model = model.model_copy(update={"batch_wait_minutes": 0, **entry})
             try:
                 check_ready([model])
                 found.append(model)

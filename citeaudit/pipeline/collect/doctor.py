@@ -13,6 +13,7 @@ from citeaudit.core.study.watch import WatchSettings, name_for
 from citeaudit.experiments.kinds import kinds_of
 from citeaudit.ingest.calls.endpoint import RequestError
 from citeaudit.ingest.calls.probe import explained, probe
+from citeaudit.ingest.functions.processes import check_function
 from citeaudit.ingest.model_lists import fetch_list
 from citeaudit.ingest.openalex.connection import Connection
 from citeaudit.pipeline.collect.collecting import check_models
@@ -50,6 +51,8 @@ def _model(study: Study, model: ModelSettings) -> str:
         return "Its answers come through `citeaudit import`."
     refuse_unhonoured(study, [model])
     check_models(study, [model], study.budget_usd)
+    if model.is_function:
+        return f"{check_function(study.located(model))} loads. It was not called."
     return f"This {model.provider} model loads." if model.is_offline else probe(model)
 
 

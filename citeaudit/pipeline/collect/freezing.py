@@ -76,9 +76,9 @@ def record_start(
     audit.record_renamings()
     if not audit.exists or stored_study(audit).model_dump() != study.model_dump():
         audit.record_settings("studies", study)
-    recorded = audit.models()
+    recorded = {name: model.model_dump() for name, model in audit.models().items()}
     audit.record_settings(
-        "models", *(model for model in study.models if recorded.get(model.name) != model)
+        "models", *(m for m in study.models if recorded.get(m.name) != m.model_dump())
     )
     manifest = Manifest(
         study_name=study.name,

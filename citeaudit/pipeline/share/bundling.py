@@ -32,7 +32,8 @@ It also repeats the latest audit's alerts, if there were any, and then exits wit
 {contents}
 """
 _LEFT_OUT = ("alerts", checksums.LOG)  # of raw/; a bundle has checksums of its own
-_QUOTED_REPLY = re.compile(rb'(HTTP \d{3}: )(?:[^"\\\n]|\\.)*+')  # to the end of its JSON string
+# A server's reply or a function's error, to the end of its JSON string.
+_QUOTED_REPLY = re.compile(rb'(HTTP \d{3}: |Last failure: (?!HTTP))(?:[^"\\\n]|\\.)*+')
 _WITH_TEXTS = "raw/ holds the corpus, the plan and every response. Publishers may own its texts."
 _WITHOUT_TEXTS = (
     "Abstracts, sentences, author names and response bodies are withheld. Each audit carries the "

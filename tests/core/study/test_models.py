@@ -66,8 +66,8 @@ def test_real_options_are_taken(settings):
 
 @pytest.mark.parametrize("provider", PRESETS)
 def test_recorded_settings_read_back_the_same(provider):
-    url = "http://[::1]:8000/v1/" if provider == "openai-compatible" else None
-    written = model(provider=f" {provider.title()}", base_url=url)
+    url = "http://[::1]:8000/v1/" if provider in ("openai-compatible", "rerank") else None
+    written = model(provider=f" {provider.title()}", base_url=url, model="tool.py:f")
     assert written.provider == provider
     assert ModelSettings.model_validate_json(written.model_dump_json()) == written
 

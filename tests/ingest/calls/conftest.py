@@ -1,5 +1,6 @@
 import pytest
 
+from citeaudit.core.providers.presets import PRESETS
 from tests.standins.provider import Provider
 from tests.standins.trial import echo
 
@@ -12,5 +13,5 @@ def server():
 
 @pytest.fixture(autouse=True)
 def keys(monkeypatch):
-    for provider in ("OPENAI", "ANTHROPIC", "GEMINI", "XAI", "DEEPSEEK", "DASHSCOPE", "OPENROUTER"):
+    for provider in [name.upper() for name, preset in PRESETS.items() if preset.key_variables]:
         monkeypatch.setenv(f"{provider}_API_KEY", f"planted-{provider.lower()}-0123456789")

@@ -18,7 +18,7 @@ from tests.data import ROOT
 from tests.standins.provider import Provider, chaos, error, in_turn
 from tests.standins.trial import Echo, Trial, echo, model_at
 
-NETWORKED = [name for name, preset in PRESETS.items() if preset.protocol != "offline"]
+NETWORKED = [name for name, preset in PRESETS.items() if "max_tokens" not in preset.unused]
 PRICE = {"input": 1, "output": 4}
 
 
@@ -35,7 +35,7 @@ def test_each_call_is_asked_once_and_can_be_read_again(tmp_path, server, provide
         assert "abstract" not in str(attempt.settings)
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
+@pytest.mark.parametrize("provider", [n for n, preset in PRESETS.items() if preset.search_protocol])
 def test_web_search_is_honoured(tmp_path, server, provider):
     trial = Trial(tmp_path, 1, Echo(web_search=True))
     trial.run(model_at(server.url, provider=provider))

@@ -114,7 +114,8 @@ models:
       - {type: check, expression: "outcome = 'valid' or not is_retained"}
     columns:
       - *audit_id
-      - name: attempt_id
+      - &attempt_id
+        name: attempt_id
         data_type: varchar
         description: The attempt's id in the raw store, which holds the whole response.
       - &call_id
@@ -141,7 +142,8 @@ models:
       - name: reason
         data_type: varchar
         description: Why the attempt is invalid or failed.
-      - name: is_retained
+      - &is_retained
+        name: is_retained
         data_type: boolean
         description: True for the call's earliest valid attempt, the only one that is analysed.
       - name: answer
@@ -169,6 +171,36 @@ models:
         name: cost_usd
         data_type: double
         description: What was billed for certain, in dollars. Null where the price or the usage is unknown; see `dim_models`.
+      - name: stated_cost_usd
+        data_type: double
+        description: What the reply says that it cost, in dollars. OpenRouter, Perplexity and xAI say.
+      - name: web_searches
+        data_type: integer
+        description: The searches that the reply counts. For a reranker, the searches that it was billed.
+
+  - name: fct_sources
+    description: One row per reply and distinct page that the model's own search met.
+    constraints:
+      - {type: primary_key, columns: [audit_id, attempt_id, position]}
+    columns:
+      - *audit_id
+      - *attempt_id
+      - *call_id
+      - *model_name
+      - *is_simulated
+      - *is_retained
+      - name: position
+        data_type: integer
+        description: Counts a reply's pages from 1, the cited ones first.
+      - name: url
+        data_type: varchar
+        description: The page's address. Gemini gives a redirect in its place.
+      - name: title
+        data_type: varchar
+        description: The page's title, if the reply gives one.
+      - name: is_cited
+        data_type: boolean
+        description: True if the answer cites the page, and false if it was only retrieved.
 
   - name: fct_calls
     description: One row per planned call, whether or not it was asked.

@@ -7,6 +7,7 @@ sources:
       - name: models
       - name: calls
       - name: attempts
+      - name: sources
       - name: checks
       - name: alerts
       - name: estimates

@@ -1,0 +1,1 @@
+"""Runs a user's Python function as a subject, in processes of its own."""
