@@ -1,5 +1,6 @@
 """The process of the embedded Prefect server, which ends when its parent does."""
 
+import asyncio
 import gc
 import os
 import signal
@@ -27,9 +28,9 @@ def _start_history(database: Path) -> None:
     """Prefect takes seconds to make its tables, so a new study gets a copy of empty ones."""
 
     def migrated() -> bytes:
-        from prefect.server.database.alembic_commands import alembic_upgrade
+        from prefect.server.database import provide_database_interface
 
-        alembic_upgrade()
+        asyncio.run(provide_database_interface().create_db())
         with closing(sqlite3.connect(database)) as db:
             return db.serialize()
 
