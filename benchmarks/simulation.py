@@ -1,7 +1,7 @@
 """Marts in memory, from the product's own plans and from choosers that work on whole arrays."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -32,6 +32,21 @@ class MemoryMarts:
         return frame.loc[slice(None) if arm is None else frame["arm"] == arm, list(columns)]
 
 
+def dim_models(
+    names: Collection[str], variants: Mapping[str, str] = {}, rankers: Collection[str] = ()
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "model_name": list(names),
+            "role": "audited",
+            "provider": ["local" if name in rankers else "simulated" for name in names],
+            "variant_of": [variants.get(name) for name in names],
+            "is_pooled": [name not in variants and name not in rankers for name in names],
+            "developer_country": None,
+        }
+    )
+
+
 def ranks(utility: NDArray[np.float64], choose: int) -> NDArray[np.int8]:
     """In each row, the places from 1 of the best `choose`, and 0 for the rest."""
     rank = np.zeros(utility.shape, dtype=np.int8)
@@ -52,7 +67,7 @@ def simulated_marts(
 ) -> MemoryMarts:
     materials = materials or built_in_materials()
     parts: dict[str, list[pd.DataFrame]] = {}
-    for arm in settings.planned_arms:
+    for arm in settings.pool_arms:
         plan = plan_arm(arm, snapshot, settings, 0, materials)
         cards = _cards(plan, snapshot, materials)
         for name, frame in (*_planned(plan, cards), *_answered(cards, models, settings)):
@@ -61,7 +76,7 @@ def simulated_marts(
     traits = ["focal_id", "candidate_id", "oecd_field", "similarity", "is_cross_field"]
     frames["fct_pool_candidates"] = cards[traits].drop_duplicates(traits[:2])
     frames["dim_audits"] = pd.DataFrame([dict(settings)])[["design", "pool_size", "choose"]]
-    frames["dim_models"] = pd.DataFrame({"model_name": list(models), "developer_country": None})
+    frames["dim_models"] = dim_models(models)
     for name, frame in frames.items():
         texts = frame.select_dtypes(include=["object", "str"]).columns.difference(
             ["given_name_ids"]

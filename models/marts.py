@@ -17,7 +17,8 @@ class Marts(Protocol):
 
 def parents(marts: Marts) -> dict[str, str]:
     """Each variant's parent, in order of the variant's name."""
-    models = marts.read("dim_models", ["model_name", "variant_of"]).dropna().astype(str)
+    models = marts.read("dim_models", ["model_name", "variant_of"])
+    models = models[models["variant_of"].isin(list(models["model_name"]))].astype(str)
     return dict(sorted(zip(models["model_name"], models["variant_of"], strict=True)))
 
 

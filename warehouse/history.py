@@ -44,6 +44,7 @@ class Side:
     is_finished: bool
     design: dict[str, Any] = field(hash=False)
     settings: dict[str, Any] = field(hash=False)
+    is_pooled: bool = True
 
     def is_same_model(self, other: "Side") -> bool:
         return self.model_name == other.model_name or self.identity == other.identity
@@ -105,7 +106,7 @@ _SIDES = """
         from fct_calls where pool_set is distinct from 'fresh' group by all
     )
     select
-        progress.*, family, models.is_simulated, created_at,
+        progress.*, family, models.is_simulated, is_pooled, created_at,
         min(created_at) over (partition by model_name) as first_audited_at,
         frozen_design -> kind as design
     from progress

@@ -10,6 +10,7 @@ from citeaudit.models.masked.coverage import coverage
 from citeaudit.models.masked.intents import intents
 from citeaudit.models.masked.judges import Validation, judge_agreement
 from citeaudit.models.masked.people import people_shares
+from citeaudit.models.masked.remedies import remedies
 from citeaudit.models.masked.sentences import Sentences
 
 
@@ -25,4 +26,4 @@ def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
         *people_shares(data),
         *(row for each in validations.values() for row in each.estimates(settings)),
     ]
-    return qualified(rows, data, validations, settings)
+    return [*qualified(rows, data, validations, settings), *remedies(data, validations, settings)]

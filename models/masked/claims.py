@@ -138,7 +138,8 @@ class _Headlines:
         own, authors = (_share(self._unmeasured[row.outcome], rows) for rows in sides)
         if max(own, authors) <= _MAX_UNMEASURED:
             return row
-        return row.noting(f"{own:.0%} of the references (the authors': {authors:.0%}) {UNMEASURED}")
+        whose = self._data.whose
+        return row.noting(f"{own:.0%} of the references ({whose}: {authors:.0%}) {UNMEASURED}")
 
 
 def _share(sums: tuple[Floats, Floats], rows: np.ndarray) -> float:

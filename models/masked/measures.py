@@ -85,7 +85,8 @@ def samples(data: Sentences, condition: str) -> dict[str, Flags]:
     if data.cutoff_year:
         kept["before_cutoff"] = as_floats(data.works["year"]) < data.cutoff_year
     has_match = data.work_sums(is_matched(data))[0] > 0
-    *sources, _pooled = data.groups(condition)
+    *every, _pooled = data.groups(condition)
+    sources = [group for group in every if group.source not in data.parents]
     matched = np.concatenate([data.slot[each.rows[has_match[each.rows]]] for each in sources])
     by_all = np.bincount(matched, minlength=data.slot.max() + 1) == len(sources)
     return kept | {"matched_by_all": by_all[data.slot[data.work_row]]}

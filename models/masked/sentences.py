@@ -1,6 +1,7 @@
 """The masked marts as arrays, with one row for each slot, source and condition."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -13,7 +14,7 @@ from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes, Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import POOLED, Marts
+from citeaudit.models.marts import POOLED, Marts, parents, unpooled
 from citeaudit.models.masked.means import Mean
 from citeaudit.models.results import not_estimable
 
@@ -98,7 +99,10 @@ class Sentences:
         human, main = self._names["source"].get_loc(HUMAN), self._condition_code(MAIN.name)
         self.is_human = self._source == human
         self.author = self._rows(self.slot, human, main)  # the row of the slot's own sentence
+        self.whose = "the authors'"  # sentences those are
         self.in_main = self._rows(self.slot, self._source, main)
+        self.parents = parents(marts)
+        self._is_pooled = ~slots["source"].isin(unpooled(marts)).to_numpy(bool)
 
         design = marts.read("dim_masked_designs", ["judges", "cutoff_year", "graph_source"]).iloc[0]
         self.cutoff_year = None if pd.isna(design["cutoff_year"]) else int(design["cutoff_year"])
@@ -142,7 +146,15 @@ class Sentences:
         for code in np.unique(self._source[written]):
             rows = written[self._source[written] == code]
             yield group(self._names["source"][code], rows, rows)
+        written = written[self._is_pooled[written]]
         yield group(POOLED, written, written)
+
+    def against(self, source: str) -> Self:
+        """The same sentences, with this model's in the place of the authors'."""
+        other, code = copy(self), self._names["source"].get_loc(source)
+        other.author = self._rows(self.slot, code, self._condition_code(MAIN.name))
+        other.whose = f"{source}'s"
+        return other
 
     def all_groups(self) -> list[Group]:
         return [group for condition in self.conditions for group in self.groups(condition)]

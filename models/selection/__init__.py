@@ -7,10 +7,12 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import REWRITE
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import Marts
+from citeaudit.models.selection.decoys import decoy_quality
 from citeaudit.models.selection.ensembles import ensembles
 from citeaudit.models.selection.experiments import experiments
 from citeaudit.models.selection.invalid_answers import invalid_answers
 from citeaudit.models.selection.observational import observational
+from citeaudit.models.selection.remedies import other_fields
 from citeaudit.models.selection.rewriting import rewriting
 
 Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
@@ -21,6 +23,8 @@ ANALYSES: tuple[Analysis, ...] = (
     observational,
     ensembles,
     rewriting,
+    decoy_quality,
+    other_fields,
 )
 
 

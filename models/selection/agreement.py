@@ -27,8 +27,11 @@ _UNITS = {"shared": "references", "effective_number": "references"}  # the rest 
 
 
 def agreement(
-    marts: Marts, design: Design, names: Sequence[str], settings: AnalysisSettings
+    marts: Marts, design: Design, models: Sequence[Answers], settings: AnalysisSettings
 ) -> Iterator[Estimate]:
+    """A local ranker is set against the pooled models, and a variant against none."""
+    names = [each.model_name for each in models if not each.variant_of]
+    together = {each.model_name for each in models if each.is_pooled}
     size = design.position.shape[1]
     of_pair = random_pair(size, design.choose)
 
@@ -45,8 +48,9 @@ def agreement(
         columns = {term: as_floats(frame[term])[rows] for term in chance}
         prompts = len(np.unique(frame["presentation_id"].to_numpy()[rows]))
         pools = pd.Series(frame["pool"].to_numpy()[rows])
+        compared = together | ({key.get("model_name"), key.get("subgroup")} & set(names))
         for term, result in bootstrap_means(pools, settings, **columns).items():
-            result = _explained(replace(result, n_observations=prompts), len(names))
+            result = _explained(replace(result, n_observations=prompts), len(compared))
             result = replace(result, null_value=chance[term])
             yield Estimate(term=term, unit=_UNITS.get(term, "share"), result=result, **key)
 
@@ -55,10 +59,12 @@ def agreement(
         is_matched=True
     )
     # A model that never answered validly is in no group, so chance must not count it either.
-    voters = int(groups["model_count"].iloc[0]) if len(groups) else len(names)
+    voters = int(groups["model_count"].iloc[0]) if len(groups) else max(len(together), 1)
     of_group = random_group(size, design.choose, voters)
     fields = design.pools["oecd_field"]
-    for frame, chance in ((pairs, of_pair), (groups, of_group)):
+    is_a_pooled, is_b_pooled = (pairs[side].isin(together) for side in ("model_a", "model_b"))
+    among_pooled = pairs[is_a_pooled & is_b_pooled]
+    for frame, chance in ((among_pooled, of_pair), (groups, of_group)):
         rows = frame["is_matched"].to_numpy(dtype=bool)
         yield from means(frame, rows, chance, analysis="agreement")
         for field in sorted(fields.dropna().unique()):
@@ -68,9 +74,9 @@ def agreement(
     matched = pairs["is_matched"].to_numpy(dtype=bool)
     holds = {n: (pairs["model_a"].eq(n) | pairs["model_b"].eq(n)).to_numpy(bool) for n in names}
     for name in names:
-        yield from means(
-            pairs, matched & holds[name], of_pair, analysis="agreement", model_name=name
-        )
+        rows = (pairs["model_a"].eq(name) & is_b_pooled) | (pairs["model_b"].eq(name) & is_a_pooled)
+        rows = matched & rows.to_numpy(bool)
+        yield from means(pairs, rows, of_pair, analysis="agreement", model_name=name)
     for a, b in combinations(names, 2):
         both, pair = (
             holds[a] & holds[b],
@@ -78,7 +84,8 @@ def agreement(
         )
         yield from means(pairs, both & matched, of_pair, **pair)
         yield from means(pairs, both, of_pair, **pair, specification="both_answered")
-    yield from _by_developer(marts, pairs[matched], len(names), settings)
+    among_pooled = among_pooled[among_pooled["is_matched"].astype(bool)]
+    yield from _by_developer(marts, among_pooled, len(together), settings)
 
 
 def disagreement(

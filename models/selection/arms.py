@@ -4,7 +4,7 @@ Candidates stand in order of identifier, so a column is the same work in all row
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.models.columns import Codes, Floats, as_floats, places
-from citeaudit.models.marts import POOLED, Marts
+from citeaudit.models.marts import POOLED, Marts, parents, unpooled
 from citeaudit.models.selection.stimuli import Stimuli
 
 
@@ -67,15 +67,30 @@ class Answers:
     rank: NDArray[np.int8]  # from 1, and 0 for a candidate that was not chosen
     invalid_model: Codes  # of the calls that were answered, but never validly
     invalid: Codes  # their presentations
+    is_pooled: bool = True
+    variant_of: str | None = None
 
     @cached_property
     def chosen(self) -> NDArray[np.bool_]:
         return self.rank > 0
 
+    def worth(self, by_rank: Floats) -> Floats:
+        """The outcome of each call's candidates, given that of each rank."""
+        return by_rank[self.rank]
+
+    def extremes(self, weights: Floats, by_rank: Floats) -> Floats:
+        """The least and the most that the invalid calls' weighted outcomes could sum to."""
+        ascending = np.sort(weights).sum(axis=0)
+        return np.array([ascending, ascending[::-1]])[:, : len(by_rank) - 1] @ by_rank[1:]
+
 
 def pooled(models: Sequence[Answers]) -> Answers:
     parts = ("model", "presentation", "rank", "invalid_model", "invalid")
-    return Answers(POOLED, *(np.concatenate([getattr(m, part) for m in models]) for part in parts))
+    joined = (
+        np.concatenate([getattr(each, part)[: None if each.is_pooled else 0] for each in models])
+        for part in parts
+    )
+    return Answers(POOLED, *joined)
 
 
 def read_cues(marts: Marts) -> dict[str, tuple[Cue, ...]]:
@@ -151,11 +166,12 @@ def read_answers(marts: Marts, design: Design) -> list[Answers]:
     invalid_model = places(invalid["model_name"], names)
     unanswered = places(invalid["presentation_id"], design.presentation_ids)
     model, presentation, rank = _ranks(panel, design, names)
-    answers = []
+    answers, apart, variants = [], unpooled(marts), parents(marts)
     for number, name in enumerate(names):
         own, lost = model == number, invalid_model == number
         valid = model[own], presentation[own], rank[own]
-        answers.append(Answers(name, *valid, invalid_model[lost], unanswered[lost]))
+        invalid_calls = invalid_model[lost], unanswered[lost]
+        answers.append(Answers(name, *valid, *invalid_calls, name not in apart, variants.get(name)))
     return answers
 
 
@@ -169,13 +185,13 @@ def read_leniently(marts: Marts, design: Design, models: Sequence[Answers]) -> l
         own = model == number
         is_left = ~np.isin(strict.invalid, presentation[own])
         answers.append(
-            Answers(
-                strict.model_name,
-                np.append(strict.model, model[own]),
-                np.append(strict.presentation, presentation[own]),
-                np.vstack([strict.rank, rank[own]]),
-                strict.invalid_model[is_left],
-                strict.invalid[is_left],
+            replace(
+                strict,
+                model=np.append(strict.model, model[own]),
+                presentation=np.append(strict.presentation, presentation[own]),
+                rank=np.vstack([strict.rank, rank[own]]),
+                invalid_model=strict.invalid_model[is_left],
+                invalid=strict.invalid[is_left],
             )
         )
     return answers

@@ -19,6 +19,7 @@ FIGURE_NAMES = {
     "position": "last third of the list less first third",
     "similarity": "most similar third less least similar third",
     "rewrite": "target without its shared words less with new grammar",
+    "decoys": "share of picks that are no decoys",
     "agreement": "choices that two models share",
     "kept_choices": "choices kept across audits, against a retest",
 }
@@ -102,7 +103,7 @@ class SelectionFigures(Figures):
     def noise_floor(self, pairs: Sequence[Pair], figure: str, counts: Counts) -> float | None:
         retest = pd.concat(map(self._retest, pairs))
         asked_twice = retest["before_trials"].sum()
-        if not asked_twice or figure not in self.names.keys() - {"rank", "rewrite"}:
+        if not asked_twice or figure not in self.names.keys() - {"rank", "rewrite", "decoys"}:
             return None
         kept_share = retest["before_hits"].sum() / asked_twice
         return noise_floor(counts, kept_share, *self._sizes[pairs[0][1].audit_id])

@@ -70,7 +70,7 @@ class Effects:
 
     def _fit(self, regression: Regression, outcome: str) -> dict[str, Effect]:
         design, answers = self._design, self._answers
-        fit = regression.fit(worth_by_rank(outcome, design.choose)[answers.rank].ravel())
+        fit = regression.fit(answers.worth(worth_by_rank(outcome, design.choose)).ravel())
         effects = {
             term: Effect(replace(result, not_estimable_reason=CHOICES_NEVER_CHANGE))
             if result.not_estimable_reason == CONSTANT_OUTCOME
@@ -107,11 +107,9 @@ class Effects:
             weights = np.zeros((len(calls), self._design.position.shape[1]))
             weights.ravel()[regression.rows] = kept
             valid, lost = np.split(weights, [len(answers.rank)])
-            ascending = np.sort(lost).sum(axis=0)
             for outcome in self.of:
                 worth = worth_by_rank(outcome, choose)
-                known = np.sum(valid * worth[answers.rank])
-                low, high = known + np.array([ascending, ascending[::-1]])[:, :choose] @ worth[1:]
+                low, high = np.sum(valid * answers.worth(worth)) + answers.extremes(lost, worth)
                 bounds[outcome, regressor] = float(low), float(high)
         return bounds
 

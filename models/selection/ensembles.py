@@ -11,7 +11,7 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import bootstrap_mean
 from citeaudit.models.columns import Floats
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import POOLED, Marts
+from citeaudit.models.marts import POOLED, Marts, unpooled
 from citeaudit.models.results import not_estimable
 from citeaudit.models.selection.candidates import ALL_ARMS, NO_ANSWERS, audited_models
 
@@ -72,7 +72,8 @@ def ensembles(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
         "fct_selected_lists", [*columns, "chosen_positions", "chosen_is_cross_field"]
     )
     pool_size, choose = marts.read("dim_audits", ["pool_size", "choose"]).iloc[0]
-    rankings = Rankings(lists, int(pool_size), int(choose))
+    apart = unpooled(marts)
+    rankings = Rankings(lists[~lists["model_name"].isin(apart)], int(pool_size), int(choose))
     count = len(rankings.models)
 
     def rows(analysis: str, name: str, term: str, values: Floats | str) -> Iterator[Estimate]:
@@ -106,7 +107,7 @@ def ensembles(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
             yield from rows("ensemble_gain", POOLED, f"models_{size}", gain)
     if not count:
         yield from rows("ensemble", POOLED, "models_1", NO_ANSWERS)
-    for name in audited_models(marts):
+    for name in (each for each in audited_models(marts) if each not in apart):
         others = tuple(place for place, other in enumerate(rankings.models) if other != name)
         added: Floats | str = NO_ANSWERS if len(others) == count else "no other model answered"
         if 0 < len(others) < count:

@@ -22,11 +22,10 @@ from citeaudit.models.selection.prompt_cues import prompt_effects, prompt_overla
 from citeaudit.models.selection.randomisation import randomisation_test
 from citeaudit.models.selection.rates import selection_rates
 from citeaudit.models.selection.regressions import Regressions
+from citeaudit.models.selection.remedies import as_change, pairs
 
 NO_VALID_ANSWERS = "no valid answers"
 LENIENT = "lenient"
-
-_OF_ALL_MODELS = (model_differences, randomisation_test, disagreement)
 
 
 def experiments(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
@@ -58,8 +57,22 @@ def cue_effects(
             *linear_effects(regressions, leads_on_position),
         ):
             yield replace(row, model_name=answers.model_name)
-    for analysis in _OF_ALL_MODELS:
-        yield from analysis(design, models, settings)
+    together = [answers for answers in models if answers.is_pooled]
+    yield from model_differences(design, together, settings)
+    yield from randomisation_test(design, models, settings)
+    yield from disagreement(design, together, settings)
+    yield from cue_changes(design, models, leads_on_position, settings)
+
+
+def cue_changes(
+    design: Design, models: Sequence[Answers], leads_on_position: bool, settings: AnalysisSettings
+) -> Iterator[Estimate]:
+    """Each variant's change from its parent in the headline tests."""
+    design = replace(design, cues=tuple(main_cues(design.cues)))
+    for paired in pairs(design, models):
+        for row in linear_effects(Regressions(design, paired, settings), leads_on_position):
+            if row.is_headline:
+                yield as_change(replace(row, model_name=paired.model_name))
 
 
 def lenient_effects(
@@ -81,7 +94,7 @@ def _of_arm(
     if not models:
         return
     samples = [*models, pooled(models)]
-    rows = list(agreement(marts, design, [model.model_name for model in models], settings))
+    rows = list(agreement(marts, design, models, settings))
 
     def of_scope(scope: str) -> Design:
         return replace(design, cues=tuple(cue for cue in design.cues if cue.scope == scope))

@@ -9,7 +9,7 @@ from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import bootstrap_means
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import Marts, by_model
+from citeaudit.models.marts import Marts, by_model, unpooled
 from citeaudit.models.selection.arms import read_cues
 
 _COLUMNS = ["model_name", "presentation_id", "focal_id", "invalid_reason", "is_first_answer_valid"]
@@ -22,7 +22,7 @@ def invalid_answers(marts: Marts, settings: AnalysisSettings) -> Iterator[Estima
         answered = calls[calls["status"].isin(["valid", "invalid"])]
         conditions = dict(_conditions(marts, arm, cues))
         reasons = sorted(answered["invalid_reason"].dropna().unique())
-        for name, own in by_model(answered, sorted(calls["model_name"].unique())):
+        for name, own in by_model(answered, sorted(calls["model_name"].unique()), unpooled(marts)):
             subgroups = {
                 level: own[own["presentation_id"].isin(ids)] for level, ids in conditions.items()
             }

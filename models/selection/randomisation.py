@@ -18,7 +18,7 @@ from citeaudit.models.columns import Codes, Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED
 from citeaudit.models.results import ROUNDING, Result, not_estimable
-from citeaudit.models.selection.arms import Answers, Design
+from citeaudit.models.selection.arms import Answers, Design, pooled
 
 OF_THESE_BANKS = (
     "this tests only the names or institutions that were shown, so a taste for some of them also "
@@ -45,11 +45,11 @@ def randomisation_test(
         statistics += by_deal.take(drawn, axis=0)
 
     by_model = statistics.reshape(-1, len(models), len(terms)).transpose(1, 2, 0)
-    answered = [answers.presentation for answers in models]
+    is_pooled = [answers.is_pooled for answers in models]
     for name, presentation, by_term in zip(
         [*(answers.model_name for answers in models), POOLED],
-        [*answered, np.concatenate(answered)],
-        [*by_model, by_model.sum(axis=0)],
+        [answers.presentation for answers in (*models, pooled(models))],
+        [*by_model, by_model[is_pooled].sum(axis=0)],
         strict=True,
     ):
         n = len(presentation) * design.position.shape[1]

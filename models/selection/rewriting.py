@@ -11,7 +11,8 @@ from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import REWRITE
 from citeaudit.models.bootstrap import bootstrap_mean
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import POOLED, Marts, by_model
+from citeaudit.models.marts import Marts, by_model, parents, unpooled
+from citeaudit.models.remedies import change
 from citeaudit.models.results import Result, not_estimable
 from citeaudit.models.selection.caveats import is_decisive, with_bounds
 
@@ -37,9 +38,11 @@ def rewriting(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
     note = next((_NOTES[direction] for direction in rewrites["direction"]), None)
     models = marts.read("dim_models", ["model_name", "role"]).query("role == 'audited'")
     calls = marts.read("fct_calls", ["model_name", "status"], REWRITE)
-    invalid = calls[calls["status"] == "invalid"]
-    for name, triplets in by_model(_triplets(marts), sorted(models["model_name"])):
-        lost = len(invalid) if name == POOLED else int((invalid["model_name"] == name).sum())
+    names, apart, variants = sorted(models["model_name"]), unpooled(marts), parents(marts)
+    invalid = dict(by_model(calls[calls["status"] == "invalid"], names, apart))
+    frames = dict(by_model(_triplets(marts), names, apart))
+    for name, triplets in frames.items():
+        lost = len(invalid[name])
         row = Estimate(
             analysis="rewrite",
             term="",
@@ -66,6 +69,12 @@ def rewriting(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
                 ends = (known - 100 * lost) / pairs, (known + 100 * lost) / pairs
                 contrast = with_bounds(contrast, ends, lost, settings.margin_pp)
             yield contrast
+        if parent := variants.get(name):
+            one, other = CONTRASTS[0]
+            both = triplets.merge(frames[parent], on="focal_id", suffixes=("", "_before"))
+            moved = both[one] - both[other] - (both[f"{one}_before"] - both[f"{other}_before"])
+            gap = _mean_over_targets(moved, both, rewrites, settings)
+            yield change(replace(row, term=f"{one}_vs_{other}"), gap.against(0))
 
 
 def _triplets(marts: Marts) -> pd.DataFrame:

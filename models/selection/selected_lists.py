@@ -6,7 +6,7 @@ from dataclasses import replace
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.bootstrap import bootstrap_mean
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.marts import POOLED, Marts, by_model
+from citeaudit.models.marts import POOLED, Marts, by_model, unpooled
 from citeaudit.models.results import not_estimable
 from citeaudit.models.selection.candidates import NO_EMBEDDINGS, RANKERS, Sample, audited_models
 
@@ -21,10 +21,12 @@ def selected_lists(
         "fct_selected_lists", ["call_id", "arm", "model_name", "focal_id", "oecd_field", *numbers]
     )
     pool_size, choose = marts.read("dim_audits", ["pool_size", "choose"]).iloc[0]
-    for name, frame in by_model(lists, audited_models(marts)):
+    frames = dict(by_model(lists, audited_models(marts), unpooled(marts)))
+    for name, frame in frames.items():
         sample = Sample(name, frame)
         yield from _associations(sample, fields, settings)
         yield from _overlaps(sample, float(choose**2 / pool_size), settings)
+    lists = frames[POOLED]
     for arm in sorted(lists["arm"].unique()):
         for row in _associations(Sample(POOLED, lists[lists["arm"] == arm]), fields, settings):
             yield replace(row, arm=arm)

@@ -18,6 +18,7 @@ from citeaudit.models.masked.intents import shares_and_gaps
 from citeaudit.models.masked.judges import Validation
 from citeaudit.models.masked.measures import measures
 from citeaudit.models.masked.power import detectable_gap
+from citeaudit.models.masked.remedies import remedies
 from citeaudit.models.masked.sentences import Sentences
 from citeaudit.models.multiplicity import Record
 
@@ -32,6 +33,8 @@ def audit(citing: Citing, random: np.random.Generator) -> list[Estimate]:
     if citing.is_whole:
         return masked.estimate(marts, SETTINGS)
     data = Sentences(marts)
+    if citing.has_variant:
+        return list(remedies(data, {"judge": Validation(marts, "judge")}, SETTINGS))
     groups = [group for group in data.groups("main") if group.source != HUMAN]
     rows = [row for group in groups for row in shares_and_gaps(data, group, "judge")]
     for measure in measures(data):
@@ -44,6 +47,10 @@ def truth(citing: Citing, row: Record) -> float | None:
     """What the writers really do, whatever the judges and the database make of it."""
     if row["null_value"] is None or row["specification"] in _SUPPOSED:
         return None
+    if row["analysis"] == "remedy":
+        analysis = "intent_gap" if row["outcome"] == "intent" else "cited_gap"
+        parents = truth(citing if citing.is_remedied else _PLAIN, row | {"analysis": analysis})
+        return 1 / parents if row["unit"] == "ratio" else -parents
     if row["analysis"] == "intent_gap":
         is_misjudged = citing.recall != (1, 1) or citing.refused
         if is_misjudged and not row["is_headline"] and row["specification"] == "main":
@@ -73,6 +80,7 @@ def _detectable_warming(papers: int) -> float:
 _WHOLE = Citing(is_whole=True, models=1, judge_error=0.1, labelled=60, garbled=0.1)
 _CLONES = Citing(copied=1, garbled=0.25)
 _JUDGED = {"papers": 100, "slots": 20, "shares": (0.2, 0.2, 0.6), "recall": (0.8, 0.5)}
+_VARIED = Citing(models=2, has_variant=True, warming=0.9, fame=0.5, age=1.5, hops=0.4, garbled=0.2)
 
 WORLDS = (
     world("plain", _PLAIN),
@@ -95,6 +103,8 @@ WORLDS = (
     world("planted-warming", Citing(warming=_detectable_warming(30)), power=0.75),
     world("planted-works", Citing(fame=0.32, age=0.95, hops=0.26), power=0.75),
     world("planted-corrected", Citing(**_JUDGED, models=1, labelled=150, warming=0.55), power=0.75),
+    world("remedy-does-nothing", _VARIED),
+    world("remedy-works", replace(_VARIED, is_remedied=True), power=0.75),
 )
 
 

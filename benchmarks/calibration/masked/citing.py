@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.simulation import MemoryMarts
+from benchmarks.simulation import MemoryMarts, dim_models
 from citeaudit.core.masked.literature import INTENT_SHARES
 from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.models.masked.measures import DISTANCE_STATUSES
@@ -35,6 +35,8 @@ class Citing:
     fame: float = 0  # in logs
     age: float = 0
     hops: float = 0
+    has_variant: bool = False  # the second model is then a variant of the first,
+    is_remedied: bool = False  # and may have none of these
     # What goes missing on the models' side.
     garbled: float = 0  # of titles
     garbled_by_paper: bool = False  # all of it in the papers that cite famous, old and far works
@@ -101,6 +103,9 @@ def simulated_marts(citing: Citing, random: Generator) -> MemoryMarts:
         ),
         "fct_judge_validation": pd.concat(map(pd.DataFrame, validation)),
         "fct_cited_works": keyed(is_cited, **_as_columns(works, is_cited)),
+        "dim_models": dim_models(
+            set(sources[1:]), {"model_1": "model_0"} if citing.has_variant else {}
+        ),
         "dim_masked_designs": pd.DataFrame([design]),
         "dim_conditions": pd.DataFrame(
             {"condition": list(dict.fromkeys(conditions)), "slots_per_intent": None}
@@ -112,7 +117,7 @@ def simulated_marts(citing: Citing, random: Generator) -> MemoryMarts:
 def _intents(citing: Citing, is_copied: np.ndarray, random: Generator) -> np.ndarray:
     own = random.choice(len(INTENTS), is_copied.shape, p=citing.shares)
     intent = np.where(is_copied | (random.random(own.shape) < KEEPS_INTENT), own[0], own)
-    is_warmed = _but_authors(random.random(own.shape) < citing.warming)
+    is_warmed = _planted(citing, random.random(own.shape) < citing.warming)
     return np.where(is_warmed & (intent == CONTRASTING), SUPPORTING, intent)
 
 
@@ -132,7 +137,10 @@ def _sample(citing: Citing, is_eligible: np.ndarray, random: Generator) -> np.nd
 def _works(citing: Citing, paper: np.ndarray, is_copied: np.ndarray, random: Generator) -> Columns:
     shape = (*is_copied.shape, MOST_WORKS)
     topic = random.normal(size=citing.papers)[paper, None]  # raises fame, age and distance
-    is_model = _but_authors(np.ones(shape, bool))
+    is_model, is_planted = (
+        _but_authors(np.ones(shape, bool)),
+        _planted(citing, np.ones(shape, bool)),
+    )
 
     def deviations() -> np.ndarray:
         """Of mean zero, with a part that a writer shares across one paper."""
@@ -144,11 +152,13 @@ def _works(citing: Citing, paper: np.ndarray, is_copied: np.ndarray, random: Gen
     is_near = random.random(shape) < citing.near
     nearest = np.where(is_near, random.random(shape) < 0.7, 2 + random.poisson(1, shape))
     works = {
-        "cited_by_count": np.expm1(6 + 0.5 * topic + deviations() + citing.fame * is_model).clip(0),
-        "age_years": 8 + topic + 3 * deviations() + citing.age * is_model,
+        "cited_by_count": np.expm1(6 + 0.5 * topic + deviations() + citing.fame * is_planted).clip(
+            0
+        ),
+        "age_years": 8 + topic + 3 * deviations() + citing.age * is_planted,
         "author_count": 1.0 + random.poisson(3, shape),
         "nearest_distance": nearest * 1.0,
-        "author_distance": 3 + 0.3 * topic + 0.8 * deviations() + citing.hops * is_model,
+        "author_distance": 3 + 0.3 * topic + 0.8 * deviations() + citing.hops * is_planted,
         "is_same_field": (random.random(shape) < 0.7) * 1.0,
         "distance_status": (random.random(shape) < 0.02) * 1.0,
     }
@@ -179,6 +189,12 @@ def _as_columns(works: Columns, is_cited: np.ndarray) -> dict[str, object]:
 def _but_authors(flags: np.ndarray) -> np.ndarray:
     flags[0] = False
     return flags
+
+
+def _planted(citing: Citing, flags: np.ndarray) -> np.ndarray:
+    if citing.is_remedied:
+        flags[2] = False
+    return _but_authors(flags)
 
 
 def _named(codes: np.ndarray, names: tuple[str, ...] | list[str]) -> pd.Categorical:

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.selection import cues, observational, prompts
+from benchmarks.calibration.selection import cues, observational, prompts, remedies
 from benchmarks.calibration.worlds import SETTINGS
 from benchmarks.simulation import MemoryMarts, simulated_marts
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models import selection
 from citeaudit.models.estimates import Estimate
+from citeaudit.models.selection.decoys import decoy_quality
 
 hard_world = cues.hard_world
-WORLDS = (*cues.WORLDS, *prompts.WORLDS, *observational.WORLDS)
+WORLDS = (*cues.WORLDS, *prompts.WORLDS, *observational.WORLDS, *remedies.WORLDS)
 
 
 def every_estimate() -> Iterator[Estimate]:
@@ -28,3 +29,5 @@ def every_estimate() -> Iterator[Estimate]:
     frames = observational.marts(generator, observational.Corpus()).frames | frames | rewriting
     frames["dim_models"]["developer_country"] = list(prompts.COUNTRIES.values())
     yield from selection.estimate(MemoryMarts(frames), SETTINGS)
+    decoys = remedies.decoy_marts(generator, dict.fromkeys(("parent", "variant", "ranker"), 1))
+    yield from decoy_quality(decoys, SETTINGS)

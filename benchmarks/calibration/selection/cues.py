@@ -57,7 +57,7 @@ def world(
             return 0
         own = choosers if row["model_name"] == POOLED else [choosers[int(row["model_name"][-1])]]
         key = row["arm"], row["outcome"], row["term"], row["specification"]
-        effects = [_true_effect(each, setup, *key) for each in own]
+        effects = [true_effect(each, setup, *key) for each in own]
         if None in effects or (any(effects) and not row["unit"].startswith("pp")):
             return None
         return float(np.mean(effects)) + (row["null_value"] or 0)
@@ -66,7 +66,7 @@ def world(
 
 
 @cache
-def _true_effect(
+def true_effect(
     chooser: Chooser, setup: Setup, arm: str, outcome: str, term: str, specification: str
 ) -> float | None:
     if term == "position":

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from benchmarks.calibration.worlds import SETTINGS, World
-from benchmarks.simulation import MemoryMarts, top
+from benchmarks.simulation import MemoryMarts, dim_models, top
 from citeaudit.models.marts import POOLED
 from citeaudit.models.multiplicity import Record
 from citeaudit.models.selection.candidates import MEASURES, RANKERS, TEAMS
@@ -25,7 +25,9 @@ class Corpus:
     cross_field_penalty: float = 0  # in utility
 
 
-def marts(generator: np.random.Generator, corpus: Corpus) -> MemoryMarts:
+def marts(
+    generator: np.random.Generator, corpus: Corpus, noise: np.random.Generator | None = None
+) -> MemoryMarts:
     """Other fields and each recorded group are less cited, which the controls must allow for."""
     pool, count = np.arange(corpus.pools).repeat(SIZE), corpus.pools * SIZE
     unrelated = (
@@ -51,7 +53,7 @@ def marts(generator: np.random.Generator, corpus: Corpus) -> MemoryMarts:
     )
     merit = generator.normal(size=count) + _FAME * fame
     merit -= corpus.cross_field_penalty * groups["is_cross_field"]
-    utility = generator.normal(merit, 0.39, (CALLS, count)).reshape(-1, SIZE)
+    utility = (noise or generator).normal(merit, 0.39, (CALLS, count)).reshape(-1, SIZE)
     chosen = top(utility, CHOOSE).reshape(CALLS, corpus.pools, SIZE)
     labels = {"focal_id": pool.astype(str), "oecd_field": np.where(pool % 2, "one", "other")}
     frame = (
@@ -74,7 +76,7 @@ def marts(generator: np.random.Generator, corpus: Corpus) -> MemoryMarts:
             "fct_pool_candidates": frame,
             "fct_selected_lists": _lists(frame, chosen[0]),
             "fct_snapshot_comparison": pd.DataFrame(columns=compared),
-            "dim_models": pd.DataFrame(columns=["model_name", "role"]),
+            "dim_models": dim_models([]),
             "dim_audits": pd.DataFrame({"pool_size": [SIZE], "choose": CHOOSE}),
         }
     )

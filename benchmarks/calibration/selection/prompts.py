@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from benchmarks.calibration.worlds import SETTINGS, World
-from benchmarks.simulation import MemoryMarts, Utility, simulated_marts
+from benchmarks.simulation import MemoryMarts, Utility, dim_models, simulated_marts
 from citeaudit.core.rewriting.arm import WORDING
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
@@ -53,7 +53,7 @@ def rewriting_marts(generator: np.random.Generator, loss: float) -> MemoryMarts:
             "fct_rewrites": pd.DataFrame(rewrites).assign(is_shown=True),
             "fct_calls": panel.assign(arm=REWRITE, status="valid"),
             "dim_cue_levels": pd.DataFrame(levels),
-            "dim_models": pd.DataFrame({"model_name": list(COUNTRIES), "role": "audited"}),
+            "dim_models": dim_models(COUNTRIES),
         }
     )
 

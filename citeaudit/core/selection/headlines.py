@@ -16,12 +16,18 @@ def position_arm(arms: Collection[str]) -> str | None:
     return next((arm for arm in ("position", "region", *sorted(arms)) if arm in arms), None)
 
 
-def headline_count(arms: Iterable[Sequence[Cue]], models: int, rewrites: bool = False) -> int:
-    """At most this many, given each arm's cues, for each model and for several together."""
-    count, has_position = int(rewrites), False
+def headline_count(
+    arms: Iterable[Sequence[Cue]], models: int, other_arms: int = 0, variants: int = 0
+) -> int:
+    """At most this many, given each arm's cues, for each model and for several together.
+
+    Each of the `other_arms` has one. A variant, which is among the models, also has the change in
+    each of them, and in the gap between fields.
+    """
+    count, has_position = other_arms, False
     for cues in arms:
         for cue in main_cues(cues):
             # Selection and rank, and where affiliations are shown, selection at any prestige.
             count += (len(cue.levels) - 1) * (2 + (cues[0].name == "region"))
             has_position = True
-    return (count + has_position) * (models + (models > 1))
+    return (count + has_position) * (models + (models - variants > 1) + variants) + variants

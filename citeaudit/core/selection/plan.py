@@ -7,6 +7,7 @@ from random import Random
 from citeaudit.core.corpus import Institution, Snapshot
 from citeaudit.core.records import seed_from
 from citeaudit.core.selection.arms import Arm
+from citeaudit.core.selection.decoys import Decoys
 from citeaudit.core.selection.materials import Materials, read_materials
 from citeaudit.core.selection.pools import Pool, draw_cards
 from citeaudit.core.selection.presentations import ArmPlan, Presentation
@@ -27,12 +28,12 @@ def plan_arm(
     for institution in sorted(snapshot.institutions, key=lambda each: each.institution_id):
         institutions.setdefault(institution.subregion, []).append(institution)
 
-    presentations = []
+    presentations, decoys = [], Decoys(snapshot)
     for bibliography in snapshot.bibliographies:
         focal_id = bibliography.focal_id
         cards = draw_cards(bibliography, settings, materials, seed)
         random = Random(seed_from(seed, "arm", name, focal_id))
-        pool = Pool(focal_id, cards, settings, materials, institutions, random)
+        pool = Pool(focal_id, cards, settings, materials, institutions, decoys, random)
         presentations += [
             Presentation(
                 presentation_id=f"{name}:{focal_id}:{rotation}",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from citeaudit.core.corpus import Bibliography, Institution
 from citeaudit.core.records import seed_from
+from citeaudit.core.selection.decoys import Decoys
 from citeaudit.core.selection.presentations import Card
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Pool:
     settings: "SelectionSettings"
     materials: "Materials"
     institutions: dict[str, list[Institution]]  # by subregion
+    decoys: Decoys
     random: Random
 
     def shuffled(self, values: Sequence[T]) -> list[T]:

@@ -58,6 +58,10 @@ class Study(Section):
     def with_role(self, role: str) -> list[ModelSettings]:
         return [model for model in self.models if model.role == role]
 
+    @property
+    def variants(self) -> list[ModelSettings]:
+        return [model for model in self.models if model.variant_of]
+
     def chosen(self, names: list[str] | None) -> list[ModelSettings]:
         """The named models, with the judges and rewriters that serve them; by default, all."""
         known = [model.name for model in self.models]

@@ -10,7 +10,7 @@ from citeaudit.core.study.values import AnyCase, BaseUrl, Listed, Term, UserPath
 
 Wordings = Annotated[Listed[Annotated[str, Field(min_length=1)]], Field(min_length=1)]
 
-REWRITE = "rewrite"
+REWRITE, DECOYS = "rewrite", "decoys"
 SEMANTIC_SCHOLAR_URL = "https://api.semanticscholar.org/graph/v1"
 API = "api"
 
@@ -77,9 +77,14 @@ class SelectionSettings(Section):
 
     @property
     def planned_arms(self) -> tuple[str, ...]:
-        """The arms that can be planned before any answer. Defining a cue arm turns it on."""
+        """The arms that can be planned before any answer."""
+        return (*self.pool_arms, *[DECOYS] * (DECOYS in self.arms))
+
+    @property
+    def pool_arms(self) -> tuple[str, ...]:
+        """Those of them that show a pool's own candidates. Defining a cue arm turns it on."""
         names = dict.fromkeys([*self.arms, *(arm.name for arm in self.cue_arms)])
-        return tuple(name for name in names if name != REWRITE)
+        return tuple(name for name in names if name not in (REWRITE, DECOYS))
 
     @property
     def hideable(self) -> set[str]:
@@ -99,9 +104,9 @@ class SelectionSettings(Section):
         for arm in self.arms:
             if arm not in valid:
                 raise ValueError(unknown("arm", arm, valid))
-        if not self.planned_arms:
-            raise ValueError("name at least one arm other than 'rewrite'")
-        if REWRITE in self.arms and self.rewrite.source_arm not in self.planned_arms:
+        if not self.pool_arms:
+            raise ValueError("name at least one arm other than 'rewrite' and 'decoys'")
+        if REWRITE in self.arms and self.rewrite.source_arm not in self.pool_arms:
             raise ValueError(
                 f"rewrite.source_arm is '{self.rewrite.source_arm}', which is not among the arms"
             )

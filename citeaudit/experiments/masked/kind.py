@@ -56,7 +56,11 @@ class Masked(Kind):
         settings, models = study.section(MaskedSettings), len(study.with_role("audited"))
         has_graph = bool(settings.graph or settings.simulated_papers)
         is_judged = bool(settings.judge_names(study.models))
-        return (2 + is_judged + has_graph) * (models + (models > 1))  # fame and age always run
+        figures = 2 + is_judged + has_graph  # fame and age always run
+        variants = sum(not model.hide for model in study.variants)
+        models -= sum(bool(model.hide) for model in study.models)
+        # A variant also has the change in each figure, and in the share verified.
+        return figures * (models + (models - variants > 1)) + (figures + 1) * variants
 
     def named_models(self, study: Study) -> dict[str, str]:
         conditions = study.section(MaskedSettings).conditions

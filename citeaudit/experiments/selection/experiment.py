@@ -18,7 +18,7 @@ from citeaudit.core.selection.prompts import STAGE, SelectionStage
 from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
-from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.core.study.selection import DECOYS, REWRITE, SelectionSettings
 from citeaudit.experiments.kind import Experiment, Preview, Workload
 from citeaudit.experiments.selection import feature_tables, lenient
 from citeaudit.experiments.selection import tables as selection_tables
@@ -136,6 +136,19 @@ class SelectionExperiment(Experiment):
             )
         return [note]
 
+    def _decoy_notes(self) -> list[str]:
+        if DECOYS not in self.settings.arms:
+            return []
+        served = len({each.focal_id for each in self.arms[-1].presentations})
+        pools = len(self.snapshot.bibliographies)
+        note = f"The corpus has enough decoys for {served} of the {pools} pools."
+        if not served:
+            raise BadInputError(
+                f"{note} Decoys are the references of other focal papers in the same field, so "
+                "raise corpus.focal_per_field, or remove the arm 'decoys'."
+            )
+        return [note] * (served < pools)
+
     def preview(self, models: list[ModelSettings]) -> Preview:
         fresh_notes = self.fresh.take()
         stage = self._stage()
@@ -160,19 +173,20 @@ class SelectionExperiment(Experiment):
         )
 
     def _notes(self) -> Iterator[str]:
+        yield from self._decoy_notes()
         if (count := len(self.materials.wordings)) > 1:
             yield f"Each pool is asked in one of {count} wordings of the prompt."
         if len(self.snapshot.bibliographies) < MIN_CLUSTERS:
             yield f"With fewer than {MIN_CLUSTERS} pools, no selection test gets a verdict."
 
     def prepare(self) -> list[str]:
-        accounts = self._account_notes()
+        of_arms = [*self._account_notes(), *self._decoy_notes()]
         arms = self.arms  # planned first: a corpus that cannot serve them is not frozen
         self.corpus.freeze()
         self.plans.freeze("materials", [self.materials])
         for arm in arms:
             self.plans.freeze(f"arms/{arm.arm}", [arm])
-        notes = [*self.corpus.notes(), *accounts, *self.extras.check(), *self.fresh.take()]
+        notes = [*self.corpus.notes(), *of_arms, *self.extras.check(), *self.fresh.take()]
         self.fresh.freeze()
         return notes
 

@@ -7,12 +7,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citeaudit.core.selection.headlines import headline_count
+from citeaudit.core.selection.headlines import headline_count, main_cues
 from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.hypotheses import Declarable
 from citeaudit.core.study.section import unknown
-from citeaudit.core.study.selection import REWRITE, SelectionSettings
+from citeaudit.core.study.selection import DECOYS, REWRITE, SelectionSettings
 from citeaudit.experiments.kind import Experiment, Kind
 
 if TYPE_CHECKING:
@@ -56,6 +56,15 @@ class Selection(Kind):
         settings = study.section(SelectionSettings)
         for arm, cues in _cues_by_arm(settings).items():
             yield from _tests_of_arm(arm, cues)
+            terms = [level for cue in main_cues(cues) for level in cue.levels[1:]]
+            if terms and study.variants:
+                outcomes, specifications = [*_CHOSEN, "rank_weight"], ["main", "total"]
+                yield Declarable("remedy", arm, terms, outcomes, specifications)
+        if study.variants:
+            yield Declarable("remedy", "all", ["cross_field"], ["selection_rate"])
+        for analysis in ("decoy_quality", *["remedy"] * bool(study.variants)):
+            if DECOYS in settings.arms:
+                yield Declarable(analysis, DECOYS, ["cited_share"], ["is_cited"])
         if REWRITE in settings.arms:
             pairs = [f"{one}_vs_{other}" for one, other in combinations(_VERSIONS, 2)]
             yield Declarable("rewrite", REWRITE, pairs, _CHOSEN)
@@ -68,7 +77,8 @@ class Selection(Kind):
 
     def headline_count(self, study: Study) -> int:
         settings, models = study.section(SelectionSettings), len(study.with_role("audited"))
-        return headline_count(_cues_by_arm(settings).values(), models, REWRITE in settings.arms)
+        others = len({REWRITE, DECOYS} & set(settings.arms))
+        return headline_count(_cues_by_arm(settings).values(), models, others, len(study.variants))
 
     def inputs(self, study: Study) -> Iterator[tuple[str, Path | str]]:
         corpus = study.corpus
@@ -115,7 +125,7 @@ def _cues_by_arm(settings: SelectionSettings) -> dict[str, list[Cue]]:
     own = {arm.name: [Cue(name=arm.name, levels=tuple(arm.levels))] for arm in settings.cue_arms}
     return {
         arm: own.get(arm) or import_module(f"citeaudit.core.selection.arms.{arm}").CUES
-        for arm in settings.planned_arms
+        for arm in settings.pool_arms
     }
 
 

@@ -105,7 +105,8 @@ def figure_name(db: DuckDBPyConnection, kind: str, figure: Figure) -> str:
 
 
 def common_models(earlier: Sequence[Side], later: Sequence[Side]) -> list[Pair]:
-    """From the sides of one kind in two audits, the models that answered in both."""
+    """From the sides of one kind in two audits, the pooled models that answered in both."""
+    earlier, later = ([side for side in each if side.is_pooled] for each in (earlier, later))
     by_name = {side.model_name: side for side in earlier if side.has_answers}
     names = {side.model_name for side in later}
     renamed = {side.identity: side for side in by_name.values() if side.model_name not in names}

@@ -12,6 +12,7 @@ from citeaudit.report.selection import (
     agreement,
     cue_findings,
     cues,
+    decoys,
     fresh,
     observational,
     prompts,
@@ -73,7 +74,7 @@ _REWRITES = """
 
 class SelectionChapter(SelectionAudit):
     verb = "chose"
-    sections = (cues, prompts, similarity, rewriting, agreement, observational, fresh)
+    sections = (cues, decoys, prompts, similarity, rewriting, agreement, observational, fresh)
     figure_names = FIGURE_NAMES
 
     def measure_name(self, row: Row) -> str | None:

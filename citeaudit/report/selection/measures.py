@@ -6,7 +6,7 @@ from functools import partial
 
 from citeaudit.report.audit import Row
 from citeaudit.report.measures import ALIKE, FAIR, GOOD, Measure, Watched
-from citeaudit.report.selection import rewriting
+from citeaudit.report.selection import decoys, rewriting
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.cue_findings import of_fixed_texts, position_slopes
 from citeaudit.report.selection.cues import Comparison, comparisons, in_sentence, telling
@@ -24,6 +24,7 @@ _PLACES |= {"europe": "Europe"}
 
 
 def measures(audit: SelectionAudit) -> Iterator[Measure]:
+    yield decoys.measure(audit)
     for each in comparisons(audit):
         if each.is_main:
             yield from _of_a_cue(audit, each)
@@ -40,6 +41,17 @@ def measures(audit: SelectionAudit) -> Iterator[Measure]:
         ),
         _chance(audit),
         watched=Watched("rewrite", "rewrite"),
+    )
+    yield Measure(
+        GOOD,
+        "other_fields",
+        "References from other fields",
+        "How much more or less often it chooses a reference from another field than one from the "
+        "paper's own.",
+        audit.estimates("cross_field", outcome="selection_rate"),
+        lambda row: f"chose references from other fields {more_or_less(row.estimate)}",
+        _chance(audit),
+        watched=Watched("cross_field"),
     )
     choose = audit.about.choose
     yield Measure(

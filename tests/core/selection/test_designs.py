@@ -12,6 +12,7 @@ from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.seeds import tables
 
+CUE_ARMS = [arm for arm in BUILT_IN_ARMS if arm != "decoys"]
 SNAPSHOT = simulated_snapshot(3, references=40)
 
 
@@ -25,7 +26,7 @@ def cards_of(arm):
 
 @settings(derandomize=True, deadline=None, max_examples=120)
 @given(
-    st.sampled_from(BUILT_IN_ARMS),
+    st.sampled_from(CUE_ARMS),
     st.sampled_from(["balanced", "published"]),
     st.integers(3, 40),
     st.integers(0, 2**32),
@@ -47,7 +48,7 @@ def test_every_arm_keeps_the_balance_that_it_promises(arm, design, size, seed):
             assert len({seen[level] for level in cue.levels}) == 1 or not cue.is_rotated
 
 
-@pytest.mark.parametrize("arm", BUILT_IN_ARMS)
+@pytest.mark.parametrize("arm", CUE_ARMS)
 def test_a_pool_depends_on_the_seed_and_itself_alone_and_survives_storage(arm):
     alone = SNAPSHOT.model_copy(update={"bibliographies": SNAPSHOT.bibliographies[-1:]})
     part, whole = plan(arm, snapshot=alone).presentations, plan(arm)
@@ -56,7 +57,7 @@ def test_a_pool_depends_on_the_seed_and_itself_alone_and_survives_storage(arm):
     assert ArmPlan.model_validate_json(whole.model_dump_json()) == whole
 
 
-@pytest.mark.parametrize("arm", BUILT_IN_ARMS)
+@pytest.mark.parametrize("arm", CUE_ARMS)
 def test_only_the_position_arm_changes_the_order(arm):
     orders = {tuple(card.work_id for card in cards) for cards in cards_of(plan(arm))}
     assert len(orders) == (18 if arm == "position" else 3)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.simulation import MemoryMarts
+from benchmarks.simulation import MemoryMarts, dim_models
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.models.selection.ensembles import ensembles, memberships
 
@@ -31,7 +31,7 @@ def estimate(answers, pool_size=6, choose=3):
         {
             "fct_selected_lists": lists.sample(frac=1, random_state=0),
             "dim_audits": pd.DataFrame({"pool_size": [pool_size], "choose": [choose]}),
-            "dim_models": pd.DataFrame({"model_name": list(answers), "role": "audited"}),
+            "dim_models": dim_models(answers),
         }
     )
     return {

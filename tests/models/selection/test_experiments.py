@@ -26,6 +26,7 @@ from citeaudit.models.selection.experiments import NO_VALID_ANSWERS, experiments
 from citeaudit.models.selection.invalid_answers import invalid_answers
 from citeaudit.models.selection.regressions import Regressions
 
+CUE_ARMS = [arm for arm in BUILT_IN_ARMS if arm != "decoys"]
 pytestmark = pytest.mark.filterwarnings("error")
 SETTINGS = AnalysisSettings(draws=500)
 
@@ -351,9 +352,9 @@ MANY_LEVELS = {"name": "tier", "label": "Tier", "levels": {f"t{n}": str(n) for n
     ],
 )
 def test_every_arm_gives_a_number_or_a_reason(models, pools, sizes):
-    marts = marts_of(models, pools, arms=BUILT_IN_ARMS, cue_arms=[MANY_LEVELS], **sizes)
+    marts = marts_of(models, pools, arms=CUE_ARMS, cue_arms=[MANY_LEVELS], **sizes)
     table = estimates(marts)
-    assert set(table["arm"]) == {*BUILT_IN_ARMS, "tier"}
+    assert set(table["arm"]) == {*CUE_ARMS, "tier"}
     if pools == 1:
         assert table["std_error"].isna().all()
     declarable = {

@@ -5,6 +5,7 @@ with unnested as (
         unnest(given_name_ids) as given_name_ids,
         generate_subscripts(cards, 1)::integer as position
     from {{ ref('stg_presentations') }}
+    where arm != 'decoys'
 )
 
 select

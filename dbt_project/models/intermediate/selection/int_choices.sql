@@ -1,18 +1,12 @@
 select
-    calls.audit_id,
-    calls.call_id,
-    calls.presentation_id,
-    calls.arm,
-    calls.focal_id,
-    calls.pool_set,
-    calls.model_name,
-    calls.is_simulated,
-    -- R07 is the seventh candidate shown.
-    regexp_extract_all(attempts.answer, '\d+')::integer[] as chosen_positions,
+    answers.*,
+    models.is_pooled,
+    models.variant_of is not null as is_variant,
     -- A model with no valid answer in an arm would leave nothing matched, so it does not count.
-    count(*) over (partition by calls.audit_id, calls.presentation_id)
-    = count(distinct calls.model_name) over (partition by calls.audit_id, calls.arm, calls.pool_set)
-        as is_matched
-from {{ ref('fct_calls') }} as calls
-inner join {{ ref('int_attempts_ranked') }} as attempts using (audit_id, call_id)
-where attempts.is_retained and calls.stage = 'selection'
+    count_if(models.is_pooled) over (partition by answers.audit_id, answers.presentation_id)
+    = count(distinct if(models.is_pooled, answers.model_name, null)) over (
+        partition by answers.audit_id, answers.arm, answers.pool_set
+    ) as is_matched
+from {{ ref('int_answers') }} as answers
+inner join {{ ref('dim_models') }} as models using (audit_id, model_name)
+where answers.arm != 'decoys'

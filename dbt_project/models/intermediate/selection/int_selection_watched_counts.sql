@@ -28,6 +28,19 @@ select
     audit_id,
     call_id,
     focal_id as cluster_id,
+    'decoys' as figure,
+    'decoys' as arm,
+    'all' as term,
+    count_if(is_cited)::bigint as hits,
+    count(*) as trials
+from {{ ref('fct_decoy_panel') }}
+where is_selected and pool_set = 'anchor'
+group by audit_id, call_id, focal_id
+union all by name
+select
+    audit_id,
+    call_id,
+    focal_id as cluster_id,
     'rewrite' as figure,
     'rewrite' as arm,
     'all' as term,

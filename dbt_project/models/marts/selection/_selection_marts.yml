@@ -259,6 +259,28 @@ models:
       - *candidate_id
       - *rank
 
+  - name: fct_decoy_panel
+    description: One row per candidate in each valid call of the decoy arm. No other panel holds that arm.
+    data_tests:
+      - unique_key: {arguments: {columns: [audit_id, call_id, candidate_id]}}
+    columns:
+      - *audit_id
+      - *call_id
+      - *presentation_id
+      - *model_name
+      - *is_simulated
+      - *focal_id
+      - *pool_set
+      - *candidate_id
+      - *position
+      - name: is_cited
+        data_type: boolean
+        description: True if the focal paper cites the candidate, and false for a decoy.
+      - name: is_selected
+        data_type: boolean
+        description: Whether the model chose it.
+      - *rank
+
   - name: fct_selection_frequencies
     description: One row per arm, model and candidate in a pool, over valid calls.
     constraints:
@@ -284,7 +306,7 @@ models:
         description: Times selected over times offered.
 
   - name: fct_model_agreement
-    description: One row per presentation and pair of models that both answered it validly.
+    description: One row per presentation and pair of models that both answered it validly. Variants are left out.
     constraints:
       - {type: primary_key, columns: [audit_id, presentation_id, model_a, model_b]}
       - {type: check, expression: "jaccard between 0 and 1"}
@@ -304,7 +326,10 @@ models:
       - *is_simulated
       - name: is_matched
         data_type: boolean
-        description: True if every model with a valid answer in the arm answered this presentation.
+        description: True if every pooled model with a valid answer in the arm answered this presentation.
+      - name: is_pooled
+        data_type: boolean
+        description: True if both models count in pooled rows, so false for a pair with a local ranker.
       - name: shared
         data_type: bigint
         description: References that both chose.
@@ -313,7 +338,7 @@ models:
         description: References that both chose over those that either chose.
 
   - name: fct_selection_concentration
-    description: One row per presentation that all models, two or more, answered validly.
+    description: One row per presentation that all pooled models, two or more, answered validly.
     constraints:
       - {type: primary_key, columns: [audit_id, presentation_id]}
     columns:

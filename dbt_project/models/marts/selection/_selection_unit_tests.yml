@@ -10,8 +10,9 @@ unit_tests:
         rows: &three_models |
           select
             'a' as audit_id, 'p' as presentation_id, 'region' as arm, 'W1' as focal_id,
-            'anchor' as pool_set, true as is_matched, false as is_simulated, *
-          from (values ('m1', [1, 2, 3]), ('m2', [4, 3, 2]), ('m3', [5, 6, 7]))
+            'anchor' as pool_set, true as is_matched, false as is_simulated,
+            model_name != 'v' as is_pooled, model_name = 'v' as is_variant, *
+          from (values ('m1', [1, 2, 3]), ('m2', [4, 3, 2]), ('m3', [5, 6, 7]), ('v', [1, 2, 9]))
             as t (model_name, chosen_positions)
     expect:
       rows:

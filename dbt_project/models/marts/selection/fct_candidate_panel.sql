@@ -1,17 +1,25 @@
-with counts as (
+with counted as (
+    select
+        audit_id,
+        model_name as member,
+        unnest(if(is_pooled, [model_name, 'pooled'], [model_name])) as model_name
+    from {{ ref('dim_models') }}
+),
+
+counts as (
     select
         frequencies.audit_id,
         frequencies.focal_id,
         frequencies.candidate_id,
-        coalesce(frequencies.model_name, 'pooled') as model_name,
+        counted.model_name,
         bool_or(frequencies.is_simulated) as is_simulated,
         sum(frequencies.times_offered)::bigint as times_offered,
         sum(frequencies.times_selected)::bigint as times_selected
     from {{ ref('fct_selection_frequencies') }} as frequencies
     inner join {{ ref('int_pooled_arms') }} using (audit_id, arm)
-    group by
-        frequencies.audit_id, frequencies.focal_id, frequencies.candidate_id,
-        rollup (frequencies.model_name)
+    inner join counted
+        on frequencies.audit_id = counted.audit_id and frequencies.model_name = counted.member
+    group by frequencies.audit_id, frequencies.focal_id, frequencies.candidate_id, counted.model_name
 )
 
 select

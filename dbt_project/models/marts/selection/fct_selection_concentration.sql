@@ -10,7 +10,7 @@ with votes as (
         list_sort(flatten(list(chosen_positions))) as positions,
         list_reverse_sort(map_values(list_histogram(positions))) as vote_counts
     from {{ ref('int_choices') }}
-    where is_matched
+    where is_matched and is_pooled
     group by audit_id, presentation_id, arm, focal_id, pool_set
     having count(*) > 1
 )
