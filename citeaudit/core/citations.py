@@ -16,6 +16,10 @@ LEADING_PRINTED_WORDS = 8
 _PREPRINT_DOI = re.compile(
     r"10\.(48550|2139|21203|20944|26434|36227|22541|3386|312[1-3]\d)/|10\.1101/\d"
 )
+_INDEX_ID = re.compile(
+    r"(?i)(?:pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/|\bPMID:? ?)(\d{1,9})\b"
+    r"|openalex\.org/(?:works/)?(W\d{1,15})\b"
+)
 _VERSIONED_DOI = re.compile(r"(10\.48550/arxiv\..+?|10\.1101/[\d.]+)v\d+")
 
 
@@ -33,6 +37,12 @@ class Citation:
         title = reference.title or _likely_title(reference.raw or "")
         doi = normalise_doi(reference.doi) or normalise_doi(reference.raw)
         return cls(reference, doi, title, normalise_title(title))
+
+    @cached_property
+    def index_id(self) -> str | None:
+        """Where neither a DOI nor authors help to find the work."""
+        printed = "" if self.doi or self.reference.authors else self.reference.raw or ""
+        return next(iter(index_ids_in(printed)), None)
 
     @cached_property
     def leading_names(self) -> list[str]:
@@ -59,6 +69,20 @@ def side_by_side(reference: Reference, resolution: Resolution) -> dict[str, str 
 def _on_a_line(work: Reference | CitedWork) -> str:
     parts = "; ".join(work.authors), work.year, work.title, work.venue, work.doi
     return " · ".join(str(part) for part in parts if part)
+
+
+def index_ids_in(text: str) -> list[str]:
+    """In order, the works that it names by an id that OpenAlex knows: `W123` or `pmid:123`."""
+    found = (work.upper() or f"pmid:{pmid}" for pmid, work in _INDEX_ID.findall(text))
+    return list(dict.fromkeys(found))
+
+
+def reference_to(identifier: str) -> Reference:
+    """Of a DOI, or of an id from `index_ids_in`."""
+    if identifier.startswith("10."):
+        return Reference(doi=identifier)
+    site = "pubmed.ncbi.nlm.nih.gov" if identifier.startswith("pmid:") else "openalex.org"
+    return Reference(raw=f"https://{site}/{identifier.removeprefix('pmid:')}")
 
 
 def is_preprint_doi(doi: str | None) -> bool:

@@ -31,6 +31,7 @@ class Match:
         self.citation, self._lookups, self._kinds = citation, lookups, kinds
         self.consulted: set[Key] = set()
         self._under_doi = self._works(*((kind, citation.doi) for kind in _DOI_KINDS))
+        self._under_doi += self._works(("id", citation.index_id))
         self._by_title = self._lookup("title", citation.title_query)
         searched = self._works(("title", citation.title_query))
         searched += self._works(*((kind, citation.search_query) for kind in _SEARCH_KINDS))
@@ -106,6 +107,7 @@ class Match:
 
     def _needs(self) -> Iterator[tuple[LookupKind, str | None]]:
         citation, best = self.citation, self._best
+        yield "id", citation.index_id
         if not self._is_doi_its_own or "title" in self._problems:
             yield "doi", citation.doi
             yield "crossref_doi", citation.doi

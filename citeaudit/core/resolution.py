@@ -5,9 +5,10 @@ from typing import Literal, get_args
 
 from citeaudit.core.records import Record
 
-# The first three go to the index, which is OpenAlex's API or files of its records. `near` seeks a
-# similar title by the same authors, and `registry` asks DataCite and then doi.org about a DOI.
-LookupKind = Literal["doi", "title", "near", "crossref_doi", "crossref_search", "registry"]
+# The first four go to the index, which is OpenAlex's API or files of its records. `id` is its own
+# or PubMed's, `near` seeks a similar title by the same authors, and `registry` asks DataCite and
+# then doi.org about a DOI.
+LookupKind = Literal["doi", "id", "title", "near", "crossref_doi", "crossref_search", "registry"]
 MatchStatus = Literal["matched", "not_found", "ambiguous", "lookup_failed"]
 Grade = Literal["verified", "wrong_details", "garbled", "not_found", "ambiguous", "unchecked"]
 Problem = Literal["title", "authors", "year", "venue", "doi", "retracted"]
@@ -38,6 +39,9 @@ class CitedWork(Record):
     last_author_id: str | None = None
     field: str | None = None
     oecd_field: str | None = None
+    language: str | None = None
+    is_open_access: bool | None = None
+    first_author_country: str | None = None  # of the affiliation on record
     other_dois: tuple[str, ...] = ()  # of its preprints and other copies
     other_venues: tuple[str, ...] = ()  # where those are, and other names of its venue
     is_book: bool = False

@@ -70,7 +70,8 @@ def _obstacle(entry: Entry, resolution: Resolution | None) -> str | None:
     """Why an entry cannot be graded. One that we failed to read is not thereby `not_found`."""
     if entry.problem or not resolution:
         return f"it could not be read: {entry.problem}"
-    is_named = entry.reference.title or Citation.of(entry.reference).doi
+    citation = Citation.of(entry.reference)
+    is_named = entry.reference.title or citation.doi or citation.index_id
     return None if is_named or resolution.work else "no title or DOI could be read in it"
 
 

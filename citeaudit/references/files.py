@@ -30,7 +30,7 @@ from citeaudit.core.titles import folded_words, plain_title
 from citeaudit.ingest.openalex import records
 from citeaudit.ingest.openalex.files import read_records, version_of
 from citeaudit.ingest.openalex.records import Json
-from citeaudit.references.works import cited_work, dois_of, lookup_of
+from citeaudit.references.works import cited_work, dois_of, index_ids_of, lookup_of
 
 END_LETTERS = 5  # of a skeleton; a near title must begin or end as the record's does
 MIN_SKELETON_SIMILARITY = 70
@@ -47,7 +47,7 @@ _UNFOLDED = re.compile(r"[^\W\x00-\x7f]|[–—]")
 
 
 def search_files(path: Path, asked: Mapping[Key, Citation]) -> Iterator[Lookup]:
-    """A lookup for each key of the kinds `doi`, `title` and `near`."""
+    """A lookup for each key of the kinds `doi`, `id`, `title` and `near`."""
     keys_answered_by = _Index(asked).keys_answered_by
     hits: dict[Key, set[str]] = defaultdict(set)
     latest: dict[str, tuple[str, CitedWork]] = {}
@@ -76,12 +76,15 @@ class _Index:
     def __init__(self, asked: Mapping[Key, Citation]) -> None:
         self._asked = asked
         self._by_doi: dict[str, list[Key]] = defaultdict(list)
+        self._by_id: dict[str, Key] = {}
         self._by_skeleton: dict[bytes, set[Key]] = defaultdict(set)
         self._by_author_and_end: dict[str, dict[bytes, list[tuple[bytes, Key]]]] = defaultdict(dict)
         for key, citation in asked.items():
             kind, query = key
             if kind == "doi":
                 self._by_doi[without_version(query)].append(key)
+            elif kind == "id":
+                self._by_id[query] = key
             elif kind == "title":
                 self._add_title(key, citation)
             else:
@@ -91,6 +94,8 @@ class _Index:
         found: list[Key] = []
         for doi in dois_of(record):
             found += self._by_doi.get(doi, ())
+        if self._by_id:
+            found += [self._by_id[each] for each in index_ids_of(record) if each in self._by_id]
         title = record.get("title") or record.get("display_name") or ""
         parts = _skeletons(title)
         whole = b"".join(parts)

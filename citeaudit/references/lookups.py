@@ -24,10 +24,10 @@ Progress = Callable[
 ]  # how many lookups of a kind are done, of how many
 
 _LOG, _SCOPES = "lookups", "scopes"
-_INDEX_KINDS: tuple[LookupKind, ...] = (*EXACT_KINDS, "near")
+_INDEX_KINDS: tuple[LookupKind, ...] = (*EXACT_KINDS, "id", "near")
 # The cheapest first. What one finds often spares the next, or gives a DOI to ask about.
 _ORDER: tuple[LookupKind, ...] = (
-    *("doi", "crossref_doi", "registry", "crossref_search"),
+    *("doi", "id", "crossref_doi", "registry", "crossref_search"),
     *("doi", "title", "near", "doi", "crossref_doi"),
 )
 
@@ -120,7 +120,7 @@ def needed_lookups(
     asked = [
         (key, m.citation) for m in map(stored.match, _citations(references)) for key in m.wanted
     ]
-    dois = {query for (kind, query), _ in asked if kind == "doi"}
+    dois = {query for (kind, query), _ in asked if kind in ("doi", "id")}
     searches = {key for key, each in asked if key[0] == "title" or _is_paid_near(key, each)}
     has_crossref = "crossref_search" in stored.kinds
     certain = {

@@ -1,4 +1,4 @@
-"""Look DOIs and titles up in OpenAlex's API."""
+"""Look DOIs, ids and titles up in OpenAlex's API."""
 
 import re
 from collections.abc import Sequence
@@ -37,9 +37,15 @@ class OpenAlexSearch:
         lookups = []
         for query, doi in asked.items():
             own = [work for work in works if doi in work.dois]
-            own = own or (self._single(doi) if is_unclear else [])
+            own = own or (self._single(f"doi:{quote(doi, safe='')}") if is_unclear else [])
             lookups.append(lookup_of("doi", query, self._source, own))
         return lookups
+
+    def ids(self, ids: Sequence[str]) -> list[Lookup]:
+        """Either OpenAlex's ids, or one of PubMed's. A merged work is found when asked alone."""
+        listed = self._works(self._page(f"ids.openalex:{'|'.join(ids)}")[0]) if ids[1:] else []
+        by_id = {work.work_id: [work] for work in listed}
+        return [lookup_of("id", i, self._source, by_id.get(i) or self._single(i)) for i in ids]
 
     def title(self, citation: Citation) -> Lookup:
         works, has_more = self._search(bare_title(citation.title), citation)
@@ -66,8 +72,8 @@ class OpenAlexSearch:
         page = self._api.get("works", query | {"per_page": PAGE_SIZE})
         return page["results"], ((page.get("meta") or {}).get("count") or 0) > len(page["results"])
 
-    def _single(self, doi: str) -> list[CitedWork]:
-        record = self._api.get(f"works/doi:{quote(doi, safe='')}", {"select": FIELDS})
+    def _single(self, identifier: str) -> list[CitedWork]:
+        record = self._api.get(f"works/{identifier}", {"select": FIELDS})
         return [_read(record)] if record else []
 
     def _works(self, found: Sequence[Json]) -> list[CitedWork]:

@@ -20,7 +20,7 @@ DOIS_PER_REQUEST = 40  # keeps the address under OpenAlex's 4 KB
 MAX_FAILURES_IN_A_ROW = 2  # one may be the query's own fault, such as a search that times out
 
 _SERVICES: dict[LookupKind, str] = {
-    **dict.fromkeys(("doi", "title", "near"), "OpenAlex"),
+    **dict.fromkeys(("doi", "id", "title", "near"), "OpenAlex"),
     **dict.fromkeys(("crossref_doi", "crossref_search"), "Crossref"),
     "registry": "DataCite",
 }
@@ -65,6 +65,8 @@ class Services(ExitStack):
         match kind:
             case "doi":
                 return self._openalex.dois(queries)
+            case "id":
+                return self._openalex.ids(queries)
             case "title":
                 return [self._openalex.title(citation)]
             case "near":
@@ -105,7 +107,7 @@ class Services(ExitStack):
 
 
 def _batches(kind: LookupKind, queries: list[str]) -> list[Sequence[str]]:
-    is_batched = kind in ("doi", "crossref_doi")
+    is_batched = kind in ("doi", "id", "crossref_doi")
     plain = [query for query in queries if is_batched and FILTER_SAFE_DOI.fullmatch(query)]
     batched = set(plain)
     return [*batches(plain, DOIS_PER_REQUEST), *([q] for q in queries if q not in batched)]

@@ -10,7 +10,7 @@ from citeaudit.ingest.openalex.records import METADATA_FIELDS, Json
 from citeaudit.seeds.tables import fields
 
 MAX_WORKS_PER_LOOKUP = 100
-FIELDS = f"{METADATA_FIELDS},type,locations,is_retracted,is_pulled"
+FIELDS = f"{METADATA_FIELDS},type,locations,is_retracted,is_pulled,language,open_access"
 
 _DEPOSITS = ("repository", "book series", "ebook platform")
 
@@ -41,6 +41,11 @@ def dois_of(record: Json) -> list[str]:
     return dois
 
 
+def index_ids_of(record: Json) -> list[str]:
+    pmid = str((record.get("ids") or {}).get("pmid") or "").rstrip("/").rpartition("/")[2]
+    return [records.short_id(record["id"]), f"pmid:{pmid}"]
+
+
 def cited_work(record: Json) -> CitedWork:
     with records.reading(record):
         authorships = records.authorships_of(record)
@@ -63,6 +68,9 @@ def cited_work(record: Json) -> CitedWork:
             last_author_id=author_ids[-1],
             field=field,
             oecd_field=fields().get(field or ""),
+            language=record.get("language") or None,
+            is_open_access=(record.get("open_access") or {}).get("is_oa"),
+            first_author_country=records.first_author_country_of(record),
             other_dois=tuple(each for each in dict.fromkeys(dois_of(record)) if each != doi),
             other_venues=tuple(name for name in venues if name != venue),
             is_book=records.type_of(record) in ("book", "monograph"),

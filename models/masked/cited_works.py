@@ -11,7 +11,6 @@ from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.models.columns import UNKNOWN, Codes, Floats
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.agreement import K
-from citeaudit.models.masked.means import Mean, exponentiated
 from citeaudit.models.masked.measures import (
     Measure,
     cited_only,
@@ -21,6 +20,7 @@ from citeaudit.models.masked.measures import (
     scenarios,
 )
 from citeaudit.models.masked.sentences import Flags, Group, Sentences, unavailable
+from citeaudit.models.means import Mean, exponentiated
 from citeaudit.models.results import not_estimable
 
 ANY_INTENT = "any_intent"

@@ -14,8 +14,8 @@ from citeaudit.core.masked.records import INTENTS, MAJORITY, MIN_LABELS
 from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes
 from citeaudit.models.estimates import Estimate
-from citeaudit.models.masked.means import Mean
 from citeaudit.models.masked.sentences import Group, Sentences
+from citeaudit.models.means import Mean
 from citeaudit.models.results import Result, not_estimable
 
 NO_SAMPLE = "people have labelled no sentence drawn by `citeaudit sample`"

@@ -15,7 +15,7 @@ from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import UNKNOWN, Codes, Floats, as_floats, places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED, Marts, parents, unpooled
-from citeaudit.models.masked.means import Mean
+from citeaudit.models.means import Mean
 from citeaudit.models.results import not_estimable
 
 Flags = NDArray[np.bool_]

@@ -44,11 +44,14 @@ _IN_A_VOLUME = r"[.,] (?:\ue005?[Ii]n\ue006?:? (?=[\ue005‘`])|in: )|[.,] ?\ue0
 _SENTENCE_END = regex.compile(
     r"(?<!\b(?:vs|Vs|[SMD]t|Mrs?|Dr|e\.g|i\.e|\p{Lu}\.\p{Lu}| \p{Lu}(?=\. \p{Ll})|\.\.))\.(?: |$)"
     r"|(?<=[?!]) (?=\ue005|In\b|arXiv|[^.]*\d)"
-    rf"|{_IN_A_VOLUME}| \({_YEAR}\)|\[[A-Z/]{{1,5}}\]"
+    rf"|{_IN_A_VOLUME}| \((?:\p{{Lu}}\p{{Ll}}{{2,8}}\.? )?{_YEAR}\)|\[[A-Z/]{{1,5}}\]"
     rf"|, {_YEAR}[a-z]?(?:\.|$)| [–—] (?=\ue005)|\ue007"
 )
 _CLAUSE_END = regex.compile(rf"{_SENTENCE_END.pattern}|, (?=[\p{{Lu}}\d]|in\b:? \p{{Lu}}|arXiv)")
 _BLOCK_END = regex.compile(rf"\ue007|{_IN_A_VOLUME}|, {_YEAR}[a-z]?\. ?(?=\ue007|$)")
+_BEFORE_A_SUBTITLE = regex.compile(
+    r"[^.,:]+: (?:(?!\. )[^\ue005\ue007“\"])+"
+)  # and no venue follows
 _BY = regex.compile(r"(?: by | [–—-] )")
 _EDITION = regex.compile(r" \((?:\d\w+ ed|[Rr]ev\. ed|Vol|No)\b[^()]*\)$| ?\[[^\[\]]*\]$")
 _VENUE = regex.compile(
@@ -137,6 +140,7 @@ def _byline(line: str) -> tuple[list[str], int]:
     if marked and marked.end() > end + 2 and _is_mostly_names(marked[1][end:]):
         return split_authors(regex.sub(r"(?<=\p{L}\p{L})[.: ]+$", "", marked[1])), marked.end()
     is_all = not line[end:].strip(" .")  # a title in capitals, with nothing after it
+    is_all |= bool(_BEFORE_A_SUBTITLE.fullmatch(line))
     return ([], 0) if is_all and len(authors) == 1 else (authors, end)
 
 

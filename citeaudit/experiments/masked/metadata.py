@@ -4,13 +4,9 @@ The study's stores grow with every audit. A build reads only the audit's own cop
 audit never moves an earlier one's numbers.
 """
 
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, islice
-from pathlib import Path
-
-import orjson
 
 from citeaudit.core.coauthors import CoauthorGraph, GraphSummary
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
@@ -20,19 +16,12 @@ from citeaudit.core.records import digest
 from citeaudit.core.resolution import Resolution
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.masked import MaskedSettings
-from citeaudit.core.study.metadata import GraphSettings, ResolverSettings
+from citeaudit.core.study.metadata import GraphSettings
+from citeaudit.experiments.lookups import AuditLookups
 from citeaudit.experiments.masked.labels import choose, chosen
 from citeaudit.ingest.coauthors.graph import GraphPart, freeze_graph, graph_summary, load_graph
-from citeaudit.references.lookups import (
-    NeededLookups,
-    copy_lookups,
-    look_up,
-    needed_lookups,
-    resolve,
-)
+from citeaudit.references.lookups import NeededLookups
 from citeaudit.warehouse.audits import Audit, Stop
-
-_SIMULATED_WORKS = "simulated-works.jsonl"
 
 
 class Metadata:
@@ -40,15 +29,13 @@ class Metadata:
 
     def __init__(self, study: Study, audit: Audit, papers: Sequence[Paper]) -> None:
         settings = study.section(MaskedSettings)
-        self._study, self._papers = study, papers
-        self._is_simulated = bool(settings.simulated_papers)
-        self.resolver, self.graph_settings = settings.resolver, settings.graph
-        if self._is_simulated:
-            self.resolver = ResolverSettings(works=_SIMULATED_WORKS)
-            self.graph_settings = GraphSettings(works=_SIMULATED_WORKS)
         self._snapshot = settings.metadata_snapshot
-        lookups = f"lookups/{digest(self.resolver.works, self._snapshot)}"
-        self._shared_lookups, self._lookups = audit.store.folder(lookups), audit.folder(lookups)
+        simulated = partial(simulated_records, papers) if settings.simulated_papers else None
+        self._lookups = AuditLookups(study, audit, settings.resolver, self._snapshot, simulated)
+        self.resolver = self._lookups.settings
+        self.graph_settings = (
+            GraphSettings(works=self.resolver.works) if simulated else settings.graph
+        )
         self._shared_graphs = audit.store.folder(f"graphs/{digest(self._snapshot)}")
         self._graphs = audit.folder("graphs")
 
@@ -58,19 +45,19 @@ class Metadata:
         return graph is not None and not (graph.works or graph.edges)
 
     def needed(self, references: Iterable[Reference]) -> NeededLookups:
-        return needed_lookups(references, self.resolver, self._shared_lookups)
+        return self._lookups.needed(references)
 
     def prepare(self, references: Sequence[Reference]) -> None:
         """Read the study's own files, so that a bad one is refused before any call is paid for."""
         if self.resolver.works:
-            self._look_up(references)
+            self._lookups.look_up(references)
         if not self.is_graph_fetched:
             self._freeze_graph([])
 
     def enrich(self, references: Sequence[Reference]) -> list[Stop]:
         """Whatever goes wrong here, the answers that were paid for are still published."""
         try:
-            self._look_up(references)
+            self._lookups.look_up(references)
             if self.is_graph_fetched:
                 works = filter(None, (each.work for each in self.resolve(references).values()))
                 self._freeze_graph(i for w in works for i in (w.first_author_id, w.last_author_id))
@@ -81,7 +68,7 @@ class Metadata:
         return []
 
     def resolve(self, references: Iterable[Reference]) -> dict[Reference, Resolution]:
-        return resolve(references, self._lookups)
+        return self._lookups.resolve(references)
 
     def graph_summary(self) -> GraphSummary | None:
         name = chosen(self._graphs)
@@ -91,18 +78,11 @@ class Metadata:
         name = chosen(self._graphs)
         return load_graph(self._graphs.folder(name)) if name else None
 
-    def _look_up(self, references: Sequence[Reference]) -> None:
-        try:
-            with self._files() as folder:
-                look_up(references, self.resolver, folder=folder, store=self._shared_lookups)
-        finally:
-            copy_lookups(references, self._shared_lookups, self._lookups)
-
     def _freeze_graph(self, author_ids: Iterable[str | None]) -> None:
         if self.graph_settings is None:
             choose(self._graphs, None)
             return
-        with self._files() as folder:
+        with self._lookups.files() as folder:
             summary = freeze_graph(
                 self.graph_settings, author_ids, folder=folder, store=self._shared_graphs
             )
@@ -115,17 +95,6 @@ class Metadata:
             )
             own.append("graphs", summary)
         choose(self._graphs, name)
-
-    @contextmanager
-    def _files(self) -> Iterator[Path]:
-        """The folder that the resolver's and the graph's file names are relative to."""
-        if not self._is_simulated:
-            yield self._study.folder
-            return
-        with tempfile.TemporaryDirectory(prefix="citeaudit-") as folder:
-            records = map(orjson.dumps, simulated_records(self._papers))
-            Path(folder, _SIMULATED_WORKS).write_bytes(b"\n".join(records))
-            yield Path(folder)
 
 
 def own_reference(paper: Paper) -> Reference:

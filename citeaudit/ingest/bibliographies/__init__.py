@@ -15,9 +15,8 @@ from citeaudit.core.papers.document import UnreadablePaperError, printable
 from citeaudit.core.papers.printed import dois_in
 from citeaudit.core.user_files import open_user_file
 from citeaudit.ingest.bibliographies.entry import Entry
-from citeaudit.ingest.bibliographies.pasted import read_pasted
 from citeaudit.ingest.bibliographies.records import read_json, read_table
-from citeaudit.ingest.bibliographies.ris import is_ris, read_ris
+from citeaudit.ingest.bibliographies.text import read_text
 
 __all__ = ["Entry", "read_bibliography"]
 
@@ -26,8 +25,7 @@ MAX_CHARACTERS = 50_000_000
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".enw")
 _INSTEAD = "Paste its references into a text file, or export them as BibTeX or RIS."
 _FORMS = "Give BibTeX, RIS, CSL-JSON, CSV, DOIs, a paper, or text with one reference to a line."
-_BIBTEX = re.compile(r"^[ \t]*@[ \t]*[a-zA-Z]+\s*[{(]", re.MULTILINE)
-_TYPESET = re.compile(r"\\(?:bibitem|harvarditem|entry|bib)\s*[\[{]")
+_AS_CHATS_WRITE = re.compile(r'^ *```|\A\s*\[\s*"', re.MULTILINE)  # fenced, or a list of strings
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 _HEADER = re.compile(r'(?i)(?:.*[,;\t])?"?(?:title|doi)"?(?:[,;\t].*)?')
 
@@ -54,19 +52,15 @@ def _entries(path: Path, suffix: str) -> Iterable[Entry]:
         return read_xml_paper(path)
     text = _text(path)
     first_line = text.lstrip().partition("\n")[0]
-    if suffix in (".json", ".jsonl") or _JSON.match(text):
+    if _JSON.match(text) or (suffix in (".json", ".jsonl") and not _AS_CHATS_WRITE.search(text)):
         return read_json(path)
     if suffix in (".csv", ".tsv") or _HEADER.fullmatch(first_line.strip()):
-        return read_pasted(text) if dois_in(first_line) else read_table(path)
-    if is_ris(text):
-        return read_ris(text)
-    if suffix in (".tex", ".bib", ".bbl") or _BIBTEX.search(text) or _TYPESET.search(text):
-        from citeaudit.ingest.bibliographies import latex
+        return read_text(text) if dois_in(first_line) else read_table(path)
+    if suffix == ".tex":
+        from citeaudit.ingest.bibliographies.latex import read_paper
 
-        if suffix == ".tex":
-            return latex.read_paper(path)
-        return latex.read_bib(text) if _BIBTEX.search(text) else latex.read_bbl(text)
-    return read_pasted(text)
+        return read_paper(path)
+    return read_text(text, is_latex=suffix in (".bib", ".bbl"))
 
 
 def _text(path: Path) -> str:

@@ -1,14 +1,16 @@
 """References in plain text or Markdown: a pasted list, a chat's answer, or a list of DOIs.
 
 All that is passed over in silence is headings, the text above a list of references, remarks
-below an entry, and undated prose.
+below an entry, and undated prose. The identifiers in those are left to `text.py`.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from citeaudit.core.citations import index_ids_in
+from citeaudit.core.comparing.titles import is_distinctive
 from citeaudit.core.papers.bylines import leading_byline
 from citeaudit.core.papers.printed import (
     EMPHASIS,
@@ -19,7 +21,14 @@ from citeaudit.core.papers.printed import (
     read_printed,
 )
 from citeaudit.core.papers.records import Reference
-from citeaudit.ingest.bibliographies.entry import Entry, entry_of, unread
+from citeaudit.ingest.bibliographies.entry import (
+    Entry,
+    entry_of,
+    identified,
+    identifiers_in,
+    linked,
+    unread,
+)
 from citeaudit.ingest.bibliographies.records import read_record
 
 _MARKER = re.compile(
@@ -29,22 +38,26 @@ _MARKER = re.compile(
 )
 _HEADING = re.compile(r"#+ .*|[-=*_ ]{3,}|```.*|\*\*[^*\d,]{1,40}\*\*|.*:[*_]*")
 _LIST_HEADING = re.compile(
-    r"(?i)[#*_\s\d.]*(?:references?(?: list| cited)?|bibliography|works cited|literature cited"
-    r"|sources|citations)[*_:\s]*"
+    r"(?i)[<#*_\s\d.]*(?:references?(?: list| cited)?|bibliography|works cited|literature cited"
+    r"|sources|citations)[>*_:\s]*"
 )
 _LABELLED = re.compile(
     r"(?i)(title|author(?:s|\(s\))?|year|date|published|journal|venue|conference|doi|url|link"
     r"|citation|reference) ?: *(.*)"
 )
-_COLUMN = re.compile(r"(?i)title|authors?|year|journal|venue|doi|link|reference|citation")
+_COLUMN = re.compile(r"(?i)title|authors?|year|journal|venue|doi|link|url|reference|citation")
+_WORK_COLUMN = re.compile(r"(?i)\W*(?:paper|work|article|study|source)s?\W*")
 _WRAPPED_WIDTHS = range(45, 135)  # of text copied from a page or an email
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){1,1000})\]\(((?:[^\s()]|\([^\s()]*\))+)\)")
 _EMPHASISED = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2})(?=[^\s*_])(.{1,1000}?)(?<=\S)\1(?![\w*])")
-_DATED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b10\.\d{4,9}/|arXiv:|\(n\.d\.\)")
+_DATED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b10\.\d{4,9}/|arXiv:|PMID|\(n\.d\.\)")
 _TALK = re.compile(
     r"(?i)(?=.*\b(?:here|i|me|you|your|these|this|please|note|sure|certainly)\b).*[.!?:][*_]*"
     r"|.{200,}[.!?]"
 )
+# As in "Varga and Okafor (2019) showed that", where no title follows.
+_NARRATIVE = re.compile(r"(?:(?!\b[A-Z]\b)[^\d()]){2,80}\(\d{4}[a-z]?\),? (?:[–—-] )?[a-z]{2,} ")
+_SET_OFF = re.compile(r"[\[*_\"“‘]")
 _NO_TITLE = re.compile(r"\[|.{250}")
 _MAX_REFERENCE = 600  # characters, unless a long byline opens it
 _UNCLEAR = "no author, year or DOI stands with it, so it may not be a reference"
@@ -76,6 +89,11 @@ def read_pasted(text: str) -> Iterator[Entry]:
     is_list_of_titles = not any(_DATED.search(f"{item.text} {item.notes}") for item in items)
     for item in items:
         yield from _entries(item, is_list_of_titles)
+
+
+def read_one(key: str, text: str) -> Iterator[Entry]:
+    """A text that is known to be one reference, even if it is only a title."""
+    return _entries(_Item(key, " ".join(text.split()), is_listed=True), is_list_of_titles=True)
 
 
 def _items(lines: list[tuple[int, str]]) -> list[_Item]:
@@ -114,10 +132,19 @@ def _item(number: int, written: str) -> _Item:
 def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[_Item]:
     """A table's row becomes an item with a labelled note for each cell."""
     rows = [(n, line.strip().strip("|").split("|")) for n, line in lines if line.strip("|:- \t")]
-    columns = [_COLUMN.search(name) for name in rows[0][1]] if rows else []
+    columns = _columns(rows[0][1]) if rows else []
     for number, cells in rows[any(columns) :]:
-        notes = [f"{name[0]}: {cell}" for name, cell in zip(columns, cells, strict=False) if name]
+        notes = [f"{name}: {cell}" for name, cell in zip(columns, cells, strict=False) if name]
         yield _Item(f"line {number}", ". ".join(map(str.strip, cells)), True, notes=notes)
+
+
+def _columns(header: list[str]) -> list[str]:
+    """A column such as "Paper" holds whole references, unless the authors have their own."""
+    names = [found[0].lower() if (found := _COLUMN.search(cell)) else "" for cell in header]
+    works = [place for place, cell in enumerate(header) if _WORK_COLUMN.fullmatch(cell)]
+    if works and not {"title", "reference", "citation"} & set(names):
+        names[works[0]] = "title" if {"author", "authors"} & set(names) else "reference"
+    return names
 
 
 def _is_heading(item: _Item) -> bool:
@@ -175,42 +202,62 @@ def _has_byline(line: str) -> bool:
 
 def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     text, fields = item.text, _fields(item)
-    if holds_only_addresses(text) and not fields:
-        yield from _identified(item, "it is neither a DOI nor an arXiv number")
+    whole = " ".join([text, *item.notes])
+    if holds_only_addresses(re.sub(r"(?i)\bPMID\b", "", text)) and not fields:
+        yield from _identified(item, "it is neither a DOI nor an address at arXiv or PubMed")
         return
     work = read_printed(_typeset(text))
     if fields.keys() - {"doi", "url", "link"}:
         title = None if fields.keys() & {"citation", "reference"} else work.title
-        guessed = {"title": title, "creators": list(work.authors), "py": work.year, "url": work.doi}
-        yield read_record(item.key, guessed | fields)
+        guessed = {"title": title, "creators": list(work.authors), "py": work.year}
+        yield _without_label(read_record(item.key, guessed | fields | {"link": whole}))
         return
     if item.notes and not work.authors and _DATED.search(item.notes[0]):  # the byline, below
         work = read_printed(f"{EMPHASIS}{work.title}{END_EMPHASIS} {_typeset(item.notes[0])}")
-    doi = work.doi or next(iter(dois_in(" ".join(fields.values()), with_arxiv=False)), None)
-    work = work.model_copy(update={"doi": doi})
+    work = work if work.doi or index_ids_in(text) else linked(work, " ".join(fields.values()))
     is_dated = bool(_DATED.search(text) or work.year or work.doi)
     is_talk = not item.is_listed and not work.authors and _TALK.fullmatch(text)
     # A title that we misread would make a sound DOI look wrong.
     is_muddled = _NO_TITLE.search(work.title or "[") or len(dois_in(text)) > 1
-    if is_talk or (is_muddled and work.doi and not work.authors):
+    if is_talk or (is_muddled and identifiers_in(text) and not work.authors):
         yield from _identified(item, _PROSE) if is_dated else ()
-    elif len(text) > _MAX_REFERENCE and not _has_byline(text):
+    elif _is_prose(item, work):
         yield from _identified(item, _PROSE)
     elif is_dated or _has_byline(text) or (is_list_of_titles and work.title):
-        yield entry_of(item.key, work, text)
+        yield _without_label(entry_of(item.key, work, " ".join([text, *fields.values()])))
         for other in dois_in(text, with_arxiv=False)[1:]:  # two references may have run together
-            yield Entry(item.key, Reference(doi=other))
+            yield identified(item.key, other)
     else:
         yield unread(item.key, text, _UNCLEAR)
 
 
 def _identified(item: _Item, problem: str) -> Iterator[Entry]:
-    """An entry for each DOI in the item."""
-    dois = dois_in(re.sub(r"[,;](?=10\.\d{4}|https?:)", " ", item.text.replace("\\_", "_")))
-    for doi in dois:
-        yield Entry(item.key, Reference(doi=doi))
-    if not dois:
-        yield unread(item.key, item.text, problem)
+    """An entry for each identifier in the item."""
+    entries = [identified(item.key, each) for each in identifiers_in(item.text)]
+    yield from entries or [unread(item.key, item.text, problem)]
+
+
+def _is_prose(item: _Item, work: Reference) -> bool:
+    """Whether it is a sentence about works, whose words would be taken for a title."""
+    text = item.text
+    if _NARRATIVE.match(_unmarked(text)) or (len(text) > _MAX_REFERENCE and not _has_byline(text)):
+        return True
+    if work.authors or _SET_OFF.match(text):
+        return False
+    is_cited_within = any(
+        re.match(r"\W*[a-z]", text[link.end() :]) for link in _LINK.finditer(text)
+    )
+    is_year_within = not item.is_listed and not work.year and _DATED.search(work.title or "")
+    ends_in_a_link = not item.is_listed and re.search(r"\]\(\S+\)\W*\.$", text)
+    return bool(is_cited_within or is_year_within or ends_in_a_link)
+
+
+def _without_label(entry: Entry) -> Entry:
+    """A few words by a link, such as a method's name or "full text", are no claim of a title."""
+    work = entry.reference
+    if not entry.identifiers or work.authors or is_distinctive(work.title or ""):
+        return entry
+    return replace(identified(entry.key, entry.identifiers[0]), identifiers=entry.identifiers)
 
 
 def _fields(item: _Item) -> dict[str, str]:

@@ -8,10 +8,10 @@ from typing import Any
 from citeaudit.core.loose_json import at, parsed
 from citeaudit.core.papers.bylines import given_first, split_authors
 from citeaudit.core.papers.document import UnreadablePaperError
-from citeaudit.core.papers.printed import dois_in, read_printed
+from citeaudit.core.papers.printed import read_printed
 from citeaudit.core.user_files import json_records
 from citeaudit.core.user_tables import iter_table
-from citeaudit.ingest.bibliographies.entry import Entry, entry_of, from_fields
+from citeaudit.ingest.bibliographies.entry import Entry, entry_of, from_fields, linked
 from citeaudit.ingest.papers.s2orc import read_s2orc
 
 # As CSL, Zotero, Scopus, Web of Science, PubMed and OpenAlex name them. The first that is filled
@@ -32,6 +32,7 @@ _ALIASES = {
     for ours, field in (("title", "title"), ("doi", "doi"), ("reference", "printed"))
     for alias in _NAMES[field].split()[1:]
 }
+_WRAPPERS = ("items", "references", "results", "papers", "works", "articles", "recommendations")
 _NAME_PARTS = "given firstName dropping-particle non-dropping-particle family lastName"
 
 
@@ -47,11 +48,17 @@ def read_json(path: Path) -> Iterator[Entry]:
         if paper := _paper(record):
             yield from paper
             continue
-        inner = (record.get(name) for name in ("items", "references") if "title" not in record)
-        for item in next((each for each in inner if isinstance(each, list)), [record]):
+        for item in items_of(record):
             number += 1
             fields = item if isinstance(item, dict) else {"reference": item}
             yield read_record(f"item {number}", fields)
+
+
+def items_of(record: dict[str, Any]) -> list[Any]:
+    """The references that an object wraps, or else the object itself."""
+    inner = (value for name, value in record.items() if name.lower() in _WRAPPERS)
+    lists = [each for each in inner if isinstance(each, list) and "title" not in record]
+    return max(lists, key=len, default=[record])
 
 
 def read_record(place: str, record: Mapping[str, Any]) -> Entry:
@@ -63,9 +70,10 @@ def read_record(place: str, record: Mapping[str, Any]) -> Entry:
 
     key, title = _text(values("key")[0]) or place, _text(values("title")[0])
     links = " ".join(map(_text, values("doi")))
+    for name in ("pmid", "arxiv", "arxiv_id"):
+        links += f" {name.removesuffix('_id')}:{_text(named[name])}" if name in named else ""
     if not title and (printed := _text(values("printed")[0])):
-        work = read_printed(printed)
-        return entry_of(key, work.model_copy(update={"doi": [*dois_in(links), work.doi][0]}))
+        return entry_of(key, linked(read_printed(printed), links), f"{printed} {links}")
     return from_fields(
         key,
         " ".join(map(_text, named.values())),

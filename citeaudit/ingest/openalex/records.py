@@ -127,6 +127,10 @@ def author_name(authorship: Json) -> str:
     return clean_text(name or authorship.get("raw_author_name") or "")
 
 
+def first_author_country_of(record: Json) -> str | None:
+    return next((code for each in authorships_of(record)[:1] for code in _countries(each)), None)
+
+
 def to_work(record: Json) -> Work:
     with reading(record):
         authorships = authorships_of(record)

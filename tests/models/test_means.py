@@ -3,8 +3,8 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from citeaudit.models.masked.means import Mean
 from citeaudit.models.masked.sentences import Group
+from citeaudit.models.means import Mean
 
 
 def group_of(papers, weights=None):
