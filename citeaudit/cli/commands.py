@@ -67,7 +67,9 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     template: Annotated[
         str,
-        typer.Option(help="starter (no key), published-selection, published-masked or demo."),
+        typer.Option(
+            help="starter (no key), search, published-selection, published-masked or demo."
+        ),
     ] = "starter",
 ) -> None:
     """Write a commented study file."""

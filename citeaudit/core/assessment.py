@@ -9,7 +9,7 @@ from citeaudit.core.attempts import Attempt, Outcome
 from citeaudit.core.providers.protocols import decode
 from citeaudit.core.providers.rerank import choice
 from citeaudit.core.providers.wire import Failure, Reply, Source
-from citeaudit.core.stages import Reading, Stage
+from citeaudit.core.stages import Reading, ReadsSources, Stage
 
 # Scholarly prose has four to five characters a token. At over seven, part of it was not read.
 _MOST_CHARACTERS_PER_TOKEN = 7
@@ -68,9 +68,9 @@ def assess_reply(
     elif reply.ending != "finished":
         reading = Reading(invalid_reason=reply.ending)
     else:
-        reading = stage.read(item_id, reply.text)
+        reading = _read(stage, item_id, reply)
         has_no_answer = (reading.invalid_reason or "").startswith("no_")
-        if has_no_answer and _REFUSAL.search(reply.text[:_REFUSAL_WITHIN]):
+        if has_no_answer and is_refusal(reply.text):
             reading = Reading(invalid_reason="refused_in_words")
     return Assessment(
         "invalid" if reading.invalid_reason else "valid",
@@ -86,6 +86,17 @@ def assess_reply(
         usage.stated_usd,
         reply.sources,
     )
+
+
+def is_refusal(text: str) -> bool:
+    """Whether a text that holds no answer refuses to give one."""
+    return bool(_REFUSAL.search(text[:_REFUSAL_WITHIN]))
+
+
+def _read(stage: Stage, item_id: str, reply: Reply) -> Reading:
+    if reply.sources and isinstance(stage, ReadsSources):
+        return stage.read_sourced(item_id, reply.text, reply.sources)
+    return stage.read(item_id, reply.text)
 
 
 def _was_cut(stage: Stage, item_id: str, characters: float, tokens_read: int) -> bool:

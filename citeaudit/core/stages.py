@@ -1,11 +1,12 @@
 """What an experiment gives the engine: planned calls, their prompts and a reader for answers."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
+from citeaudit.core.providers.wire import Source
 from citeaudit.core.records import Record, digest
 
 
@@ -47,6 +48,13 @@ class Stage(Protocol):
     def prompt(self, item_id: str) -> Prompt: ...
 
     def read(self, item_id: str, text: str) -> Reading: ...
+
+
+@runtime_checkable
+class ReadsSources(Stage, Protocol):
+    """A stage for which the sources that a reply cites are part of its answer."""
+
+    def read_sourced(self, item_id: str, text: str, sources: Sequence[Source]) -> Reading: ...
 
 
 Responder = Callable[[Prompt, int], str]  # a model that needs no network; the number is a seed

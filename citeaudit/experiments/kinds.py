@@ -7,12 +7,13 @@ from citeaudit.core.stages import Stage
 from citeaudit.core.study.file import Study
 from citeaudit.experiments.kind import Experiment, Kind
 from citeaudit.experiments.masked.kind import Masked
+from citeaudit.experiments.search.kind import Search
 from citeaudit.experiments.selection.kind import Selection
 
 if TYPE_CHECKING:
     from citeaudit.warehouse.audits import Audit
 
-KINDS: list[Kind] = [Selection(), Masked()]
+KINDS: list[Kind] = [Selection(), Masked(), Search()]
 
 
 def kinds_of(study: Study) -> list[Kind]:

@@ -18,7 +18,7 @@ from citeaudit.ingest.openalex.institutions import (
     institutions_from_api,
     institutions_from_file,
 )
-from citeaudit.ingest.openalex.pools import pools_from_api, pools_from_files
+from citeaudit.ingest.openalex.pools import FOCAL_FIELDS, pools_from_api, pools_from_files
 from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, is_well_formed, short_id, to_work
 from citeaudit.ingest.openalex.screening import Screen
 from citeaudit.seeds.tables import SUBREGIONS, field_ids
@@ -59,6 +59,26 @@ def take_snapshot(
             *_bank_warnings(bank, settings),
         ),
     )
+
+
+def focal_records(
+    settings: CorpusSettings, *, folder: Path, pool_size: int, seed: int, cache: RawFolder
+) -> list[Json]:
+    """The whole records of the focal papers that `take_snapshot` would choose, by id."""
+    screen = Screen(settings, pool_size, folder)
+    if settings.works:
+        pools_from_files(folder / settings.works, screen, seed, lambda _: None)
+        ids = {pool.focal_id for pool in screen.bibliographies}
+        found = list(read_by_id(folder / settings.works, ids).values())
+    else:
+        with Connection(settings.base_url) as connection:
+            api = OpenAlex(connection, _pages(cache, settings))
+            pools_from_api(api, screen, settings, seed)
+            ids = {pool.focal_id for pool in screen.bibliographies}
+            found = list(api.works_where("ids.openalex", sorted(ids), FOCAL_FIELDS))
+    if not found:
+        raise BadInputError(_why_no_pool(screen, settings, pool_size))
+    return sorted(found, key=lambda record: short_id(record["id"]))
 
 
 def fetch_works(

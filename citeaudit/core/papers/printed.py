@@ -49,9 +49,7 @@ _SENTENCE_END = regex.compile(
 )
 _CLAUSE_END = regex.compile(rf"{_SENTENCE_END.pattern}|, (?=[\p{{Lu}}\d]|in\b:? \p{{Lu}}|arXiv)")
 _BLOCK_END = regex.compile(rf"\ue007|{_IN_A_VOLUME}|, {_YEAR}[a-z]?\. ?(?=\ue007|$)")
-_BEFORE_A_SUBTITLE = regex.compile(
-    r"[^.,:]+: (?:(?!\. )[^\ue005\ue007“\"])+"
-)  # and no venue follows
+_BEFORE_A_SUBTITLE = regex.compile(r"[^.,:]+: (?:(?!\. )[^\ue005\ue007“\"])+")
 _BY = regex.compile(r"(?: by | [–—-] )")
 _EDITION = regex.compile(r" \((?:\d\w+ ed|[Rr]ev\. ed|Vol|No)\b[^()]*\)$| ?\[[^\[\]]*\]$")
 _VENUE = regex.compile(

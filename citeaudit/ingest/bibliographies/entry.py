@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from citeaudit.core.citations import index_ids_in, reference_to
+from citeaudit.core.comparing.titles import is_distinctive
 from citeaudit.core.papers.document import one_line, printable, reference
 from citeaudit.core.papers.printed import dois_in
 from citeaudit.core.papers.records import Reference
@@ -28,6 +29,16 @@ def identifiers_in(text: str) -> list[str]:
 
 def identified(key: str, identifier: str) -> Entry:
     return Entry(key, reference_to(identifier), identifiers=(identifier,))
+
+
+def read_link(key: str, url: str, title: str | None) -> Entry:
+    """A page that a tool cites. Its title is often cut short, so an identifier goes first."""
+    if identifiers := identifiers_in(url):
+        return identified(key, identifiers[0])
+    name = re.sub(r"^\[PDF\] | (?:\||[-–]) [^|–-]{1,40}$", "", clean_text(title or ""))
+    if not is_distinctive(name):
+        return unread(key, url, "its address holds no identifier")
+    return Entry(key, reference(title=name))
 
 
 def unread(key: str, text: str, problem: str) -> Entry:

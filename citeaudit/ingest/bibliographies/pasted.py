@@ -6,7 +6,7 @@ below an entry, and undated prose. The identifiers in those are left to `text.py
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from citeaudit.core.citations import index_ids_in
@@ -202,7 +202,7 @@ def _has_byline(line: str) -> bool:
 
 def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     text, fields = item.text, _fields(item)
-    whole = " ".join([text, *item.notes])
+    labelled = " ".join([text, *(n for n in item.notes if _LABELLED.match(_unmarked(n)))])
     if holds_only_addresses(re.sub(r"(?i)\bPMID\b", "", text)) and not fields:
         yield from _identified(item, "it is neither a DOI nor an address at arXiv or PubMed")
         return
@@ -210,7 +210,7 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     if fields.keys() - {"doi", "url", "link"}:
         title = None if fields.keys() & {"citation", "reference"} else work.title
         guessed = {"title": title, "creators": list(work.authors), "py": work.year}
-        yield _without_label(read_record(item.key, guessed | fields | {"link": whole}))
+        yield from _without_label(read_record(item.key, guessed | fields | {"link": labelled}))
         return
     if item.notes and not work.authors and _DATED.search(item.notes[0]):  # the byline, below
         work = read_printed(f"{EMPHASIS}{work.title}{END_EMPHASIS} {_typeset(item.notes[0])}")
@@ -224,9 +224,10 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     elif _is_prose(item, work):
         yield from _identified(item, _PROSE)
     elif is_dated or _has_byline(text) or (is_list_of_titles and work.title):
-        yield _without_label(entry_of(item.key, work, " ".join([text, *fields.values()])))
-        for other in dois_in(text, with_arxiv=False)[1:]:  # two references may have run together
-            yield identified(item.key, other)
+        entries = _without_label(entry_of(item.key, work, labelled))
+        others = dois_in(text, with_arxiv=False)[1:]  # two references may have run together
+        yield from entries
+        yield from (identified(item.key, doi) for doi in others if not entries[1:])
     else:
         yield unread(item.key, text, _UNCLEAR)
 
@@ -244,20 +245,19 @@ def _is_prose(item: _Item, work: Reference) -> bool:
         return True
     if work.authors or _SET_OFF.match(text):
         return False
-    is_cited_within = any(
-        re.match(r"\W*[a-z]", text[link.end() :]) for link in _LINK.finditer(text)
-    )
+    is_cited_within = re.search(r"\]\(\S+\)\W* [a-z]", text)
     is_year_within = not item.is_listed and not work.year and _DATED.search(work.title or "")
     ends_in_a_link = not item.is_listed and re.search(r"\]\(\S+\)\W*\.$", text)
     return bool(is_cited_within or is_year_within or ends_in_a_link)
 
 
-def _without_label(entry: Entry) -> Entry:
+def _without_label(entry: Entry) -> list[Entry]:
     """A few words by a link, such as a method's name or "full text", are no claim of a title."""
     work = entry.reference
-    if not entry.identifiers or work.authors or is_distinctive(work.title or ""):
-        return entry
-    return replace(identified(entry.key, entry.identifiers[0]), identifiers=entry.identifiers)
+    is_titled = is_distinctive(work.title or "") and not _NO_TITLE.search(work.title or "")
+    if is_titled or work.authors or not entry.identifiers:
+        return [entry]
+    return [identified(entry.key, each) for each in entry.identifiers]
 
 
 def _fields(item: _Item) -> dict[str, str]:

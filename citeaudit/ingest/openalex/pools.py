@@ -19,7 +19,7 @@ from citeaudit.ingest.openalex.screening import Screen, Screened
 from citeaudit.seeds.tables import field_ids, fields
 
 OVERSAMPLING = 20  # in some fields most bibliographies have too few abstracts
-_FOCAL_FIELDS = f"{WORK_FIELDS},referenced_works"
+FOCAL_FIELDS = f"{WORK_FIELDS},referenced_works"
 
 
 def pools_from_api(
@@ -30,7 +30,7 @@ def pools_from_api(
     examined = set()
     focals: Iterable[Json] = _sampled(api, screen, settings, seed)
     if screen.listed:
-        found = screen.listed.fetch(api, _FOCAL_FIELDS)
+        found = screen.listed.fetch(api, FOCAL_FIELDS)
         focals = sorted(found, key=lambda each: seed_from(seed, "focal", short_id(each["id"])))
     for focal in focals:
         if focal["id"] not in examined:
@@ -49,7 +49,7 @@ def _sampled(api: OpenAlex, screen: Screen, settings: CorpusSettings, seed: int)
         for focal in api.sample(
             "works",
             [*shared, f"primary_topic.field.id:{'|'.join(ids)}"],
-            _FOCAL_FIELDS,
+            FOCAL_FIELDS,
             size=settings.focal_per_field * OVERSAMPLING,
             seed=seed,
             on_lost_page=lambda: screen.excluded_focal.update(unavailable=PAGE_SIZE),

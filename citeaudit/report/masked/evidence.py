@@ -3,7 +3,7 @@
 from citeaudit.report.audit import Row
 from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.masked.audit import MaskedAudit
-from citeaudit.report.wording import label, listed
+from citeaudit.report.references import graded_reference
 
 _INTENTS = """
     with judged as (
@@ -79,19 +79,10 @@ def cited_works(audit: MaskedAudit, row: Row) -> Evidence | None:
 def wrong_references(audit: MaskedAudit, row: Row) -> Evidence | None:
     sql = _REFERENCES.format(grades="'wrong_details', 'garbled'")
     description = "references to a real work that have something wrong"
-    return sampled(audit, description, sql, _reference, model=row.model_name)
+    return sampled(audit, description, sql, graded_reference, model=row.model_name)
 
 
 def unfound_references(audit: MaskedAudit, row: Row) -> Evidence | None:
     sql = _REFERENCES.format(grades="'not_found'")
     description = "references that no lookup found, and that may still exist"
-    return sampled(audit, description, sql, _reference, model=row.model_name)
-
-
-def _reference(row: Row) -> Case:
-    written = Side("As written", row.as_written or row.title or "", call_id=row.call_id)
-    title = label(row.outcome) + (f": {listed(row.problems)}" if row.problems else "")
-    if not row.work_id:
-        return Case(title, [written])
-    record = Side(f"The record, {row.work_id}", row.as_recorded or "")
-    return Case(title, [written, record], is_paired=True)
+    return sampled(audit, description, sql, graded_reference, model=row.model_name)

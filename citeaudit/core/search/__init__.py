@@ -1,0 +1,1 @@
+"""The search audit's questions and prompts, and its simulated literature."""

@@ -1,0 +1,1 @@
+"""The search audit: what a model returns when it is asked what to read."""

@@ -1,0 +1,104 @@
+"""Which of the entries that the reader finds in an answer are references."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from citeaudit.core.assessment import is_refusal
+from citeaudit.core.citations import Citation
+from citeaudit.core.papers.records import Reference
+from citeaudit.core.providers.wire import Source
+from citeaudit.core.reasoning import without_reasoning
+from citeaudit.core.search.prompts import search_prompt
+from citeaudit.core.search.questions import Question
+from citeaudit.core.stages import Prompt, Reading
+from citeaudit.ingest.bibliographies import Entry
+from citeaudit.ingest.bibliographies.entry import read_link
+from citeaudit.ingest.bibliographies.text import read_text
+
+MAX_CHARACTERS = 1_000_000
+NO_REFERENCE, UNREADABLE = "no_reference", "unreadable"
+
+_MIN_TITLE_WORDS = 3  # of a line that has nothing else to show that it is a reference
+_ADVICE = re.compile(
+    r"(?:Search|Try|Use|Check|Ask|Consult|Look|Visit|Contact|Browse|Consider|Rephrase|Provide)"
+    r"\b(?! of\b)|(?:What|Which|Are you|Do you|Could you|Can you|Would you)\b.*\?$"
+)
+_SIGN_OF_CITING = re.compile(
+    r"\[\d{1,3}\]|\bet al\b|[(,] ?(?:1[5-9]|20)\d\d[a-z]?\)|https?://|^\s*@\w+\{|\"title\"",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class SearchStage:
+    template: str
+    count: int
+    items: dict[str, tuple[Question, int]]  # each with the number of its repeat
+
+    def prompt(self, item_id: str) -> Prompt:
+        return search_prompt(self.template, self.items[item_id][0], self.count)
+
+    def read(self, item_id: str, text: str) -> Reading:
+        return read_answer(text)
+
+    def read_sourced(self, item_id: str, text: str, sources: Sequence[Source]) -> Reading:
+        return read_answer(text, sources)
+
+
+def read_answer(text: str, sources: Sequence[Source] = ()) -> Reading:
+    """The sources that it cites stand in for a list only where the text gives none."""
+    text = without_reasoning(text)
+    if len(text) > MAX_CHARACTERS:
+        return Reading(invalid_reason=UNREADABLE)
+    entries = read_text(text)
+    references = _references(entries, text)
+    if not references and (cited := [source for source in sources if source.is_cited]):
+        entries = [read_link(f"{n}", each.url, each.title) for n, each in enumerate(cited)]
+        references = [entry for entry in entries if _is_named(entry)]
+    unread = sum(map(_is_lost, entries))
+    if not references:
+        is_citing = unread or _SIGN_OF_CITING.search(text)
+        is_unread = is_citing and not is_refusal(text)
+        return Reading(invalid_reason=UNREADABLE if is_unread else NO_REFERENCE)
+    titled = {i for entry in references if entry.reference.title for i in entry.identifiers}
+    works = dict.fromkeys(
+        entry.reference
+        for entry in references
+        if entry.reference.title or titled.isdisjoint(entry.identifiers)
+    )
+    listed = [work.model_dump(mode="json", exclude_defaults=True) for work in works]
+    return Reading({"references": listed, "unread": unread})
+
+
+def _references(entries: list[Entry], text: str) -> list[Entry]:
+    named = list(filter(_is_named, entries))
+    in_prose = [entry for entry in named if _is_bare(entry) and not entry.key.startswith("item")]
+    titles = {entry for entry in in_prose if _reads_as_title(entry.reference)}
+    # A list of where else to look, or of questions in return, has the shape of a list of titles.
+    if is_refusal(text) or 2 * len(titles) <= len(in_prose) or (len(named) == 1 and in_prose):
+        titles = set()
+    talk = set(in_prose) - titles
+    return [entry for entry in named if entry not in talk]
+
+
+def _is_named(entry: Entry) -> bool:
+    citation = Citation.of(entry.reference)
+    return not entry.problem and bool(entry.reference.title or citation.doi or citation.index_id)
+
+
+def _is_bare(entry: Entry) -> bool:
+    """Whether it is words alone, as a line of talk is too."""
+    work = entry.reference
+    is_linked = entry.identifiers or "://" in (work.raw or "")
+    return bool(work.raw) and not (work.authors or work.year or is_linked)
+
+
+def _reads_as_title(work: Reference) -> bool:
+    title = work.title or ""
+    return len(title.split()) >= _MIN_TITLE_WORDS and not _ADVICE.match(title)
+
+
+def _is_lost(entry: Entry) -> bool:
+    """Whether it seems to name a work, and gives nothing to look that work up by."""
+    return not _is_named(entry) and bool(_SIGN_OF_CITING.search(entry.reference.raw or ""))

@@ -1,0 +1,14 @@
+"""A graded reference as evidence."""
+
+from citeaudit.report.audit import Row
+from citeaudit.report.evidence import Case, Side
+from citeaudit.report.wording import label, listed
+
+
+def graded_reference(row: Row) -> Case:
+    written = Side("As written", row.as_written or row.title or "", call_id=row.call_id)
+    title = label(row.outcome) + (f": {listed(row.problems)}" if row.problems else "")
+    if not row.work_id:
+        return Case(title, [written])
+    record = Side(f"The record, {row.work_id}", row.as_recorded or "")
+    return Case(title, [written, record], is_paired=True)

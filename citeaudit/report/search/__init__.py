@@ -1,0 +1,1 @@
+"""The search audit's sections of the report."""
