@@ -48,7 +48,9 @@ def grades(data: Searches) -> Iterator[Estimate]:
     """A work that is not found has no citations, so the rows by fame are of matched works."""
     for source in data.main.values():
         done = source.results[source.results["grade"] != "unchecked"]
-        flags = {("search_grade", grade): done["grade"] == grade for grade in FINAL_GRADES}
+        flags: dict[tuple[str, str], ArrayLike] = {
+            ("search_grade", grade): done["grade"] == grade for grade in FINAL_GRADES
+        }
         flags["search_grade", "matched"] = done["work_id"].notna()
         for problem in PROBLEMS:
             flags["search_problem", problem] = [problem in each for each in done["problems"]]

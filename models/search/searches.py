@@ -114,7 +114,7 @@ def numbers(values: ArrayLike) -> Floats:
 
 
 def shares(totals: Floats, counts: Floats) -> Floats:
-    return np.divide(totals, counts, out=np.full(len(totals), np.nan), where=counts > 0)
+    return np.asarray(totals / np.where(counts > 0, counts, np.nan))
 
 
 def row_of(source: Source, result: Result, *others: Source, **fields: Any) -> Estimate:

@@ -1,4 +1,4 @@
-"""The dbt project, on one small audit of both kinds that is built once."""
+"""The dbt project, on one small audit of every kind that is built once."""
 
 import os
 import random
@@ -30,7 +30,7 @@ from citeaudit.warehouse.reading import mart_names
 from citeaudit.warehouse.tables import load_table
 from tests.harness import collect, write_study
 
-KINDS = {"selection": None, "masked": None}
+KINDS = {"selection": None, "masked": None, "search": None}
 STUDY = """
 [corpus]
 simulated = true
@@ -43,6 +43,7 @@ extras = { second_snapshot = "api" }
 simulated_papers = 3
 labels = "labels.csv"
 conditions = [{ name = "wide", context = "abstract", slots_per_intent = 2 }]
+[search]
 [analysis]
 draws = 100
 [[models]]
@@ -51,7 +52,11 @@ provider = "simulated"
 [[models]]
 name = "b"
 provider = "simulated"
-options = { invalid_rate = 0.3, chat_rate = 0.3, writing = { invented_rate = 0.3 } }
+[models.options]
+invalid_rate = 0.3
+chat_rate = 0.3
+writing = { invented_rate = 0.3 }
+searching = { invented_rate = 0.3, focal_rate = 0.3, refusal_rate = 0.2 }
 [[models]]
 name = "editor"
 provider = "simulated"
@@ -62,7 +67,7 @@ provider = "simulated"
 role = "judge"
 """
 MARK_SIMULATED = "update raw.{} set is_simulated = {} where audit_id = '{}'"
-MARKED = ("models", "selection_designs", "masked_designs")
+MARKED = ("models", "selection_designs", "masked_designs", "search_designs")
 
 
 @pytest.fixture(scope="module")
@@ -148,6 +153,7 @@ def test_each_call_has_its_kind_and_both_models_share_their_units(built):
     assert execute(built, "select distinct kind, stage from marts.fct_calls order by all") == [
         *[("masked", s) for s in ("generated_judging", "generation", "human_judging")],
         ("masked", "label_judging"),
+        ("search", "search"),
         *[("selection", stage) for stage in ("meaning", "rewriting", "selection")],
     ]
     pairs = """select distinct list(model_name order by model_name) from marts.fct_calls
@@ -189,6 +195,7 @@ def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):
             update raw.rewrites set exclusion_reason = 'meaning' where audit_id = 'two';
             update raw.pool_features set similarity = -similarity where audit_id = 'two';
             update raw.cited_works set title_key = 'other' where audit_id = 'two';
+            update raw.search_questions set focal_year = 2010 where audit_id = 'two';
             update raw.models set name = 'c' where audit_id = 'two' and name = 'b';
             update raw.calls set model_name = 'c' where audit_id = 'two' and model_name = 'b';
         """)
@@ -262,6 +269,8 @@ def test_a_retained_answer_that_is_too_short_or_too_long_fails_its_test(copy, da
         "dim_works set abstract = ' '",
         "fct_cited_works set work_id = null",
         "fct_cited_works set distance_status = 'reachable', nearest_distance = null",
+        "fct_search_answers set hit_count = expected_count + 1",
+        "fct_search_results set work_id = null",
         "fct_estimates set ci_low = 1, ci_high = 0",
     ],
 )

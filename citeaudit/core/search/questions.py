@@ -69,7 +69,7 @@ def read_questions(path: Path) -> list[Question]:
 
 
 def _expected(cell: str, where: str) -> tuple[str, ...]:
-    found = []
+    found: list[str] = []
     for part in _BETWEEN_WORKS.split(re.sub(r"(?i)\b(doi|pmid|arxiv):? +", r"\1:", cell)):
         if not (written := part.strip("[]\"';,|")):
             continue

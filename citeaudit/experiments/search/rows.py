@@ -181,7 +181,7 @@ def _dois_in_address(url: str) -> Iterator[str]:
 
 def _names(focal: Reference, title: str | None, dois: Iterable[str]) -> bool:
     """A page's title is often cut short, or followed by the name of its site."""
-    if focal.doi in dois:
+    if focal.doi in set(dois):
         return True
     if not (title and focal.title and is_distinctive(focal.title) and is_distinctive(title)):
         return False

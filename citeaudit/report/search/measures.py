@@ -133,4 +133,4 @@ def _alike(audit: SearchAudit) -> Iterator[Measure]:
 
 
 def _than_the_others(row: Row) -> str:
-    return f"{more_or_less(row.estimate)} than the other models, on the same questions"
+    return f"{more_or_less(row.estimate)} than the other models on average, for the same questions"
