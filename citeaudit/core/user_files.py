@@ -1,17 +1,16 @@
 """Streaming, bounded reading of the files that users supply, gzipped or not."""
 
 import codecs
-import gzip
 import io
 import json
 import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
+from isal import igzip, igzip_lib
 
 from citeaudit.core.errors import BadInputError
 
@@ -26,6 +25,7 @@ _NOT_TEXT = {  # by how such a file begins
     b"\x1f\x8b": "is gzipped. Unpack it, or end its name in .gz",
 }
 _BLOCK_BYTES = 1 << 16
+_LINES_BYTES = 1 << 20
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
@@ -35,7 +35,7 @@ class BoundedFile(io.RawIOBase):
     def __init__(self, path: Path, stored: io.BufferedIOBase) -> None:
         self._path = path
         self._stored = stored
-        self._file = gzip.GzipFile(fileobj=stored) if path.suffix.lower() == ".gz" else stored
+        self._file = igzip.IGzipFile(fileobj=stored) if path.suffix.lower() == ".gz" else stored
         self._position = 0
         self._record_start = 0
         self._record_values = 0
@@ -52,7 +52,8 @@ class BoundedFile(io.RawIOBase):
         if self._position - self._record_start > MAX_RECORD_BYTES:
             size_mb = MAX_RECORD_BYTES >> 20
             raise BadInputError(f"{self._path} is malformed, or has a record of over {size_mb} MB.")
-        self._record_values += size - len(bytes(buffer[:size]).translate(None, _VALUE_MARKS))
+        if self._position - self._record_start > _LINES_BYTES + 2 * _BLOCK_BYTES:  # it is slow
+            self._record_values += size - len(bytes(buffer[:size]).translate(None, _VALUE_MARKS))
         if self._record_values > MAX_RECORD_VALUES:
             raise BadInputError(f"{self._path} has a record of over {MAX_RECORD_VALUES:,} values.")
         if self._position > max(MAX_RECORD_BYTES // 16, self._stored.tell() * MAX_EXPANSION):
@@ -77,7 +78,7 @@ def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", Bound
         raise BadInputError(
             f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
         ) from error
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, igzip_lib.IsalError) as error:
         reason = getattr(error, "strerror", None) or error
         raise BadInputError(f"Cannot read {path}: {reason}.") from error
 
@@ -100,39 +101,65 @@ def holds_json(path: Path) -> bool:
 
 def json_records(path: Path) -> Iterator[dict[str, Any]]:
     """The objects in JSON Lines, a JSON array or API pages (whose `results` are the records)."""
-    for value in _json_values(path):
-        results = value.get("results") if isinstance(value, dict) else None
-        for record in results if isinstance(results, list) else [value]:
-            if not isinstance(record, dict):
-                raise BadInputError(f"{path} holds a JSON value that is not an object.")
-            yield record
+    return (record for block in json_blocks(path) for _, record in block.records())
 
 
-def _json_values(path: Path) -> Iterator[Any]:
+class JsonBlock(NamedTuple):
+    """Whole lines of a file, not yet parsed, so that another process can do that."""
+
+    path: Path
+    first_line: int
+    text: bytes
+
+    def records(self, only: Container[int] | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each with the number of its line, or of its item in an array."""
+        for number, line in enumerate(self.text.split(b"\n"), self.first_line):
+            if (only is None or number in only) and line and not line.isspace():
+                try:
+                    value = orjson.loads(line)
+                except orjson.JSONDecodeError as error:
+                    message = f"{self.path}, line {number}, is not JSON: {error.msg}."
+                    raise BadInputError(message) from error
+                results = value.get("results") if isinstance(value, dict) else None
+                for record in results if isinstance(results, list) else [value]:
+                    if not isinstance(record, dict):
+                        raise BadInputError(
+                            f"{self.path} holds a JSON value that is not an object."
+                        )
+                    yield number, record
+
+
+def json_blocks(path: Path) -> Iterator[JsonBlock]:
     with open_user_file(path) as (stream, guard):
         start = stream.peek().lstrip()
         codecs.utf_8_decode(start)  # names the cause when this is UTF-16 or no text at all
         first_line, newline, _ = start.partition(b"\n")
         if start.startswith(b"[") or (newline and not first_line.rstrip().endswith(b"}")):
-            values = _parse_document(path, stream)
+            texts = _document_as_lines(path, stream, guard)
         else:
-            values = _parse_lines(path, stream)
-        for value in values:
+            texts = iter(lambda: stream.read(_LINES_BYTES) + stream.readline(), b"")
+        number = 1
+        for text in texts:
             guard.end_record()
-            yield value
+            yield JsonBlock(path, number, text)
+            number += text.count(b"\n")
 
 
-def _parse_lines(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
-    for number, line in enumerate(stream, start=1):
-        if not line.isspace():
-            try:
-                yield orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                raise BadInputError(f"{path}, line {number}, is not JSON: {error.msg}.") from error
+def _document_as_lines(
+    path: Path, stream: io.BufferedReader, guard: BoundedFile
+) -> Iterator[bytes]:
+    lines = bytearray()
+    for text in _parse_document(path, stream):
+        guard.end_record()
+        lines += text.encode().translate(None, b"\r\n") + b"\n"  # no JSON string holds either
+        if len(lines) > _LINES_BYTES:
+            yield bytes(lines)
+            lines.clear()
+    yield bytes(lines)
 
 
-def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
-    """The items of an array, or objects indented over many lines, one at a time."""
+def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[str]:
+    """The text of the items of an array, or objects indented over many lines, one at a time."""
     source, decoder = io.TextIOWrapper(stream, encoding="utf-8"), json.JSONDecoder()
     text, position, open_arrays = "", 0, 0
     while True:
@@ -140,7 +167,7 @@ def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
             position, open_arrays = gap.end(), open_arrays + gap[0].count("[") - gap[0].count("]")
         try:
             _, end = decoder.raw_decode(text, position)
-            value = orjson.loads(text[position:end])  # as strict as a line: no NaN, no broken text
+            orjson.loads(item := text[position:end])  # as strict as a line: no NaN, no broken text
         except RecursionError as error:
             raise BadInputError(f"{path} is nested too deeply.") from error
         except ValueError as error:
@@ -155,4 +182,4 @@ def _parse_document(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
                 return
         else:
             position = end
-            yield value
+            yield item

@@ -18,7 +18,8 @@ from citeaudit.ingest.openalex.institutions import (
     institutions_from_api,
     institutions_from_file,
 )
-from citeaudit.ingest.openalex.pools import FOCAL_FIELDS, pools_from_api, pools_from_files
+from citeaudit.ingest.openalex.pools import FOCAL_FIELDS, pools_from_api
+from citeaudit.ingest.openalex.pools_in_files import pools_from_files
 from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, is_well_formed, short_id, to_work
 from citeaudit.ingest.openalex.screening import Screen
 from citeaudit.seeds.tables import SUBREGIONS, field_ids
@@ -34,8 +35,8 @@ def take_snapshot(
         for record in institutions_from_file(folder / settings.institutions):
             builder.add(record)
     if settings.works:
-        visit = (lambda _: None) if settings.institutions else builder.add_affiliations
-        works = pools_from_files(folder / settings.works, screen, seed, visit)
+        unfilled = None if settings.institutions else builder
+        works = pools_from_files(folder / settings.works, screen, seed, unfilled)
     else:
         with Connection(settings.base_url) as connection:
             api = OpenAlex(connection, _pages(cache, settings))
@@ -139,7 +140,7 @@ def take_fresh(
     if settings.simulated:
         works, pools = _simulated(settings.focal_per_field * len(field_ids()), pool_size, seed)
     elif settings.works:
-        works = pools_from_files(folder / settings.works, screen, seed, lambda _: None)
+        works = pools_from_files(folder / settings.works, screen, seed)
     else:
         with Connection(settings.base_url) as connection:
             api = OpenAlex(connection, cache.folder(digest(settings.base_url)))

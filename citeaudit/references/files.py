@@ -7,9 +7,10 @@ costs a few probes of that index, and is compared only with the references that 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
@@ -27,8 +28,9 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.matching import Key
 from citeaudit.core.resolution import CitedWork, Lookup
 from citeaudit.core.titles import folded_words, plain_title
+from citeaudit.core.user_files import JsonBlock
 from citeaudit.ingest.openalex import records
-from citeaudit.ingest.openalex.files import read_records, version_of
+from citeaudit.ingest.openalex.files import Place, map_blocks, read_places, records_in, version_of
 from citeaudit.ingest.openalex.records import Json
 from citeaudit.references.works import cited_work, dois_of, index_ids_of, lookup_of
 
@@ -48,28 +50,37 @@ _UNFOLDED = re.compile(r"[^\W\x00-\x7f]|[–—]")
 
 def search_files(path: Path, asked: Mapping[Key, Citation]) -> Iterator[Lookup]:
     """A lookup for each key of the kinds `doi`, `id`, `title` and `near`."""
-    keys_answered_by = _Index(asked).keys_answered_by
     hits: dict[Key, set[str]] = defaultdict(set)
-    latest: dict[str, tuple[str, CitedWork]] = {}
-    for work_id, record in read_records(path):
-        try:
-            found = keys_answered_by(record)
-        except (AttributeError, KeyError, TypeError, ValueError):
-            with records.reading(record):  # too slow to enter for every record
-                raise
-        if found and record.keys().isdisjoint(["authorships", "publication_year"]):
-            raise BadInputError(
-                f"{path}: the record {work_id[:80]} has neither 'authorships' nor "
-                "'publication_year', so nothing could be checked against it. Give records in "
-                "OpenAlex's format."
-            )
-        for key in found:
-            hits[key].add(work_id)
-        if version_of(record) > latest[work_id][0] if work_id in latest else found:
-            latest[work_id] = version_of(record), cited_work(record)
-    source = path.name
+    latest: dict[str, tuple[str, CitedWork | Place]] = {}
+    for part, found, ids, versions, lines in map_blocks(path, _Index(asked).search):
+        for place in _of_interest(ids, found, latest):
+            work_id, version = ids[place], versions[place]
+            keys, work = found.get(place, ((), (part, lines[place])))
+            for key in keys:
+                hits[key].add(work_id)
+            if version > latest[work_id][0] if work_id in latest else keys:
+                latest[work_id] = version, work
+    works = {i: each for i, (_, each) in latest.items() if isinstance(each, CitedWork)}
+    # A later version of a work counts, even if it answers no lookup itself.
+    retitled = {i: each for i, (_, each) in latest.items() if not isinstance(each, CitedWork)}
+    works |= {i: cited_work(each) for i, each in read_places(retitled.values(), retitled).items()}
     for key in asked:
-        yield lookup_of(*key, source, [latest[work_id][1] for work_id in hits.get(key, ())])
+        yield lookup_of(*key, path.name, [works[work_id] for work_id in hits.get(key, ())])
+
+
+def _of_interest(ids: list[str], found: Mapping[int, object], earlier: Container[str]) -> list[int]:
+    answering = {ids[place] for place in found}
+    return [place for place, each in enumerate(ids) if each in earlier or each in answering]
+
+
+class _Searched(NamedTuple):
+    """A block of records. `found` is by a record's place in the lists."""
+
+    part: Path
+    found: dict[int, tuple[Sequence[Key], CitedWork]]
+    ids: list[str]
+    versions: list[str]
+    lines: list[int]
 
 
 class _Index:
@@ -90,7 +101,28 @@ class _Index:
             else:
                 self._add_near(key, citation)
 
-    def keys_answered_by(self, record: Json) -> list[Key]:
+    def search(self, block: JsonBlock) -> _Searched:
+        searched = _, found, ids, versions, lines = _Searched(block.path, {}, [], [], [])
+        for line, work_id, record in records_in(block):
+            try:
+                keys = self._keys_answered_by(record)
+            except (AttributeError, KeyError, TypeError, ValueError):
+                with records.reading(record):  # too slow to enter for every record
+                    raise
+            if keys:
+                if record.keys().isdisjoint(["authorships", "publication_year"]):
+                    raise BadInputError(
+                        f"{block.path}: the record {work_id[:80]} has neither 'authorships' nor "
+                        "'publication_year', so nothing could be checked against it. Give records "
+                        "in OpenAlex's format."
+                    )
+                found[len(ids)] = keys, cited_work(record)
+            ids.append(work_id)
+            versions.append(version_of(record))
+            lines.append(line)
+        return searched
+
+    def _keys_answered_by(self, record: Json) -> list[Key]:
         found: list[Key] = []
         for doi in dois_of(record):
             found += self._by_doi.get(doi, ())

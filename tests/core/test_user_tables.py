@@ -131,6 +131,7 @@ def test_endless_empty_rows_are_refused(tmp_path, monkeypatch):
 
 def test_a_bomb_is_refused_by_its_start_however_large_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(user_files, "MAX_RECORD_BYTES", 1 << 20)
+    monkeypatch.setattr("isal.igzip.READ_BUFFER_SIZE", 8192)
     bomb = gzip.compress(b"given_name,gender\n" + (b"a" * 500_000 + b",b\n") * 60)
     with pytest.raises(BadInputError, match="unpacks to over"):
         read(tmp_path, bomb + bytes(1 << 20), "t.csv.gz")

@@ -219,3 +219,13 @@ def test_without_a_bank_the_works_affiliations_serve(tmp_path):
     assert [i.subregion for i in snapshot(tmp_path, [*WORKS, authored]).institutions] == [
         "south_asia"
     ]
+
+
+def test_several_processes_and_small_blocks_choose_the_same_corpus(tmp_path, monkeypatch):
+    newer = work(2, title="A title that was mended", updated_date="2030-01-01")
+    alone = snapshot(tmp_path, [*WORKS, newer, WORKS[0]])
+    monkeypatch.setattr("citeaudit.ingest.openalex.files.LARGE_BYTES", 0)
+    monkeypatch.setattr("citeaudit.core.user_files._LINES_BYTES", 1)
+    assert snapshot(tmp_path) == alone
+    assert alone.works["W2"].title == newer["title"]
+    assert excluded(alone, "focal")["duplicate_record"] == 2

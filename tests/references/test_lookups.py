@@ -7,7 +7,13 @@ from citeaudit.core.papers.records import Reference
 from citeaudit.core.records import now
 from citeaudit.core.resolution import Lookup
 from citeaudit.core.study.metadata import ResolverSettings
-from citeaudit.references.lookups import copy_lookups, look_up, needed_lookups, resolve
+from citeaudit.references.lookups import (
+    copy_lookups,
+    look_up,
+    needed_lookups,
+    resolve,
+    resolve_in_files,
+)
 from citeaudit.warehouse.raw import RawFolder
 from tests.standins.openalex import OpenAlexStandIn, work
 from tests.standins.server import OUTAGE, Reply
@@ -251,3 +257,16 @@ def test_a_store_begun_with_exact_titles_alone_keeps_to_them(tmp_path):
     copy_lookups([garbled, later], old, copy)
     grades = [[r.grade for r in resolve([garbled, later], s).values()] for s in (old, copy, new)]
     assert grades == [["not_found", "verified"]] * 2 + [["garbled", "verified"]]
+
+
+def test_several_processes_find_the_same_works_in_their_latest_versions(tmp_path, monkeypatch):
+    retitled = work(1, title="Quite another name", doi=None, updated_date="2030-01-01")
+    works = tmp_path / "works.jsonl"
+    works.write_text("".join(json.dumps(each) + "\n" for each in [*WORKS, retitled]))
+    alone = resolve_in_files(CASES, works)
+    monkeypatch.setattr("citeaudit.ingest.openalex.files.LARGE_BYTES", 0)
+    monkeypatch.setattr("citeaudit.core.user_files._LINES_BYTES", 1)
+    assert resolve_in_files(CASES, works) == alone
+    titles = {each.work.title for each in alone.values() if each.work}
+    assert VERSIONED in titles
+    assert title(1) not in titles

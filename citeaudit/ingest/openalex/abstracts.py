@@ -33,4 +33,4 @@ def is_junk(abstract: str) -> bool:
     text = abstract.lower()
     if len(text) <= _MAX_PLACEHOLDER_CHARACTERS and _PLACEHOLDER.match(text):
         return True
-    return sum(phrase in text for phrase in _PAGE_PHRASES) >= _MIN_PHRASES
+    return sum(map(text.__contains__, _PAGE_PHRASES)) >= _MIN_PHRASES

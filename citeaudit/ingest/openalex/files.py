@@ -1,29 +1,58 @@
 """OpenAlex records from a file, or from a folder of snapshot parts."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
+from citeaudit.core.cores import on_every_core
 from citeaudit.core.errors import BadInputError
-from citeaudit.core.user_files import json_records
+from citeaudit.core.user_files import JsonBlock, json_blocks
+from citeaudit.core.waiting import step
 from citeaudit.ingest.openalex.records import Json, short_id
 
 _PART = re.compile(r"(part_\d+|[^.].*\.(jsonl?|ndjson))(\.gz)?", re.IGNORECASE)
+LARGE_BYTES = 50 << 20  # of files that are worth every core
+
+R = TypeVar("R")
+Place = tuple[Path, int]  # a file and a line
 
 
 def read_records(path: Path) -> Iterator[tuple[str, Json]]:
     """Each record with its short id, in the same order every time. An id may recur."""
-    is_empty = True
-    for part in _parts(path):
-        for number, record in enumerate(json_records(part), start=1):
-            if not isinstance(record.get("id"), str):
-                raise BadInputError(f"{part}, record {number}, has no OpenAlex 'id'.")
-            is_empty = False
-            yield short_id(record["id"]), record
-    if is_empty:
-        raise BadInputError(
-            f"{path} holds no records. Give OpenAlex records as JSON or JSON Lines."
-        )
+    return ((i, record) for block in _blocks(path) for _, i, record in records_in(block))
+
+
+def records_in(
+    block: JsonBlock, lines: Container[int] | None = None
+) -> Iterator[tuple[int, str, Json]]:
+    """Each with its line and its short id."""
+    for number, record in block.records(lines):
+        if not isinstance(record.get("id"), str):
+            raise BadInputError(f"{block.path}, record {number}, has no OpenAlex 'id'.")
+        yield number, short_id(record["id"]), record
+
+
+def map_blocks(path: Path, job: Callable[[JsonBlock], R], *, is_here: bool = False) -> Iterator[R]:
+    """In the files' order. A job that keeps notes of its own must be done here."""
+    sizes = (part.stat().st_size * (5 if part.suffix == ".gz" else 1) for part in _parts(path))
+    is_large = path.exists() and sum(sizes) > LARGE_BYTES and not is_here
+    return on_every_core(job, _blocks(path), is_large=is_large)
+
+
+def read_places(places: Iterable[Place], ids: Collection[str]) -> dict[str, Json]:
+    """As `read_by_id`, for records whose places are known. It parses no other line."""
+    lines = defaultdict(set)
+    for part, line in places:
+        lines[part].add(line)
+    return _latest(
+        (identifier, record)
+        for part, wanted in sorted(lines.items())
+        for block in json_blocks(part)
+        for _, identifier, record in records_in(block, wanted)
+        if identifier in ids
+    )
 
 
 def version_of(record: Json) -> str:
@@ -32,11 +61,28 @@ def version_of(record: Json) -> str:
 
 
 def read_by_id(path: Path, ids: Collection[str]) -> dict[str, Json]:
+    return _latest(each for each in read_records(path) if each[0] in ids)
+
+
+def _latest(records: Iterable[tuple[str, Json]]) -> dict[str, Json]:
     found: dict[str, Json] = {}
-    for identifier, record in read_records(path):
-        if identifier in ids:
-            found[identifier] = max(found.get(identifier, record), record, key=version_of)
+    for identifier, record in records:
+        found[identifier] = max(found.get(identifier, record), record, key=version_of)
     return found
+
+
+def _blocks(path: Path) -> Iterator[JsonBlock]:
+    is_empty, read = True, 0
+    with step(f"Reading {path.name}") as reading:
+        for block in (block for part in _parts(path) for block in json_blocks(part)):
+            is_empty = is_empty and not any(block.records())
+            read += len(block.text)
+            reading.so_far = f"{read >> 20:,} MB"
+            yield block
+    if is_empty:
+        raise BadInputError(
+            f"{path} holds no records. Give OpenAlex records as JSON or JSON Lines."
+        )
 
 
 def _parts(path: Path) -> list[Path]:

@@ -17,7 +17,7 @@ from citeaudit.core.user_files import holds_json, json_records
 from citeaudit.core.user_tables import MISSING, Row, iter_table
 from citeaudit.ingest.openalex.client import OpenAlex
 from citeaudit.ingest.openalex.files import read_records
-from citeaudit.ingest.openalex.records import Json, authorships_of, reading, short_id
+from citeaudit.ingest.openalex.records import Json, reading, short_id
 from citeaudit.seeds.tables import SUBREGIONS, countries
 
 MIN_WORKS = 1000  # the mean citedness of a smaller institution is mostly noise
@@ -92,12 +92,6 @@ class BankBuilder:
                 )
                 if (record.get("type") or "").lower() == "education":
                     self._educational.add(identifier)
-
-    def add_affiliations(self, work: Json) -> None:
-        with reading(work):
-            for authorship in authorships_of(work):
-                for record in authorship.get("institutions") or ():
-                    self.add(record)
 
     def choose(self, size: int, seed: int) -> tuple[list[Institution], list[Exclusion]]:
         """Up to `size` for each subregion, and how many were left out for each reason."""

@@ -1,22 +1,16 @@
-"""Focal papers and their references, from the API or from files."""
+"""Focal papers and their references, from the API."""
 
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import NamedTuple
-
-import orjson
+from collections.abc import Iterable, Iterator
 
 from citeaudit.core.corpus import Work
 from citeaudit.core.records import seed_from
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.ingest.openalex import records
 from citeaudit.ingest.openalex.client import PAGE_SIZE, OpenAlex
-from citeaudit.ingest.openalex.files import read_records, version_of
 from citeaudit.ingest.openalex.records import WORK_FIELDS, Json, short_id, to_work
 from citeaudit.ingest.openalex.scope import scope_filters
 from citeaudit.ingest.openalex.screening import Screen, Screened
-from citeaudit.seeds.tables import field_ids, fields
+from citeaudit.seeds.tables import field_ids
 
 OVERSAMPLING = 20  # in some fields most bibliographies have too few abstracts
 FOCAL_FIELDS = f"{WORK_FIELDS},referenced_works"
@@ -78,7 +72,7 @@ def _fetch_pool(api: OpenAlex, screen: Screen, focal: Json) -> list[Json]:
     if fault := (
         _screened(screen, focal).fault
         or screen.focal_fault(focal)
-        or screen.surplus_fault(focal_id, _oecd_field(focal))
+        or screen.surplus_fault(focal_id, records.oecd_field_of(focal))
     ):
         screen.leave_out(focal_id, fault)
         return []
@@ -92,61 +86,10 @@ def _fetch_pool(api: OpenAlex, screen: Screen, focal: Json) -> list[Json]:
     returned[focal_id] = focal
     known = dict.fromkeys(lost, Screened("unavailable", ""))
     known |= {work_id: _screened(screen, record) for work_id, record in returned.items()}
-    pool = screen.admit(focal_id, _oecd_field(focal), retrieval_order, known)
+    pool = screen.admit(focal_id, records.oecd_field_of(focal), retrieval_order, known)
     return [returned[work_id] for work_id in (focal_id, *pool.reference_ids)] if pool else []
 
 
 def _screened(screen: Screen, record: Json) -> Screened:
     """A user can mend a file, but not the API's record, so that one is left out."""
     return screen.screen(record) if records.is_well_formed(record) else Screened("malformed", "")
-
-
-class _Seen(NamedTuple):
-    version: str
-    number: int  # which of the file's records it is
-    focal_fault: str | None
-    spooled_at: int
-
-
-def pools_from_files(
-    path: Path, screen: Screen, seed: int, visit: Callable[[Json], None]
-) -> dict[str, Work]:
-    """The same in two passes, so that only the chosen works' texts are ever held in memory.
-
-    Reference lists wait in a temporary file. `visit` sees every record of the first pass.
-    """
-    known: dict[str, Screened] = {}
-    seen: dict[str, _Seen] = {}
-    with TemporaryFile() as spool:
-        for number, (work_id, record) in enumerate(read_records(path)):
-            visit(record)
-            if work_id in seen:
-                screen.excluded_focal["duplicate_record"] += 1
-                if version_of(record) <= seen[work_id].version:
-                    continue
-            known[work_id] = screen.screen(record)
-            fault = screen.scope_fault(record) or known[work_id].fault or screen.focal_fault(record)
-            seen[work_id] = _Seen(version_of(record), number, fault, spool.tell())
-            if not fault:
-                waiting = (_oecd_field(record), record["referenced_works"])
-                spool.write(orjson.dumps(waiting) + b"\n")
-        for work_id, entry in seen.items():
-            if entry.focal_fault:
-                screen.leave_out(work_id, entry.focal_fault)
-        eligible = (work_id for work_id, entry in seen.items() if not entry.focal_fault)
-        for focal_id in sorted(eligible, key=lambda work_id: seed_from(seed, "focal", work_id)):
-            spool.seek(seen[focal_id].spooled_at)
-            oecd_field, listed = orjson.loads(spool.readline())
-            if fault := screen.surplus_fault(focal_id, oecd_field):
-                screen.leave_out(focal_id, fault)
-            else:
-                reference_ids = records.reference_ids_of({"referenced_works": listed})
-                screen.admit(focal_id, oecd_field, reference_ids, known)
-    pools = screen.bibliographies
-    wanted = {seen[i].number for pool in pools for i in (pool.focal_id, *pool.reference_ids)}
-    second_pass = zip(range(max(wanted, default=-1) + 1), read_records(path), strict=False)
-    return {i: to_work(record) for number, (i, record) in second_pass if number in wanted}
-
-
-def _oecd_field(record: Json) -> str:
-    return fields()[records.field_of(record) or ""]

@@ -23,6 +23,7 @@ WORK_FIELDS = f"{METADATA_FIELDS},type,language,publication_date,abstract_invert
 
 _OLDER_TYPES = {"journal-article": "article", "proceedings-article": "conference-paper"}
 _ID = re.compile(r"(?:https?://(?:api\.)?openalex\.org/(?:\w+/)?)?([a-z]\d+)", re.IGNORECASE)
+_PLAIN_IDS = re.compile(r"(?:W[0-9]++ )*+W[0-9]++")  # as most lists are; they are read at once
 
 
 @contextmanager
@@ -67,8 +68,9 @@ def abstract_of(record: Json) -> str:
         return clean_text(record.get("abstract") or "")
     words = {position: word for word, positions in index.items() for position in positions or ()}
     text = " ".join([words[position] for position in sorted(words)])
-    # Repositories leave line breaks as a literal \n; \nu and the like are LaTeX.
-    return clean_text(re.sub(r"\\n(?!(?:u|e|eq|eg|ot|abla)\b)", " ", text))
+    if "\\" in text:  # repositories leave line breaks as a literal \n; \nu and the like are LaTeX
+        text = re.sub(r"\\n(?!(?:u|e|eq|eg|ot|abla)\b)", " ", text)
+    return clean_text(text)
 
 
 def type_of(record: Json) -> str | None:
@@ -91,6 +93,10 @@ def field_of(record: Json) -> str | None:
     return str(max(roots, key=lambda concept: float(concept.get("score") or 0))["display_name"])
 
 
+def oecd_field_of(record: Json) -> str:
+    return fields()[field_of(record) or ""]
+
+
 def venue_of(record: Json) -> str | None:
     source = (record.get("primary_location") or {}).get("source") or record.get("host_venue") or {}
     return clean_text(source.get("display_name") or "") or None
@@ -105,7 +111,9 @@ def reference_ids_of(record: Json) -> list[str]:
     listed = record.get("referenced_works") or []
     if not isinstance(listed, list):
         raise TypeError("referenced_works must be a list")
-    return list(dict.fromkeys(short_id(reference) for reference in listed if reference))
+    joined = " ".join(filter(None, listed)).replace("https://openalex.org/W", "W")
+    is_plain = _PLAIN_IDS.fullmatch(joined) and len(ids := joined.split()) == len(listed)
+    return list(dict.fromkeys(ids if is_plain else map(short_id, filter(None, listed))))
 
 
 def authorships_of(record: Json) -> list[Json]:
