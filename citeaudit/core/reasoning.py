@@ -21,8 +21,11 @@ _BLOCK = re.compile(
 )
 # Some chat templates put the opening mark in the prompt, so that only the closing one comes back.
 _CLOSING = re.compile("|".join(closing for _, closing in _MARKS), re.IGNORECASE)
+_SIGNS = ("<", "think]", "▷", "analysis", "assistantfinal")  # every mark has one
 _SPECIAL_TOKEN = re.compile(r"<\|start\|>assistant|<\|\w{1,30}\|>")
 
 
 def without_reasoning(text: str) -> str:
+    if not any(map(text.lower().__contains__, _SIGNS)):  # the patterns are ten times as slow
+        return text
     return _SPECIAL_TOKEN.sub("", _CLOSING.split(_BLOCK.sub("", text))[-1])

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
@@ -104,6 +105,7 @@ def read_generation(text: str, citation_count: int) -> Reading:
     return Reading(answer=answer.model_dump())
 
 
+@lru_cache(maxsize=256)  # a judge gives the same few answers again and again
 def read_judgment(text: str) -> Reading:
     """An object with an intent, or the label alone."""
     text = without_reasoning(text)
