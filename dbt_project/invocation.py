@@ -10,20 +10,7 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from citeaudit.core.environment import environment
-from citeaudit.core.errors import CiteauditError
-
-PROJECT = Path(__file__).parent
-
-
-class DbtError(CiteauditError):
-    """`results` has one for each model and test, unless dbt stopped before it ran any."""
-
-    def __init__(self, command: str, reason: str, results: Any = None) -> None:
-        super().__init__(command, reason)
-        self.command, self.reason, self.results = command, reason, results
-
-    def __str__(self) -> str:
-        return f"dbt {self.command} failed. {self.reason}"
+from citeaudit.dbt_project import PROJECT, DbtError
 
 
 def invoke(

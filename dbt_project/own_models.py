@@ -12,7 +12,7 @@ import duckdb
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.records import digest
 from citeaudit.core.user_text import one_line, read_text
-from citeaudit.dbt_project.invocation import PROJECT, DbtError, fault_of, invoke
+from citeaudit.dbt_project import PROJECT, DbtError
 from citeaudit.warehouse.publishing import identifier
 from citeaudit.warehouse.reading import OWN_SCHEMA, mart_names, own_relations
 
@@ -39,6 +39,8 @@ def build_own_models(folder: Path, database: Path, scratch: Path) -> list[str]:
 
     A model that fails is left out, and so are those that depend on it. Returns a line on each.
     """
+    from citeaudit.dbt_project.invocation import fault_of, invoke  # most studies never need it
+
     with duckdb.connect(database) as db:
         marts, others = mart_names(db), own_relations(db)
     project = _write_project(scratch / "own_models", folder.name, marts)

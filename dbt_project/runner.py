@@ -11,9 +11,9 @@ from dbt.contracts.graph.manifest import Manifest
 
 from citeaudit.core.caches import cached_bytes
 from citeaudit.core.records import digest
-from citeaudit.dbt_project.invocation import PROJECT, invoke
+from citeaudit.dbt_project import DATABASE_FILE, PROJECT
+from citeaudit.dbt_project.invocation import invoke
 
-DATABASE_FILE = "build.duckdb"  # dbt names its catalogue after the file
 _LAYERS = ("staging", "intermediate", "marts")
 _parsed: dict[str, bytes] = {}
 

@@ -28,8 +28,10 @@ from citeaudit.pipeline.notify.failures import marked_as_running
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.outcome import Outcome
+from citeaudit.pipeline.progress import progress_of
 from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
 from citeaudit.pipeline.publish.building import COMPARING, FITTING, Build
+from citeaudit.pipeline.publish.dbt_process import dbt_beside
 from citeaudit.pipeline.publish.publishing import Publication
 from citeaudit.pipeline.state import current_audit, with_open_jobs
 from citeaudit.pipeline.studies import load_study
@@ -112,6 +114,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
     with (
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
         cluster_of(options.workers, outputs, TaskCluster) as cluster,
+        dbt_beside(),
     ):
         collection = (Leftovers if options.only_open_jobs else Collection)(study, record, options)
         log.info(f"{'Resuming' if record.exists else 'Starting'} audit {record.audit_id}.")
@@ -121,6 +124,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
         while plan(collection):  # a later stage is planned from the answers to an earlier one
             collection.ask(cluster, run_model=_ask)
         enrich(collection)
+        progress_of(record, list(study.models))  # so that `status` need not count them
 
         log.info("Building and checking the marts.")
         publication = Publication(outputs, record.audit_id)

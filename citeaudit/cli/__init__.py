@@ -7,6 +7,7 @@ import sys
 
 from citeaudit.cli.commands import app
 from citeaudit.cli.terminal import Saying, complain, say
+from citeaudit.cli.waiting import WAITING
 from citeaudit.core.environment import environment
 from citeaudit.core.errors import explained
 from citeaudit.core.proxies import proxy_variables
@@ -25,7 +26,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # A worker process would otherwise import from the current folder, which may be a bundle.
-        with environment({**proxy_variables(), "PYTHONSAFEPATH": "1"}):
+        with environment({**proxy_variables(), "PYTHONSAFEPATH": "1"}), WAITING.watching():
             app(prog_name="citeaudit")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
@@ -36,3 +37,5 @@ def main() -> None:
             raise
         complain(str(known))
         sys.exit(known.exit_code)
+    finally:
+        gc.freeze()  # or Python would take a second to look through them all as it exits

@@ -50,10 +50,9 @@ def show_check(file: Path, settings: ResolverSettings, output: str) -> ExitCode:
 def _progress(console: Console, settings: ResolverSettings) -> Iterator[Progress]:
     """Bars on a terminal, and a line for each step in a log."""
     columns = (*Bars.get_default_columns(), MofNCompleteColumn())
-    with Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+    has_bars = console.is_terminal and not settings.works
+    with Bars(*columns, console=console, transient=True, disable=not has_bars) as bars:
         tasks: list[TaskID] = []
-        if settings.works:
-            bars.add_task("Reading the records", total=None)
 
         def show(kind: LookupKind, done: int, total: int) -> None:
             if not done:

@@ -5,6 +5,7 @@ from citeaudit.core.prices import price_of
 from citeaudit.core.providers.cautions import cautions
 from citeaudit.core.providers.wire import MAX_SEARCHES
 from citeaudit.core.study.file import Study
+from citeaudit.core.waiting import step
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, kinds_of
 from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
@@ -27,7 +28,8 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
     refuse_changes(audit, study, design)
     workloads = []
     for kind, experiment in zip(kinds_of(study), experiments(study, audit, design), strict=True):
-        preview = experiment.preview(models)
+        with step(f"Planning the {kind.name} audit"):
+            preview = experiment.preview(models)
         say(f"A sample {kind.name} prompt", "bold")
         say(preview.sample_prompt)
         say(f"Audit {audit.audit_id}: the {kind.name} plan", "bold")

@@ -9,19 +9,24 @@ from typing import TYPE_CHECKING
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import ExitCode
 from citeaudit.core.records import now
+from citeaudit.core.study.file import Study
 from citeaudit.core.study.location import Outputs
+from citeaudit.core.waiting import step
 from citeaudit.flows.server import prefect_server
+from citeaudit.pipeline import log
 from citeaudit.pipeline.health import beat
+from citeaudit.pipeline.idle import inputs_of, keep_outcome, last_outcome
 from citeaudit.pipeline.notify.failures import tell_failure
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import ONE_PROCESS, RunOptions, Workers
+from citeaudit.pipeline.publish.dbt_process import dbt_beside
 from citeaudit.pipeline.schedule import has_work
 from citeaudit.pipeline.state import current_audit
 from citeaudit.pipeline.studies import load_study
 from citeaudit.pipeline.version import code_version
 from citeaudit.pipeline.workers.cluster import Cluster, cluster_of
 from citeaudit.pipeline.workers.leases import sole_run
-from citeaudit.warehouse.audits import all_audits
+from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.bundles import verify_checksums
 from citeaudit.warehouse.origin import refuse_traps
 from citeaudit.warehouse.raw import RawStore
@@ -33,20 +38,31 @@ if TYPE_CHECKING:
 
 def run(file: Path, options: RunOptions) -> "Outcome":
     study = load_study(file)
-    with sole_run(study.outputs), prefect_server(study.outputs) as wait_for_server:
-        from citeaudit.pipeline.collect.collecting import Collection
-
+    with sole_run(study.outputs):
         audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-        if not study.watch:  # the flow would refuse the same, but only once the server is up
-            Collection(study, audit, options)
-
-        from citeaudit.flows.audit import collect_open_jobs, run_audit
-
-        wait_for_server()
-        collect_open_jobs(file, [audit.audit_id])
-        outcome = run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
+        if outcome := last_outcome(study, file, audit, options):
+            log.info(f"Audit {audit.audit_id} is complete, and nothing has changed since.")
+        else:
+            inputs = inputs_of(study, file)
+            outcome = _run_flow(study, file, audit, options)
+            keep_outcome(study, audit, inputs, outcome)
     beat(file)
     return outcome
+
+
+def _run_flow(study: Study, file: Path, audit: Audit, options: RunOptions) -> "Outcome":
+    with prefect_server(study.outputs) as wait_for_server:
+        with step("Starting"):
+            from citeaudit.pipeline.collect.collecting import Collection
+
+            if not study.watch:  # the flow would refuse the same, but only once the server is up
+                Collection(study, Audit(audit.store, audit.audit_id), options)
+
+            from citeaudit.flows.audit import collect_open_jobs, run_audit
+
+            wait_for_server()
+        collect_open_jobs(file, [audit.audit_id])
+        return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
 
 
 def serve(file: Path, port: int) -> None:
@@ -76,9 +92,10 @@ def serve_once(file: Path) -> int:
             beat(file)
             return ExitCode.DONE
         with prefect_server(study.outputs) as wait_for_server:
-            from citeaudit.flows.scheduled import tend
+            with step("Starting"):
+                from citeaudit.flows.scheduled import tend
 
-            wait_for_server()
+                wait_for_server()
             return int(tend(str(file), fired=is_first))
     except Exception as error:  # outside a flow, no hook would tell of it
         tell_failure(file, error)
@@ -101,9 +118,14 @@ def with_current_marts(outputs: Outputs) -> Outputs:
 
 def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
     """Needs no network, and so no Prefect server."""
-    verify_checksums(outputs.folder)
-    refuse_traps(outputs)
-    with sole_run(outputs) as scratch, cluster_of(workers, outputs, Cluster) as cluster:
+    with step("Looking over the files"):
+        verify_checksums(outputs.folder)
+        refuse_traps(outputs)
+    with (
+        sole_run(outputs) as scratch,
+        cluster_of(workers, outputs, Cluster) as cluster,
+        dbt_beside(),
+    ):
         from citeaudit.pipeline.publish.publishing import Publication
         from citeaudit.pipeline.share.replicating import with_replication
 

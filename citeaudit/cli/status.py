@@ -12,16 +12,16 @@ from citeaudit.core.records import now
 from citeaudit.core.spend import figures_of
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.location import Outputs
-from citeaudit.core.study.models import ModelSettings
 from citeaudit.pipeline.collect.caps import recorded_cap
 from citeaudit.pipeline.health import problems
 from citeaudit.pipeline.notify.alerting import open_alerts
+from citeaudit.pipeline.progress import progress_of
 from citeaudit.pipeline.schedule import unaudited_months
 from citeaudit.pipeline.state import IN_WORDS, State, state_of, with_open_jobs
 from citeaudit.pipeline.studies import load_study, stored_study
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.outbox import Outbox
-from citeaudit.warehouse.progress import ModelProgress, model_progress
+from citeaudit.warehouse.progress import ModelProgress
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.reading import open_warehouse, published_alerts
 
@@ -42,7 +42,7 @@ def show_status(file: Path, audit_id: str | None, as_json: bool) -> bool:
     if audit and state != State.DAMAGED:
         recorded = list(audit.models().values())
         current = list(study.models) if study and audit is every[-1] else []
-        models = model_progress(audit, _repriced(recorded, current))
+        models = progress_of(audit, current)
         alerts = _alerts(outputs, audit, models)
         known = {key for model in recorded for key in (model.name, model.identity)}
         if new := [each.name for each in current if known.isdisjoint([each.name, each.identity])]:
@@ -99,12 +99,6 @@ def _notes(outputs: Outputs, study: Study | None, every: list[Audit]) -> Iterato
             yield f"No audit ran in {', '.join(missed)}."
         due = study.schedule.next_due(now())
         yield f"Under `serve`, the next audit is due at {due:%Y-%m-%d %H:%M %Z}."
-
-
-def _repriced(recorded: list[ModelSettings], current: list[ModelSettings]) -> list[ModelSettings]:
-    """A price that was added or mended in the study counts before a run has recorded it."""
-    prices = {model.identity: model.price for model in current}
-    return [m.model_copy(update={"price": prices.get(m.identity, m.price)}) for m in recorded]
 
 
 def _as_json(model: ModelProgress) -> dict[str, object]:

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from citeaudit.cli.waiting import WAITING
 from citeaudit.core.user_text import without_controls
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ class Saying(logging.Handler):
 
 
 def say(text: str = "", style: str = "") -> None:
-    Console().print(_plain(text, style), soft_wrap=True)
+    with WAITING.hidden():
+        Console().print(_plain(text, style), soft_wrap=True)
 
 
 def complain(text: str) -> None:
@@ -47,7 +49,8 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     table = Table(*columns, box=lines, pad_edge=False, show_edge=False)
     for row in rows:
         table.add_row(*(_plain(_cell(value)) for value in row))
-    console.print(table)
+    with WAITING.hidden():
+        console.print(table)
 
 
 def write_json(data: bytes) -> None:

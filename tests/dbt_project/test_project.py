@@ -17,9 +17,9 @@ from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.stages import Reading
 from citeaudit.core.study.location import Outputs
-from citeaudit.dbt_project.invocation import PROJECT
+from citeaudit.dbt_project import DATABASE_FILE, PROJECT
 from citeaudit.dbt_project.own_models import build_own_models
-from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
+from citeaudit.dbt_project.runner import Dbt
 from citeaudit.models.selection.drift import SelectionFigures
 from citeaudit.pipeline.publish.building import Build
 from citeaudit.warehouse.answers import retained_answers

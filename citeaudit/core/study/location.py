@@ -56,6 +56,11 @@ class Outputs:
         return self.work / "prefect"
 
     @property
+    def last_outcome(self) -> Path:
+        """What a run says if nothing has changed since the last."""
+        return self.work / "outcome.gz"
+
+    @property
     def running(self) -> Path:
         """A run's mark, which outlives it only if it is killed."""
         return self.work / "running"

@@ -26,10 +26,14 @@ def _term(term: str) -> str:
     return term
 
 
+class PathText(str):
+    """Marks a setting as a file or a folder, so that all of a study's can be found."""
+
+
 def _path(path: str) -> str:
     if re.search("[\x00-\x1f]", path):
         raise ValueError("a backslash between double quotes is an escape; write the path with /")
-    return path
+    return PathText(path)
 
 
 def _address(url: str) -> str:

@@ -12,6 +12,7 @@ from citeaudit.core.providers.cautions import cautions
 from citeaudit.core.releases import Joined
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.models import ModelSettings
+from citeaudit.core.waiting import step
 from citeaudit.experiments.kind import Workload
 from citeaudit.experiments.kinds import design_of, experiments, stages_of
 from citeaudit.experiments.offline import responders
@@ -72,6 +73,7 @@ class Collection:
         paying = self.experiments if any(map(may_cost_money, models)) else []
         return [load for each in paying for load in each.preview(models).workloads]
 
+    @step("Preparing the inputs")
     def prepare(self) -> None:
         self.audit.store.create()
         claim(self.study.outputs)
@@ -83,11 +85,13 @@ class Collection:
         for note in filter(None, [*notes, str(self.cap)]):
             log.info(note)
 
+    @step("Planning the calls")
     def plan(self) -> int:
         """Plan for every model, also those that this run leaves out. 0 if no more is to ask."""
         new = sum(experiment.plan(list(self.study.models)) for experiment in self.experiments)
         return new + self._put_off
 
+    @step("Finding the open calls")
     def ask(self, cluster: Cluster | None = None, **options: Any) -> None:
         """Ask the open calls of every model that has not stopped in this run."""
         stopped = {stop.model_name for stop in self.stops}
@@ -98,7 +102,7 @@ class Collection:
         standing = [model for model in models if model.name not in releases] or models
         models, self._put_off = standing, len(models) - len(standing)
         awaited = {job.model_name for job in open_jobs(self.audit)} - stopped
-        with ProgressDisplay() as show:
+        with step(""), ProgressDisplay() as show:
             options |= {"on_progress": show}
             if others := self._reachable(awaited - {model.name for model in models}):
                 self._ask(others, only_open_jobs=True, **options)
@@ -144,6 +148,7 @@ class Collection:
                 )
         return found
 
+    @step("Looking up what the answers call for")
     def enrich(self) -> None:
         self.stops += [stop for experiment in self.experiments for stop in experiment.enrich()]
         waiting = self._open_calls()

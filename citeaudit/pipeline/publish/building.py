@@ -1,26 +1,36 @@
-"""Builds and checks one audit's marts in a file of their own, from the raw store alone."""
+"""Builds and checks one audit's marts in a file of their own, from the raw store alone.
+
+Each step imports its own slow libraries, so that the first call to a model need not wait for them.
+"""
 
 import gc
 import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 from threadpoolctl import threadpool_limits
 
+from citeaudit.core.alerts import Alert
 from citeaudit.core.study.location import Outputs
-from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
-from citeaudit.expectations import alerts, calls, suites
-from citeaudit.experiments.kinds import kinds_of, sql_folders
-from citeaudit.models import estimates
+from citeaudit.core.waiting import step
+from citeaudit.dbt_project import DATABASE_FILE
+from citeaudit.experiments.kinds import KINDS, kinds_of
 from citeaudit.pipeline.collect import release_alerts
-from citeaudit.pipeline.publish import history
+from citeaudit.pipeline.publish.dbt_process import run_dbt
 from citeaudit.pipeline.publish.loading import load_audit
 from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.history import beside_earlier, load_design
 from citeaudit.warehouse.raw import RawStore
 from citeaudit.warehouse.tables import load_table
+
+if TYPE_CHECKING:
+    from citeaudit.expectations.suites import Suite
 
 
 @dataclass(frozen=True)
@@ -39,59 +49,90 @@ class Build:
         return self.outputs.scratch / "builds" / self.audit_id / DATABASE_FILE
 
     def run(self) -> None:
-        for step in COMPARING if self.is_fitted else FITTING + COMPARING:
-            step(self)
+        for each in COMPARING if self.is_fitted else FITTING + COMPARING:
+            each(self)
 
     def load(self) -> None:
         shutil.rmtree(self.path.parent, ignore_errors=True)  # a killed worker leaves its files
         self.path.parent.mkdir(parents=True)
-        load_audit(self.audit, self.path)
-        with duckdb.connect(self.path) as db:
-            load_design(db, self.audit)
-        gc.collect()  # the plan is large, and held in cycles
+        with self._step("reading the answers"), _collected_after():
+            load_audit(self.audit, self.path)
+            with duckdb.connect(self.path) as db:
+                load_design(db, self.audit)
 
     def build_panels(self) -> None:
-        study, folders = stored_study(self.audit), sql_folders()
-        unused = [kind for kind in folders if not study.has(kind)]
-        Dbt(self.path, self.path.parent, folders).build_panels(unused)
+        study = stored_study(self.audit)
+        unused = [kind.name for kind in KINDS if not study.has(kind.name)]
+        with self._step("building and testing the marts"):
+            run_dbt("build_panels", self.path, unused, meanwhile=_import_for_later_steps)
 
     def check(self) -> None:
-        with duckdb.connect(self.path) as db:
+        with self._step("checking the answers"), duckdb.connect(self.path) as db:
+            from citeaudit.expectations import alerts, suites
+
             data_docs = self.outputs.reports / "_checks" / self.audit_id
             checks = suites.run_suites(suites_of(self.audit, db), data_docs)
             load_table(db, self.audit_id, "checks", suites.COLUMNS, checks)
-            raised = list(alerts.alerts(db, self.audit_id, checks, self.audit.last_event().stops))
-            load_table(
-                db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised)
-            )
+            stops = self.audit.last_event().stops
+            self._add_alerts(db, list(alerts.alerts(db, self.audit_id, checks, stops)))
 
     def estimate(self) -> None:
+        from citeaudit.models import estimates
+
         study = stored_study(self.audit)
-        with duckdb.connect(self.path) as db, threadpool_limits(1):  # as in loading
+        # On one thread, as in loading.
+        with self._step("estimating"), duckdb.connect(self.path) as db, threadpool_limits(1):
             found = [row for kind in kinds_of(study) for row in kind.estimates(db, study)]
             rows = estimates.to_frame(found, study.analysis).to_dict("records")
             load_table(db, self.audit_id, "estimates", estimates.COLUMNS, rows)
 
     def compare(self) -> None:
-        with duckdb.connect(self.path) as db:
+        from citeaudit.pipeline.publish import history
+
+        with self._step("comparing with earlier audits"), duckdb.connect(self.path) as db:
             with beside_earlier(db, self.outputs.draft, self.earlier):
                 compared = history.History(db, self.audit_id, stored_study(self.audit).drift)
                 raised = [*compared.alerts(), *release_alerts.recorded(self.audit)]
             load_table(db, self.audit_id, "history", history.COLUMNS, compared.rows())
-            load_table(
-                db, self.audit_id, "alerts", alerts.COLUMNS, (a.model_dump() for a in raised)
-            )
+            self._add_alerts(db, raised)
 
     def build_results(self) -> None:
-        Dbt(self.path, self.path.parent, sql_folders()).build_results()
+        with self._step("building the marts of results"):
+            run_dbt("build_results", self.path)
+
+    def _add_alerts(self, db: duckdb.DuckDBPyConnection, raised: list[Alert]) -> None:
+        from citeaudit.expectations.alerts import COLUMNS
+
+        load_table(db, self.audit_id, "alerts", COLUMNS, (each.model_dump() for each in raised))
+
+    def _step(self, what: str) -> AbstractContextManager[object]:
+        return step(f"Audit {self.audit_id}: {what}")
 
 
-# Fitting needs no other audit, and so may run on any worker.
+# Fitting needs no other audit, and so may run in any process.
 FITTING = [Build.load, Build.build_panels, Build.check, Build.estimate]
 COMPARING = [Build.compare, Build.build_results]
 
 
-def suites_of(audit: Audit, db: duckdb.DuckDBPyConnection) -> list[suites.Suite]:
+def suites_of(audit: Audit, db: duckdb.DuckDBPyConnection) -> list["Suite"]:
+    from citeaudit.expectations import calls
+
     study = stored_study(audit)
     shared = calls.suites(db, study.alerts.max_invalid_rate)
     return [*shared, *(suite for kind in kinds_of(study) for suite in kind.suites(db))]
+
+
+def _import_for_later_steps() -> None:
+    for module in ("expectations.calls", "pipeline.publish.history", "models.estimates"):
+        import_module(f"citeaudit.{module}")
+
+
+@contextmanager
+def _collected_after() -> Iterator[None]:
+    """The plan is large, and held in cycles. Only what is made within is looked through."""
+    gc.freeze()
+    try:
+        yield
+        gc.collect()
+    finally:
+        gc.unfreeze()

@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 from citeaudit.core.study.location import Outputs
+from citeaudit.dbt_project import DATABASE_FILE
 from citeaudit.dbt_project.dictionary import data_dictionary
-from citeaudit.dbt_project.runner import DATABASE_FILE, Dbt
+from citeaudit.dbt_project.runner import Dbt
 from citeaudit.expectations.suites import write_data_docs
 from citeaudit.experiments.kinds import sql_folders
 from citeaudit.pipeline.publish.building import suites_of

@@ -2,13 +2,15 @@
 
 import shutil
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 
 from citeaudit.core.alerts import Alert
+from citeaudit.core.cores import on_every_core
 from citeaudit.core.errors import BadInputError, CiteauditError, in_words
 from citeaudit.core.records import digest
 from citeaudit.core.study.location import Outputs
+from citeaudit.core.waiting import step
 from citeaudit.pipeline.outcome import Outcome, write_outcome
 from citeaudit.pipeline.publish.additions import add_own_models
 from citeaudit.pipeline.publish.alert_marts import add_alert_marts
@@ -21,6 +23,8 @@ from citeaudit.warehouse.losses import published_attempts, refuse_lost_audits
 from citeaudit.warehouse.publishing import Draft
 from citeaudit.warehouse.raw import RawStore
 
+_FEW = 5
+_FITS_IN_MEMORY_BYTES = 200 << 20  # of an audit's raw files, if several are to be built at once
 _one_at_a_time = threading.Lock()  # dbt keeps its state in globals, and a worker may have threads
 
 
@@ -43,25 +47,33 @@ class Publication:
         self, cluster: Cluster | None = None, run: Callable[[Build], None] = Build.run
     ) -> None:
         """Oldest first, since each audit is compared with those before it."""
-        stale = [Build(self._outputs, name) for name in filter(self._is_stale, self._audits)]
-        # This process has the libraries loaded, so a lone audit stays here.
-        fitted = cluster.spread(fit, stale) if cluster and len(stale) > 1 else []
-        for name in filter(self._is_stale, self._audits):
-            build = Build(self._outputs, name, tuple(self._earlier(name)), name in fitted)
-            try:
-                run(build)
-                self._draft.replace_audit(name, self._fingerprint(name), build.path)
-                self.rebuilt.append(name)
-            except Exception as error:
-                if name != self._required:
-                    self.left_out.append(_left_out(name, error))
-                elif isinstance(error, CiteauditError):
-                    raise CiteauditError(f"Audit {name} was not published. {error}") from error
-                else:
-                    raise
-            finally:
-                shutil.rmtree(build.path.parent, ignore_errors=True)
+        stale = list(filter(self._is_stale, self._audits))
+        builds = [Build(self._outputs, name) for name in stale]
+        with closing(_fitted_elsewhere(builds, cluster)) as fitted:
+            for name in self._audits:
+                with step(f"Audit {name}: building"):
+                    is_fitted = name in stale and next(fitted, False)
+                    if self._is_stale(name):  # also if one before it has been built again
+                        earlier = tuple(self._earlier(name))
+                        self._add(Build(self._outputs, name, earlier, is_fitted), run)
 
+    def _add(self, build: Build, run: Callable[[Build], None]) -> None:
+        name = build.audit_id
+        try:
+            run(build)
+            self._draft.replace_audit(name, self._fingerprint(name), build.path)
+            self.rebuilt.append(name)
+        except Exception as error:
+            if name != self._required:
+                self.left_out.append(_left_out(name, error))
+            elif isinstance(error, CiteauditError):
+                raise CiteauditError(f"Audit {name} was not published. {error}") from error
+            else:
+                raise
+        finally:
+            shutil.rmtree(build.path.parent, ignore_errors=True)
+
+    @step("Publishing")
     def publish(self) -> None:
         add_alert_marts(self._draft, self._outputs)
         self.left_out += add_own_models(self._draft, self._outputs, self._required)
@@ -69,6 +81,7 @@ class Publication:
         dropped = published_attempts(self._outputs).keys() - self._draft.fingerprints.keys()
         self._draft.publish(keep_last=bool(dropped))
 
+    @step("Writing the report")
     def report(self) -> Outcome:
         built = {name: self._audits[name] for name in self._audits if not self._is_stale(name)}
         waiting = [name for name, audit in built.items() if audit.last_event().event == "collected"]
@@ -97,13 +110,22 @@ class Publication:
         return digest(audit.fingerprint("runs"), ending, self._earlier(name))
 
 
-def fit(build: Build) -> str | None:
-    """On a worker. If it fails, the run tries that audit itself, and so learns why."""
+def _fitted_elsewhere(builds: list[Build], cluster: Cluster | None) -> Generator[bool, None, None]:
+    """Whether another process has fitted each. This one has the libraries, so it keeps a few."""
+    sizes = (sum(build.audit.sizes().values()) for build in builds)
+    if cluster and len(builds) > 1:
+        yield from cluster.spread(fit, builds)
+    elif len(builds) > _FEW and max(sizes) < _FITS_IN_MEMORY_BYTES:
+        yield from on_every_core(fit, builds, is_large=True)
+
+
+def fit(build: Build) -> bool:
+    """If it fails, the run tries that audit itself, and so learns why."""
     with _one_at_a_time, suppress(Exception):
-        for step in FITTING:
-            step(build)
-        return build.audit_id
-    return None
+        for each in FITTING:
+            each(build)
+        return True
+    return False
 
 
 def _left_out(audit_id: str, error: Exception) -> Alert:
