@@ -5,19 +5,21 @@ import gc
 from importlib import import_module
 
 NAMES = (
+    "small_audit",
+    "commands",
     "collecting",
+    "rebuild",
+    "masked_rebuild",
+    "corpus_files",
+    "upgrade",
+    "tenfold",
     "rate_limits",
     "slow_model",
-    "rebuild",
     "bootstrap",
-    "masked_rebuild",
-    "monthly",
-    "corpus_files",
+    "distances",
     "chaos",
     "operating",
     "unattended",
-    "distances",
-    "commands",
 )
 
 

@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from benchmarks.figures import Figure
-from benchmarks.studies import kept_folder, timed
+from benchmarks.side_by_side import beside_released
+from benchmarks.versions import Timing, Version, kept_folder
 from citeaudit.seeds.tables import countries, fields
 from tests.harness import write_study
 
@@ -32,12 +33,14 @@ model = "tfidf"
 
 
 def measure() -> Iterator[Figure]:
-    with kept_folder("works") as works, TemporaryDirectory() as folder:
-        if not (works / "whole").exists():
-            _write_parts(works, WORKS)
-        plan = timed("plan", write_study(Path(folder), _STUDY.format(works=works)))
-    yield Figure("plan", plan.seconds, "s")
-    yield Figure("plan", plan.gigabytes, "GB", at_most=2)
+    if not ((works := kept_folder("works")) / "whole").exists():
+        _write_parts(works, WORKS)
+
+    def plan(version: Version) -> Timing:
+        with TemporaryDirectory() as folder:
+            return version.timed("plan", write_study(Path(folder), _STUDY.format(works=works)))
+
+    yield from beside_released("a million works", plan, at_most=0.25)
 
 
 def _write_parts(folder: Path, count: int) -> None:

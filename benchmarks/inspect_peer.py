@@ -1,8 +1,7 @@
-"""Asks the prompts on standard input through Inspect AI, and prints the seconds that it took."""
+"""Asks the prompts on standard input through Inspect AI."""
 
 import json
 import sys
-import time
 
 import inspect_ai
 from inspect_ai.dataset import Sample
@@ -13,7 +12,6 @@ def main() -> None:
     url, in_flight = sys.argv[1], int(sys.argv[2])
     samples = [Sample(input=prompt) for prompt in json.load(sys.stdin)]
     model = get_model("openai-api/loopback/m-1", base_url=url, api_key="none")
-    started = time.perf_counter()
     (log,) = inspect_ai.eval(
         inspect_ai.Task(dataset=samples),
         model=model,
@@ -24,11 +22,9 @@ def main() -> None:
         score=False,
         ctl_server=False,
     )
-    seconds = time.perf_counter() - started
     answered = sum(bool(sample.output.completion) for sample in log.samples)
     if answered != len(samples):
         raise SystemExit(f"Inspect AI kept {answered} answers: {log.error}")
-    print(seconds)
 
 
 if __name__ == "__main__":

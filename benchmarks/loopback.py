@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from citeaudit.core.attempts import Attempt
 from citeaudit.core.study.models import ModelSettings
-from tests.standins.provider import Provider, rate_limit
+from tests.standins.provider import Provider, Received, rate_limit
 from tests.standins.trial import Echo, Trial, echo, model_at
 
 IN_FLIGHT = 256
@@ -28,8 +28,12 @@ class Limit(NamedTuple):
 
 @contextmanager
 def provider(
-    delay_s: float = DELAY_S, limit: Limit | None = None, answer: Callable[[str], str] = echo
+    delay_s: float = DELAY_S,
+    limit: Limit | None = None,
+    answer: Callable[[str], str] = echo,
+    arrivals: list[float] | None = None,
 ) -> Iterator[str]:
+    """As it stops, it adds to `arrivals` the time of each request."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("spawn").Process(
         target=_serve, args=(theirs, delay_s, limit, answer), daemon=True
@@ -39,6 +43,7 @@ def provider(
         yield ours.recv()
     finally:
         ours.send("stop")
+        (arrivals if arrivals is not None else []).extend(ours.recv())
         process.join()
 
 
@@ -63,7 +68,11 @@ def timed_trial(calls: int, *models: ModelSettings) -> tuple[float, list[Attempt
 def _serve(
     pipe: Connection, delay_s: float, limit: Limit | None, answer: Callable[[str], str]
 ) -> None:
-    fault = None
+    arrivals: list[float] = []
+
+    def fault(request: Received) -> None:
+        arrivals.append(request.at)
+
     if limit:
         rate = limit.per_minute / 60
         fault = rate_limit(
@@ -72,3 +81,4 @@ def _serve(
     with Provider(answer, delay_s=delay_s, fault=fault, remember=False) as server:
         pipe.send(server.url)
         pipe.recv()
+    pipe.send(arrivals)

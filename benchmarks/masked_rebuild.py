@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure
-from benchmarks.studies import collected, masked_study, timed
-from tests.harness import query
+from benchmarks.side_by_side import beside_released
+from benchmarks.studies import collected, copy_of, masked_study
+from benchmarks.versions import Timing, Version, released
 
 
 def measure() -> Iterator[Figure]:
-    with collected("masked", masked_study(64_000)) as folder:
-        rebuild = timed("rebuild", folder)
-        calls = query(folder, "select count(*) from fct_calls where status = 'valid'").iloc[0, 0]
-    yield Figure(f"{calls:,} answers", rebuild.seconds, "s", at_most=300)
-    yield Figure(f"{calls:,} answers", rebuild.gigabytes, "GB", at_most=6)
+    study = collected(released(), "masked", masked_study(64_000))
+
+    def rebuild(version: Version) -> Timing:
+        with copy_of(study) as folder:
+            return version.timed("rebuild", folder)
+
+    yield from beside_released("1.28 million answers", rebuild, at_most=0.5, memory_at_most=1)

@@ -1,22 +1,21 @@
-"""`rebuild` at the published selection study's size, and at ten times that."""
+"""`rebuild` at the published selection study's size."""
 
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure
-from benchmarks.studies import collected, selection_study, timed
+from benchmarks.side_by_side import beside_released
+from benchmarks.studies import collected, copy_of, selection_study
+from benchmarks.versions import Timing, Version, released
 
 
 def measure() -> Iterator[Figure]:
-    with collected("paper", selection_study(396)) as folder:
-        paper = timed("rebuild", folder)
-        report_bytes = (folder / "reports/first/index.html").stat().st_size
-        status = timed("status", folder)
-    yield Figure("28,512 calls", paper.seconds, "s", at_most=90)
-    yield Figure("28,512 calls", paper.gigabytes, "GB", at_most=2)
-    yield Figure("its report", report_bytes / 1e6, "MB", at_most=5)
-    yield Figure("its status", status.seconds, "s")
-    with collected("tenfold", selection_study(3960)) as folder:
-        tenfold = timed("rebuild", folder)
-    yield Figure("285,120 calls", tenfold.seconds, "s")
-    yield Figure("285,120 calls", tenfold.seconds / paper.seconds, "times as long", at_most=10)
-    yield Figure("285,120 calls", tenfold.gigabytes, "GB", at_most=6)
+    study, page_bytes = collected(released(), "paper", selection_study(396)), []
+
+    def rebuild(version: Version) -> Timing:
+        with copy_of(study) as folder:
+            timing = version.timed("rebuild", folder)
+            page_bytes.append((folder / "reports/first/index.html").stat().st_size)
+        return timing
+
+    yield from beside_released("28,512 calls", rebuild, at_most=0.7)
+    yield Figure("its page", page_bytes[-1] / 1e6, "MB", at_most=5)

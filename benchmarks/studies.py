@@ -1,35 +1,16 @@
-"""Simulated studies at the published sizes, and the timing of commands on them."""
+"""Simulated studies at the published sizes."""
 
-import os
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.versions import Version, kept_folder
 from citeaudit.core.masked.synthetic import SLOTS_PER_PAPER
-from citeaudit.warehouse.audits import Audit
-from citeaudit.warehouse.raw import RawStore
-from tests.harness import CLI, write_study
+from tests.harness import write_study
 
 MODELS, JUDGES, FIELDS = 6, 2, 6
-
-_COLLECT = """
-import gc, sys, pathlib, tests.harness
-gc.disable()
-for audit_id in sys.argv[2:]:
-    tests.harness.collect(pathlib.Path(sys.argv[1]), audit_id=audit_id)
-    gc.collect()
-"""
-
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    gigabytes: float
 
 
 def selection_study(pools: int = 396) -> str:
@@ -64,30 +45,34 @@ def masked_study(slots: int = 64_000) -> str:
     )
 
 
-@contextmanager
-def kept_folder(name: str) -> Iterator[Path]:
-    """For what takes long to make. It lasts if CITEAUDIT_BENCHMARK_DATA names a place."""
-    with tempfile.TemporaryDirectory() as temporary:
-        yield Path(os.environ.get("CITEAUDIT_BENCHMARK_DATA", temporary), name).absolute()
+def search_study(questions: int) -> str:
+    models = (f'[[models]]\nname = "sim-{n}"\nprovider = "simulated"\n' for n in range(MODELS))
+    corpus = f"[corpus]\nsimulated = true\nfocal_per_field = {questions // FIELDS}\n"
+    return f"{corpus}[search]\n{''.join(models)}"
+
+
+def loopback_study(url: str, *, pools: int, names: str, concurrency: int = 8) -> str:
+    """Twelve calls for each pool and model."""
+    models = (
+        f'[[models]]\nname = "{name}"\nprovider = "openai-compatible"\nmodel = "{name}"\n'
+        f'base_url = "{url}"\nconcurrency = {concurrency}\n'
+        "price = { input = 0.75, output = 4.5 }\n"
+        for name in names
+    )
+    corpus = f"[corpus]\nsimulated = true\nfocal_per_field = {pools // FIELDS}\n"
+    return f'{corpus}[selection]\narms = ["region", "gender"]\n{"".join(models)}'
+
+
+def collected(version: Version, name: str, study: str, *audit_ids: str) -> Path:
+    """A study with all its answers, as that version stores them. Work on a copy of it."""
+    folder = kept_folder(f"{version.name}-{name}")
+    if not (folder / "whole").exists():
+        version.collect(write_study(folder, study), *audit_ids or ["first"])
+        (folder / "whole").touch()
+    return folder
 
 
 @contextmanager
-def collected(name: str, study: str, *audit_ids: str) -> Iterator[Path]:
-    """A study with all its answers."""
-    with kept_folder(name) as folder:
-        store = RawStore(write_study(folder, study) / "raw")
-        audits = (Audit(store, each) for each in audit_ids or ["first"])
-        if due := [a.audit_id for a in audits if not (a.exists and a.last_event().is_complete)]:
-            command = [sys.executable, "-c", _COLLECT, folder, *due]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        yield folder
-
-
-def timed(*arguments: object) -> Timing:
-    """One command as a user runs it, with the peak memory of its largest process."""
-    started = time.perf_counter()
-    with subprocess.Popen([*CLI, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if (code := os.waitstatus_to_exitcode(status)) not in (0, 3):
-        raise SystemExit(f"{arguments[0]} exited with {code}")
-    return Timing(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+def copy_of(study: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield shutil.copytree(study, Path(scratch, "study"))
