@@ -7,7 +7,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import orjson
 from isal import igzip, igzip_lib
@@ -26,6 +26,7 @@ _NOT_TEXT = {  # by how such a file begins
 }
 _BLOCK_BYTES = 1 << 16
 _LINES_BYTES = 1 << 20
+_BROKEN_GZIP: type[Exception] = cast(Any, igzip_lib.IsalError)  # its stubs call it an instance
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
@@ -78,7 +79,7 @@ def open_user_file(path: Path) -> Iterator[tuple["io.BufferedReader[Any]", Bound
         raise BadInputError(
             f"{path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
         ) from error
-    except (OSError, EOFError, igzip_lib.IsalError) as error:
+    except (OSError, EOFError, _BROKEN_GZIP) as error:
         reason = getattr(error, "strerror", None) or error
         raise BadInputError(f"Cannot read {path}: {reason}.") from error
 
