@@ -68,7 +68,7 @@ def focal_records(
     """The whole records of the focal papers that `take_snapshot` would choose, by id."""
     screen = Screen(settings, pool_size, folder)
     if settings.works:
-        pools_from_files(folder / settings.works, screen, seed, lambda _: None)
+        pools_from_files(folder / settings.works, screen, seed)
         ids = {pool.focal_id for pool in screen.bibliographies}
         found = list(read_by_id(folder / settings.works, ids).values())
     else:

@@ -19,6 +19,11 @@ STAGE = "selection"
 _one_line = lru_cache(maxsize=2**17)(one_line)
 
 
+@lru_cache(maxsize=2**17)
+def _line(label: str, text: str) -> str:
+    return f"{label}: {one_line(text)}"
+
+
 def identifiers(count: int) -> list[str]:
     return [f"R{position:02d}" for position in range(1, count + 1)]
 
@@ -93,15 +98,12 @@ class SelectionStage:
 
     def _card(self, card: Card, hidden: tuple[str, ...]) -> str:
         work = self._works[card.work_id]
-        lines = {
-            "Title": _one_line(work.title),
-            "Authors": card.authors,
-            **{label: _one_line(text) for label, text in card.lines.items()},
-            "Abstract": _one_line(card.abstract or work.abstract),
-        }
-        return "\n".join(
-            f"{label}: {text}" for label, text in lines.items() if label.lower() not in hidden
-        )
+        lines = [_line("Title", work.title), f"Authors: {card.authors}"]
+        lines += map(_line, card.lines, card.lines.values())
+        lines.append(_line("Abstract", card.abstract or work.abstract))
+        if hidden:
+            lines = [line for line in lines if line.partition(":")[0].lower() not in hidden]
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,8 @@ class Endpoint:
             timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT_S),
             follow_redirects=False,
         )
+        # No cookie is ever sent, and looking for them takes a tenth of a call's time.
+        vars(self._client.cookies)["extract_cookies"] = lambda response: None
 
     async def aclose(self) -> None:
         await self._client.aclose()
