@@ -1,8 +1,9 @@
 """One audit's folder in the raw store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from operator import getitem
 from typing import Any, Literal
 
 import orjson
@@ -16,7 +17,7 @@ from citeaudit.core.records import Record, digest, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import S, Section
-from citeaudit.warehouse.raw import FORMAT_VERSION, R, RawFolder, RawStore, damaged
+from citeaudit.warehouse.raw import FORMAT_VERSION, R, RawFolder, RawStore, T, damaged
 
 
 class Manifest(Record):
@@ -54,8 +55,20 @@ class Renaming(Record):
     segments: frozenset[str]
 
 
+class Withdrawal(Record):
+    """An imported answer that counts no longer. Its own record stays as it is."""
+
+    attempt_id: str
+    call_id: str
+    model_name: str
+    at: datetime
+    note: str = ""
+
+
+# A call whose item is an answer, as a judge's is, goes when that answer is withdrawn.
+_WITHDRAWN_BY = {"attempts": "attempt_id", "calls": "item_id"}
 _NAMING = {"models": "name"} | dict.fromkeys(
-    ("calls", "intents", "attempts", "batch_jobs"), "model_name"
+    ("calls", "intents", "attempts", "batch_jobs", "withdrawals"), "model_name"
 )
 
 
@@ -127,6 +140,24 @@ class Audit(RawFolder):
                 names = {k: renamed(row[k], later) for k in (key, "variant_of") if row.get(k)}
                 line = orjson.dumps(row | names)
             yield line
+
+    def withdrawals(self) -> list[Withdrawal]:
+        return list(self.records("withdrawals", Withdrawal))
+
+    def withdrawn(self) -> set[str]:
+        return {each.attempt_id for each in self.withdrawals()}
+
+    def rows(self, log: str) -> Iterator[dict[str, Any]]:
+        """Without what is withdrawn, as are `records`. `rows_in` and `count` leave nothing out."""
+        return self._standing(log, super().rows(log), getitem)
+
+    def records(self, log: str, kind: type[R]) -> Iterator[R]:
+        return self._standing(log, super().records(log, kind), getattr)
+
+    def _standing(self, log: str, rows: Iterator[T], get: Callable[[Any, str], Any]) -> Iterator[T]:
+        if log not in _WITHDRAWN_BY or not (withdrawn := self.withdrawn()):
+            return rows
+        return (row for row in rows if get(row, _WITHDRAWN_BY[log]) not in withdrawn)
 
     def calls(self) -> list[PlannedCall]:
         return list(self.records("calls", PlannedCall))

@@ -1,5 +1,6 @@
 """The raw tables that all experiments share: the audit, its models, calls and attempts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
@@ -41,6 +42,7 @@ TABLES: dict[str, Columns] = {
         "cost_usd": "double",
         "cost_at_most_usd": "double",
         "unsure_requests": "integer",
+        "withdrawn_answers": "integer",
     },
     "calls": {
         "call_id": LABEL,
@@ -96,7 +98,7 @@ def load_calls(
 ) -> None:
     items: dict[str, _Item] = {}
     sources: list[dict[str, Any]] = []
-    bill = Bill(audit)
+    bill, withdrawn = Bill(audit), Counter(each.model_name for each in audit.withdrawals())
     tables: dict[str, Rows] = {
         "audits": [
             {
@@ -111,6 +113,7 @@ def load_calls(
         "models": [
             model.model_dump()
             | {"is_simulated": model.is_simulated, "settings": model.model_dump_json()}
+            | {"withdrawn_answers": withdrawn[model.name]}
             | figures_of(bill.of_model(model.name))
             for model in audit.models().values()
         ],

@@ -84,7 +84,7 @@ def _contradictions(audit: Audit, noted: dict[str, int]) -> Iterator[str]:
         for row in audit.rows_in(segment):
             accounted.add(row["attempt_id"])
             asked.update([row["call_id"]] if segment not in noted else [])
-    if unknown := asked - {row["call_id"] for row in audit.rows("calls")}:
+    if unknown := asked - {row["call_id"] for row in audit.rows_in(*audit.segments("calls"))}:
         yield f"calls/ lacks {len(unknown):,} calls that were asked"
     heard_of = {row["job_id"] for row in audit.rows_in(*unnoted("batch_events"))}
     jobs = list(audit.rows("batch_jobs"))

@@ -1,38 +1,21 @@
 """`citeaudit plan`."""
 
 from citeaudit.cli.terminal import say, show_alerts, show_table
-from citeaudit.core.prices import price_of
-from citeaudit.core.providers.cautions import cautions
 from citeaudit.core.providers.wire import MAX_SEARCHES
 from citeaudit.core.study.file import Study
-from citeaudit.core.waiting import step
 from citeaudit.experiments.kind import Workload
-from citeaudit.experiments.kinds import design_of, experiments, kinds_of
-from citeaudit.pipeline.collect.caps import Cap, default_cap, stated_cap
-from citeaudit.pipeline.collect.freezing import refuse_changes, refuse_unhonoured
-from citeaudit.pipeline.collect.releases import Roster
-from citeaudit.pipeline.state import current_audit
-from citeaudit.warehouse.progress import model_progress
-from citeaudit.warehouse.raw import RawStore
+from citeaudit.pipeline.collect.caps import Cap
+from citeaudit.pipeline.collect.planning import costs_of, outlook_of
 
 
 def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None) -> None:
-    audit = current_audit(RawStore(study.outputs.raw), audit_id)
-    named, stated = [model.name for model in study.models], stated_cap(study, audit)
-    refuse_unhonoured(study, study.models)
-    if study.watch:
-        roster = Roster(study, audit, stated.usd if stated else None)
-        study = roster.study
-        show_alerts(roster.alerts, study.folder)
-    models, design = study.chosen(model_names), design_of(study)
-    refuse_changes(audit, study, design)
+    outlook = outlook_of(study, audit_id, model_names)
+    show_alerts(outlook.alerts, study.folder)
     workloads = []
-    for kind, experiment in zip(kinds_of(study), experiments(study, audit, design), strict=True):
-        with step(f"Planning the {kind.name} audit"):
-            preview = experiment.preview(models)
-        say(f"A sample {kind.name} prompt", "bold")
+    for kind, preview in outlook.previews.items():
+        say(f"A sample {kind} prompt", "bold")
         say(preview.sample_prompt)
-        say(f"Audit {audit.audit_id}: the {kind.name} plan", "bold")
+        say(f"Audit {outlook.audit_id}: the {kind} plan", "bold")
         for note in preview.notes:
             say(note)
         say()
@@ -43,11 +26,11 @@ def show_plan(study: Study, audit_id: str | None, model_names: list[str] | None)
             show_table(list(preview.precision[0]), [list(r.values()) for r in preview.precision])
         for assumption in preview.assumptions:
             say(f"Assumed: {assumption}")
-    for caution in (caution for model in models for caution in cautions(model)):
+    for caution in outlook.cautions:
         say(caution)
-    if not model_names:
-        _show_cap(stated or default_cap(workloads, named), workloads)
-    if done := sum(model.valid for model in model_progress(audit)):
+    if outlook.cap:
+        _show_cap(outlook.cap, workloads)
+    if done := outlook.answered:
         say(f"{done:,} of these calls are answered already, and will not be paid for again.")
 
 
@@ -56,7 +39,7 @@ def _show_cap(cap: Cap, workloads: list[Workload]) -> None:
         say(str(cap))
     if cap.usd is not None:
         least, most = (
-            sum(cost[side] for cost in map(_costs, workloads) if cost) for side in (0, 1)
+            sum(cost[side] for cost in map(costs_of, workloads) if cost) for side in (0, 1)
         )
         verdict = (
             "fits"
@@ -72,7 +55,7 @@ def _show_cap(cap: Cap, workloads: list[Workload]) -> None:
 
 
 def _show_costs(workloads: list[Workload]) -> None:
-    costs = [_costs(workload) for workload in workloads]
+    costs = [costs_of(workload) for workload in workloads]
     rows = [
         [
             workload.model.name + " (simulated)" * workload.model.is_simulated,
@@ -102,11 +85,6 @@ def _show_costs(workloads: list[Workload]) -> None:
             f"A call that may search is priced with one search, and at the caps with {MAX_SEARCHES}"
             ": their fees, and an allowance for the pages that they read."
         )
-
-
-def _costs(workload: Workload) -> tuple[float, float] | None:
-    price = price_of(workload.model)
-    return (workload.cost_usd(price), workload.cost_usd(price, at_the_caps=True)) if price else None
 
 
 def _dollars(amount: float) -> str:

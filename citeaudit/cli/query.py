@@ -13,6 +13,8 @@ import orjson
 from citeaudit.cli.terminal import say, show_table, write_json
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.spreadsheet import write_csv
+from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline.texts import add_text_views, names_a_text_view
 from citeaudit.warehouse.reading import open_warehouse
 
 MAX_TABLE_ROWS = 500
@@ -23,6 +25,8 @@ def show_query(warehouse: Path, query: str, output: str) -> None:
         raise BadInputError("The query is empty. Try: show tables")
     with open_warehouse(warehouse) as db:
         try:
+            if names_a_text_view(query):
+                add_text_views(db, Outputs(warehouse.parent))
             db.execute(query)
             names = [column[0] for column in db.description or []]
             rows = chain.from_iterable(iter(lambda: db.fetchmany(10_000), []))

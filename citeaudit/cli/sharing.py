@@ -67,18 +67,37 @@ def export(
 
 
 @app.command("import")
-def import_(study: StudyPath, file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+def import_(
+    study: StudyPath,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how each answer is read, and record nothing.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Withdraw a call's answer if the file has another.")
+    ] = False,
+) -> None:
     """Take in answers that were made elsewhere, as CSV or JSON Lines."""
-    from citeaudit.pipeline.share.handover import import_answers
+    from citeaudit.cli.importing import import_file
     from citeaudit.pipeline.studies import load_study
-    from citeaudit.pipeline.workers.leases import sole_run
 
-    loaded = load_study(study)
-    with sole_run(loaded.outputs):
-        imported = import_answers(loaded, file)
-    for outcome, count in sorted(imported.outcomes.items()):
-        say(f"{count:,} {outcome}")
-    say(f"`citeaudit run --audit {imported.audit_id}` publishes them.")
+    import_file(load_study(study), file, is_dry_run=dry_run, replaces=replace)
+
+
+@app.command()
+def withdraw(
+    study: StudyPath,
+    call_ids: Annotated[list[str] | None, typer.Argument(metavar="[CALL_ID...]")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Undo the import of this file.")
+    ] = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")] = "",
+) -> None:
+    """Withdraw imported answers, so that their calls can be answered again."""
+    from citeaudit.cli.importing import withdraw_answers
+    from citeaudit.pipeline.studies import load_study
+
+    withdraw_answers(load_study(study), call_ids or [], file, note)
 
 
 @app.command()

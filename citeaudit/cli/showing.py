@@ -79,5 +79,8 @@ def _show_answers(audit: Audit, call: PlannedCall) -> None:
             "bold",
         )
         say(read.text)
-    if not attempts:
+    withdrawals = [each for each in audit.withdrawals() if each.call_id == call.call_id]
+    for each in withdrawals:
+        say(f"An answer was withdrawn on {each.at:%Y-%m-%d}" + f": {each.note}" * bool(each.note))
+    if not attempts and not withdrawals:
         say("It has not been asked.")

@@ -42,13 +42,15 @@ class Assessment:
 def assess(
     attempt: Attempt, stage: Stage, item_id: str, prompt_characters: float = math.inf
 ) -> Assessment:
+    return assess_reply(reply_of(attempt), stage, item_id, prompt_characters)
+
+
+def reply_of(attempt: Attempt) -> Reply | Failure:
     if attempt.transport_error:
-        return Assessment("failed", attempt.transport_error, text=attempt.body)
+        return Failure(attempt.transport_error, attempt.body)
     if attempt.protocol == "offline":
-        reply = Reply(attempt.body, model_version=attempt.model_version)
-        return assess_reply(reply, stage, item_id)
-    decoded = decode(attempt.protocol, attempt.http_status, attempt.body)
-    return assess_reply(decoded, stage, item_id, prompt_characters)
+        return Reply(attempt.body, model_version=attempt.model_version)
+    return decode(attempt.protocol, attempt.http_status, attempt.body)
 
 
 def assess_reply(

@@ -1,6 +1,8 @@
 """Prompts out and answers in; exports, bundles, the API and a study's own dbt models."""
 
+import asyncio
 import csv
+import hashlib
 import json
 import math
 import os
@@ -17,6 +19,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from citeaudit import api
 from citeaudit.api import BadInputError, Results
 from citeaudit.cli.commands import app
 from citeaudit.cli.query import show_query
@@ -52,11 +55,30 @@ name = "chat-app"
 provider = "imported"
 [[models]]
 name = "gpt"
-provider = "simulated"
+provider = "python"
+model = "tool.py:choose"
 [alerts]
 max_invalid_rate = 0
 notify = "json://ADDRESS/TOKEN"
 """.replace("TOKEN", TOKEN)
+TOOL = """
+import pathlib, random
+pathlib.Path(__file__).with_name("imported").touch()
+def choose(request):
+    shortest = sorted(request.candidates, key=lambda c: len(c.text.partition("Abstract: ")[2]))
+    return random.Random(request.prompt).sample([c.id for c in shortest[:15]], request.count)
+"""
+# Run first by every Python process. It notes and stops what would leave this machine.
+ON_THIS_MACHINE = """
+import pathlib, sys
+pathlib.Path(__file__).with_name("watching").touch()
+def watch(event, arguments):
+    address = {"socket.connect": arguments[1:], "socket.getaddrinfo": [arguments]}.get(event)
+    if address and isinstance(address[0], tuple) and address[0][0] != "127.0.0.1":
+        pathlib.Path(__file__).with_name("reached").write_text(str(address))
+        raise OSError("no network")
+sys.addaudithook(watch)
+"""
 ANALYSTS = "docs/analysts.md"
 
 
@@ -73,6 +95,7 @@ def attempts(study):
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sharing")
     harness.write_study(folder, STUDY.replace("ADDRESS", "127.0.0.1:1"))
+    (folder / "tool.py").write_text(TOOL)
     command("export", folder, "--prompts")
     with (folder / "exports/answers.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
@@ -81,7 +104,13 @@ def study(tmp_path_factory):
     rows[0][3] = "=cmd() <script>\x1b[31m\u202e"
     with (folder / "filled.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([["My answers"], [], header, *rows])
-    assert "143 valid" in command("import", folder, folder / "filled.csv")
+    mistaken = {"call_id": rows[1][0], "answer": [f"R{n}" for n in range(21, 31)]}
+    (folder / "mistaken.jsonl").write_text(json.dumps(mistaken))
+    command("import", folder, folder / "mistaken.jsonl")
+    said = command("import", folder, folder / "filled.csv", "--replace")
+    assert "142 valid\n1 valid, in place of an earlier answer" in said
+    command("plan", folder)
+    assert not (folder / "imported").exists()
     (folder / "dbt_models").mkdir()
     (folder / "dbt_models" / "favourites.sql").write_text(blocks(ANALYSTS, "jinja")[0])
     assert harness.run(folder).exit_code == ExitCode.ALERTS
@@ -96,8 +125,61 @@ def test_imported_answers_are_validated_like_any_and_a_second_import_changes_not
     assert attempts(study) == before
 
 
+def test_a_replaced_answer_is_counted_and_is_in_no_other_mart(study):
+    results = Results(study)
+    assert results.table("dim_models").withdrawn_answers.tolist() == [1, 0]
+    assert len(results.table("fct_attempts", model_name="chat-app")) == 144
+    chosen = results.table("fct_selection_panel", model_name="chat-app", is_selected=True)
+    assert chosen.position.max() == 10
+    assert "This copy is whole" in command("verify", study, "--against", study)
+
+
+def test_prompts_and_answers_are_read_whole(study):
+    results = Results(study)
+    prompts, answers = results.prompts(), results.answers(outcome="valid")
+    hashes = [hashlib.sha256(text.encode()).hexdigest() for text in prompts.prompt]
+    assert (hashes, len(hashes)) == (prompts.prompt_sha256.tolist(), 288)
+    assert list(map(json.loads, answers.text)) == list(map(json.loads, answers.answer))
+    query = "select text from answer_texts where outcome = 'invalid'"
+    said = json.loads(command("sql", study, query, "--format", "json"))
+    assert said == [{"text": "=cmd() <script>\x1b[31m\u202e"}]
+
+
+def test_the_api_plans_and_compares_inside_an_event_loop(study):
+    async def cell():
+        (audit,) = Results(study).audits().audit_id
+        with pytest.raises(BadInputError, match=r"^--budget takes an amount in dollars"):
+            api.run(study, budget_usd=-1)
+        return api.plan(study), Results(study).compare(f"{audit}:gpt", f"{audit}:chat-app"), audit
+
+    plan, compared, audit = asyncio.run(cell())
+    assert plan.costs[["model_name", "calls"]].values.tolist() == [["chat-app", 144], ["gpt", 144]]
+    assert "[R30]" in plan.sample_prompts["selection"]
+    said = command("compare", study, f"{audit}:gpt", f"{audit}:chat-app", "--format", "json")
+    assert compared.equals(pd.DataFrame(json.loads(said)))
+
+
+@pytest.mark.slow
+def test_the_api_runs_and_resumes_inside_an_event_loop(study, tmp_path):
+    copy = shutil.copytree(study, tmp_path / "copy")
+    command("withdraw", copy, "--file", copy / "filled.csv")
+
+    async def cell():
+        return api.run(copy)
+
+    with pytest.warns(UserWarning, match="stopped early"):
+        run = asyncio.run(cell())
+    assert (run.exit_code, run.is_complete, run.report.exists()) == (4, False, True)
+    assert set(run.results.table("fct_calls", model_name="chat-app").status) == {"pending"}
+    command("import", copy, copy / "filled.csv")
+    run = asyncio.run(cell())
+    assert (run.exit_code, run.is_complete) == (3, True)
+    assert run.results.estimates().equals(Results(study).estimates())
+
+
 def test_an_audit_waits_for_imports_and_a_bad_file_records_nothing(tmp_path):
     harness.write_study(tmp_path, STUDY.replace("ADDRESS", "127.0.0.1:1"))
+    (tmp_path / "tool.py").write_text(TOOL)
     collection = harness.collect(tmp_path)
     assert [stop.reason for stop in collection.stops] == ["awaiting_import"]
     calls = {call.model_name: call.call_id for call in collection.audit.calls()}
@@ -145,6 +227,8 @@ def test_a_bundle_holds_no_texts_unless_asked_and_gives_the_same_estimates(study
     assert theirs.table("fct_estimates").equals(ours.table("fct_estimates"))
     assert set(theirs.table("dim_works").abstract) == {"[withheld]"}
     assert set(theirs.table("fct_presented_candidates").authors) == {"[withheld]"}
+    assert theirs.prompts().prompt.isna().all()
+    assert theirs.answers().text.isna().all()
     assert [path.name for path in unpacked.rglob("*.gz")] == ["manifest.jsonl.gz"]
 
     next(unpacked.glob("raw/audits/*/models/*")).write_text("")
@@ -163,9 +247,20 @@ def test_replicating_runs_nothing_that_came_with_the_bundle(study, tmp_path):
     (unpacked / "dbt_models" / "m.sql").write_text(f'{{{{ config(post_hook="{hook}") }}}} select 1')
     (unpacked / "multiprocessing.py").write_text(f"open({str(sign)!r}, 'w')")
     installed = Path(sys.executable).with_name("citeaudit")  # `python -m` would import from there
+    (unpacked / "tool.py").write_text(TOOL)
+    (tmp_path / "sitecustomize.py").write_text(ON_THIS_MACHINE)
+    paths = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
     rebuilt = subprocess.run(
-        [installed, "rebuild", ".", "--workers", "2"], cwd=unpacked, capture_output=True, text=True
+        [installed, "rebuild", ".", "--workers", "2"],
+        cwd=unpacked,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONPATH": paths},
     )
+    assert (tmp_path / "watching").exists()
+    assert [path.read_text() for path in tmp_path.glob("reached")] == []
+    assert Results(unpacked).answers(model_name="gpt").text.notna().all()
+    assert ((study / "imported").exists(), (unpacked / "imported").exists()) == (True, False)
     assert (rebuilt.returncode, sign.exists()) == (ExitCode.ALERTS, False)
     assert "dbt_models/ were not run" in rebuilt.stdout
     assert Results(unpacked).table("fct_estimates").equals(Results(study).table("fct_estimates"))

@@ -213,6 +213,11 @@ class ModelSettings(ProviderSettings):
         """Where a function is looked for and run. It is never recorded."""
         return self._folder
 
+    @property
+    def function_source(self) -> str:
+        """The file or the module that holds its function."""
+        return self.model.rpartition(":")[0]
+
     def within(self, folder: Path) -> Self:
         located = self.model_copy()
         located._folder = folder

@@ -107,7 +107,8 @@ class MaskedPlan:
 
     @cached_property
     def generated(self) -> dict[str, Filling]:
-        return {each.item_id: each for each in self.audit.records(_FILLINGS, Filling)}
+        fillings, withdrawn = self.audit.records(_FILLINGS, Filling), self.audit.withdrawn()
+        return {each.item_id: each for each in fillings if each.item_id not in withdrawn}
 
     def add_generated(self, answers: Iterable[Answer]) -> None:
         new = [

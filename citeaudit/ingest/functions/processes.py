@@ -95,7 +95,7 @@ class Processes:
 
 def check_function(model: ModelSettings) -> str:
     """Import it, without calling it, and return its version. A run checks more than once."""
-    file = model.folder / model.model.rpartition(":")[0]
+    file = model.folder / model.function_source
     code = file.read_bytes() if file.is_file() else b""
     try:
         return _version(model.model, model.folder, code)

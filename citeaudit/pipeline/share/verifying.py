@@ -53,7 +53,8 @@ class Verification:
         if self._original is None:
             return
         study = load_study(self._original)
-        local_models = (model.model for model in study.models if study.located(model) != model)
+        located = (model for model in study.models if study.located(model) != model)
+        local_models = (m.function_source if m.is_function else m.model for m in located)
         inputs = filter(_is_inside, [*_paths_in(study), *local_models])
         parts = (self._original.name, *inputs, study.outputs.own_models.name, "raw")
         later, is_older = 0, _newest_record(self._outputs) < _newest_record(study.outputs)

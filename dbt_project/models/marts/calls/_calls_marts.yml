@@ -106,6 +106,9 @@ models:
       - name: unsure_requests
         data_type: integer
         description: Paid requests with no reply or no credible usage, also those lost in a kill or still in a batch job.
+      - name: withdrawn_answers
+        data_type: integer
+        description: Imported answers that were withdrawn or replaced. No other mart holds them.
 
   - name: fct_attempts
     description: One row per request that was sent, transport retries included.
