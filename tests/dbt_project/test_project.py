@@ -82,6 +82,8 @@ def built(tmp_path_factory):
         db.execute(";".join(MARK_SIMULATED.format(table, False, "one") for table in MARKED))
         db.execute("""insert into raw.people_labels
             select distinct audit_id, filling_id, 1, 'contrasting' from raw.cited_works""")
+        db.execute("""insert into raw.sources
+            select audit_id, attempt_id, 1, 'https://a.example', 'A', true from raw.attempts""")
     dbt = Dbt(database, database.parent, KINDS)
     dbt.build_panels()
     dbt.build_results()
