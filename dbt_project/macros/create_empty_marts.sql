@@ -5,6 +5,7 @@
     {%- for node in graph.get('nodes', {}).values() if node.resource_type == 'model' -%}
         {%- do marts.append(node) if node.tags | select('in', var('unused_kinds', [])) | list -%}
     {%- endfor -%}
+    begin;
     create schema if not exists marts;
     {% for mart in marts if mart.schema == 'marts' %}
         create table if not exists marts.{{ mart.name }} (
@@ -12,4 +13,5 @@
         );
         {{ comments_on('marts.' ~ mart.name, mart) }}
     {% endfor %}
+    commit;
 {%- endmacro %}
