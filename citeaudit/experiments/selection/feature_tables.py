@@ -7,7 +7,6 @@ import pandas as pd
 
 from citeaudit.core.corpus import Work
 from citeaudit.core.extras import Extras, Mention, PoolProminence, Pools, SecondSnapshot
-from citeaudit.core.similarity import cosines
 from citeaudit.seeds.tables import countries
 from citeaudit.warehouse.tables import LABEL, Columns, Rows
 
@@ -96,6 +95,8 @@ def _features(
 
 
 def _similarities(works: Mapping[str, Work], pairs: list[tuple[str, str]]) -> list[dict[str, Any]]:
+    from citeaudit.core.similarity import cosines  # `plan` should not wait for scikit-learn
+
     row_of = {work_id: row for row, work_id in enumerate(sorted(set().union(*pairs)))}
     measures = pd.DataFrame(
         cosines(

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from citeaudit.core.rewriting.stages import shown
 from citeaudit.core.selection.prompts import read_prompt
-from citeaudit.core.similarity import tfidf
 from citeaudit.core.stages import Prompt, Responder
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.words import content_words
@@ -37,6 +36,8 @@ def local_model(model: ModelSettings) -> Responder:
 
 @lru_cache(maxsize=256)
 def _tfidf_scores(focal_text: str, texts: tuple[str, ...]) -> NDArray[np.floating]:
+    from citeaudit.core.similarity import tfidf  # `plan` should not wait for scikit-learn
+
     vectors = tfidf([focal_text, *texts])
     return np.asarray((vectors[1:] @ vectors[0].T).todense()).ravel()
 
