@@ -1,15 +1,14 @@
 """Knows when a run would do nothing: nothing that the last one read or wrote has changed."""
 
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from citeaudit.core.caches import recall, remember, state_of_files
 from citeaudit.core.records import digest
 from citeaudit.core.study.file import Study
-from citeaudit.core.study.values import PathText
+from citeaudit.core.study.values import paths_in
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import RunOptions
 from citeaudit.pipeline.outcome import Outcome
@@ -41,7 +40,7 @@ def keep_outcome(study: Study, audit: Audit, inputs: str, outcome: Outcome) -> N
 
 def inputs_of(study: Study, file: Path) -> str:
     """Changes with the study, with any file that it names, and with citeaudit itself."""
-    named = (study.folder / name for name in _paths_in(study))
+    named = (study.folder / name for name in paths_in(study))
     paths = (file, study.outputs.own_models, Path(str(files("citeaudit.report"))), *named)
     return digest(code_version(), study.model_dump(mode="json"), state_of_files(paths))
 
@@ -52,11 +51,3 @@ def _key(study: Study, audit: Audit, inputs: str) -> str:
     return digest(
         inputs, audit.audit_id, state_of_files([*raw, outputs.warehouse, outputs.reports])
     )
-
-
-def _paths_in(value: object) -> Iterator[str]:
-    if isinstance(value, PathText):
-        yield value
-    elif isinstance(value, BaseModel | tuple | list):
-        for part in value:  # a section gives pairs of a name and a value
-            yield from _paths_in(part)

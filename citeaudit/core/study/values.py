@@ -1,12 +1,13 @@
 """The kinds of value that several sections of the study file take."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from citeaudit.core.study.section import NAME_PATTERN
 
@@ -26,14 +27,10 @@ def _term(term: str) -> str:
     return term
 
 
-class PathText(str):
-    """Marks a setting as a file or a folder, so that all of a study's can be found."""
-
-
 def _path(path: str) -> str:
     if re.search("[\x00-\x1f]", path):
         raise ValueError("a backslash between double quotes is an escape; write the path with /")
-    return PathText(path)
+    return path
 
 
 def _address(url: str) -> str:
@@ -69,3 +66,13 @@ Term = Annotated[str, AnyCase, AfterValidator(_term)]  # becomes an `arm` or `te
 UserPath = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
 BaseUrl = Annotated[str, AfterValidator(_address)]
 Day = Annotated[date, BeforeValidator(_day)]
+
+
+def paths_in(section: BaseModel) -> Iterator[str]:
+    """The files and folders that its settings name, as the user wrote them."""
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if isinstance(value, BaseModel):
+            yield from paths_in(value)
+        elif UserPath in get_args(field.annotation) and value not in (None, "api"):
+            yield value

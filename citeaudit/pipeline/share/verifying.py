@@ -5,12 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import get_args
 
 from citeaudit.core.errors import CiteauditError, ExitCode, in_words
 from citeaudit.core.study.location import STUDY_FILE, Outputs
-from citeaudit.core.study.section import Section
-from citeaudit.core.study.values import UserPath
+from citeaudit.core.study.values import paths_in
 from citeaudit.pipeline.state import State, state_of
 from citeaudit.pipeline.studies import load_study
 from citeaudit.warehouse.audits import all_audits
@@ -42,7 +40,7 @@ class Verification:
         return ExitCode.STOPPED_EARLY if self.unsettled else ExitCode.DONE
 
     def _inputs(self) -> None:
-        for name in _paths_in(load_study(self._file)):
+        for name in paths_in(load_study(self._file)):
             path = self._outputs.folder / name
             if not _is_inside(name):
                 self.notes.append(f"{name} lies outside the study's folder. Back it up too.")
@@ -55,7 +53,7 @@ class Verification:
         study = load_study(self._original)
         located = (model for model in study.models if study.located(model) != model)
         local_models = (m.function_source if m.is_function else m.model for m in located)
-        inputs = filter(_is_inside, [*_paths_in(study), *local_models])
+        inputs = filter(_is_inside, [*paths_in(study), *local_models])
         parts = (self._original.name, *inputs, study.outputs.own_models.name, "raw")
         later, is_older = 0, _newest_record(self._outputs) < _newest_record(study.outputs)
         for name in (name for part in parts for name in files_in(study.folder, part)):
@@ -132,19 +130,6 @@ class Verification:
             yield
         except (CiteauditError, OSError) as error:
             self.faults.append(in_words(error))
-
-
-def _paths_in(section: Section) -> Iterator[str]:
-    """The files and folders that its settings name, as the user wrote them."""
-    for name, field in type(section).model_fields.items():
-        value = getattr(section, name)
-        if isinstance(value, Section):
-            yield from _paths_in(value)
-        elif UserPath in get_args(field.annotation) and value not in (
-            None,
-            "api",
-        ):  # "api" names no file
-            yield value
 
 
 def _newest_record(outputs: Outputs) -> str:
