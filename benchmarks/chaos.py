@@ -11,14 +11,21 @@ from tests.faults.searching import holding
 from tests.faults.services import PLANTED
 from tests.faults.watched_run import Stage
 
-STAGES = [stage for stage in Stage if Stage.STARTING < stage < Stage.OVER]
+# Most fall where money is spent.
+KILLS = {
+    Stage.PREPARING: 60,
+    Stage.CALLING: 100,
+    Stage.BUILDING: 20,
+    Stage.PUBLISHING: 8,
+    Stage.REPORTING: 12,
+}
 
 
-def measure(kills_per_stage: int = 4, seed: int = 0) -> Iterator[Figure]:
-    kills = [(stage, SIGKILL) for stage in STAGES for _ in range(kills_per_stage)]
+def measure(seed: int = 0) -> Iterator[Figure]:
+    kills = [(stage, SIGKILL) for stage, count in KILLS.items() for _ in range(count)]
     with tempfile.TemporaryDirectory() as folder, chaos_in(Path(folder), kills, seed) as chaos:
         yield Figure("Kills", chaos.killed_in.total(), "", at_least=len(kills))
-        for stage in STAGES:
+        for stage in KILLS:
             yield Figure(
                 f"Kills while {stage.name.lower()}", chaos.killed_in[stage], "", at_least=1
             )

@@ -1,13 +1,15 @@
 """What grading costs beside reading the records, and what `check` costs beside `citeaudit sql`.
 
-Usage: python -m benchmarks.references.speed acl_anthology_papers.jsonl.gz STUDY
+Usage: python -m benchmarks.references.speed acl_anthology_papers.jsonl.gz works.jsonl.gz STUDY
 
 The records are invented: each joins halves of two of the Anthology's titles, and has authors of a
 third paper. So all are of one field, with its common words and names, which is the hard case.
+They are measured bare, and with the abstract and references of a real OpenAlex work.
 """
 
 import argparse
 import gc
+import os
 import random
 import resource
 import subprocess
@@ -17,6 +19,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from resource import RUSAGE_CHILDREN, RUSAGE_SELF
 from statistics import median
 from tempfile import TemporaryDirectory
 
@@ -24,6 +27,7 @@ import orjson
 
 from benchmarks.references.anthology import ABSENT_SHARE, damaged
 from benchmarks.references.index import names
+from citeaudit.core.cores import MOST_PROCESSES
 from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.core.user_files import json_records
 from citeaudit.ingest.openalex.files import read_records
@@ -31,6 +35,7 @@ from citeaudit.references.lookups import look_up, resolve
 from citeaudit.warehouse.raw import RawFolder
 
 PREFIX = "https://openalex.org/"
+BODY = ("abstract_inverted_index", "referenced_works")
 
 
 def as_record(number, paper):
@@ -53,7 +58,7 @@ def as_record(number, paper):
     }
 
 
-def write_records(path, papers, record_count, reference_count):
+def write_records(path, papers, record_count, reference_count, bodies=({},)):
     """Returns damaged references, of which a fifth have no record."""
     rng, references = random.Random(0), []
     titles = [paper["title"].split() for paper in papers]
@@ -65,31 +70,34 @@ def write_records(path, papers, record_count, reference_count):
             if number >= record_count - reference_count * (1 - ABSENT_SHARE):
                 references.append(damaged(paper, rng.choice(papers), rng)[1])
             if number < record_count:
-                file.write(orjson.dumps(as_record(number, paper)) + b"\n")
+                record = as_record(number, paper) | bodies[number % len(bodies)]
+                file.write(orjson.dumps(record) + b"\n")
     return references
 
 
 def read_and_grade(path, references):
     gc.set_threshold(200_000, 20, 50)  # as the command does
-    started = time.process_time()
+    started = time.perf_counter()
     for _ in read_records(path):
         pass
-    read = time.process_time()
-    store = RawFolder(path.with_name("lookups"))
-    look_up(references, ResolverSettings(works=path.name), folder=path.parent, store=store)
-    grades = Counter(each.grade for each in resolve(references, store).values())
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return read - started, time.process_time() - read, peak_mb, grades
+    read = time.perf_counter()
+    with TemporaryDirectory() as folder:
+        store = RawFolder(Path(folder))
+        look_up(references, ResolverSettings(works=path.name), folder=path.parent, store=store)
+        grades = Counter(each.grade for each in resolve(references, store).values())
+    own, child = (resource.getrusage(who).ru_maxrss for who in (RUSAGE_SELF, RUSAGE_CHILDREN))
+    peak_mb = (own + child * min(os.cpu_count(), MOST_PROCESSES)) / 1024
+    return read - started, time.perf_counter() - read, peak_mb, grades
 
 
 def command_seconds(*arguments):
     """The median processor time of five runs."""
 
     def once():
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        before = resource.getrusage(RUSAGE_CHILDREN)
         done = subprocess.run([sys.executable, "-m", "citeaudit", *arguments], capture_output=True)
         assert done.returncode in (0, 3), done.stderr
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        after = resource.getrusage(RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     return median(once() for _ in range(5))
@@ -104,6 +112,7 @@ def as_bibtex(number, reference):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("papers", type=Path)
+    parser.add_argument("works", type=Path)
     parser.add_argument("study", help="Any study that has been run.")
     parser.add_argument("--records", type=int, default=1_000_000)
     arguments = parser.parse_args()
@@ -116,13 +125,20 @@ def main():
         sql = command_seconds("sql", arguments.study, "select 1")
         print(f"check {check:.2f} s, sql {sql:.2f} s: {check / sql:.2f} times as long")
 
-        references = write_records(works, papers, arguments.records, 10_000)
-        with ProcessPoolExecutor(1, get_context("spawn")) as alone:
-            read, graded, peak_mb, grades = alone.submit(read_and_grade, works, references).result()
-        print(f"{arguments.records:,} records in {works.stat().st_size / 1e6:,.0f} MB: {grades}")
-        print(
-            f"read {read:.1f} s, graded {graded:.1f} s: {graded / read:.2f} times, {peak_mb:.0f} MB"
-        )
+        real = [
+            {key: orjson.Fragment(orjson.dumps(work[key])) for key in BODY}
+            for work in json_records(arguments.works)
+        ]
+        for bodies in (real, [{}]):
+            references = write_records(works, papers, arguments.records, 10_000, bodies)
+            with ProcessPoolExecutor(1, get_context("spawn")) as alone:
+                measured = alone.submit(read_and_grade, works, references)
+                read, graded, peak_mb, grades = measured.result()
+            print(
+                f"{arguments.records:,} records in {works.stat().st_size / 1e6:,.0f} MB: {grades}"
+            )
+            print(f"read {read:.1f} s, graded {graded:.1f} s: {graded / read:.2f} times")
+            print(f"{peak_mb:.0f} MB in all processes", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from citeaudit.core.attempts import Attempt, Outcome
 from citeaudit.core.providers.protocols import decode
@@ -23,8 +23,7 @@ _REFUSAL = re.compile(
 _REFUSAL_WITHIN = 300  # characters; a model that refuses says so at once
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(NamedTuple):
     outcome: Outcome
     reason: str | None = None
     answer: Any = None
