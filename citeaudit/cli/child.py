@@ -14,7 +14,6 @@ from citeaudit.core.errors import BadInputError, CiteauditError, ExitCode, Stopp
 _ERRORS: dict[int, type[CiteauditError]] = {
     kind.exit_code: kind for kind in (CiteauditError, BadInputError, StoppedEarlyError)
 }
-_PREFIX = "Error: "
 _KEPT_LINES = 50
 
 
@@ -41,8 +40,8 @@ def command(*arguments: str) -> ExitCode:
             print(process.stdout.read(), end="")
             raise
     code, said = process.returncode, "".join(last)
-    has_published = code == ExitCode.STOPPED_EARLY and not last[-1].startswith(_PREFIX)
+    has_published = code == ExitCode.STOPPED_EARLY and "\nReport: " in said
     if code in (ExitCode.DONE, ExitCode.ALERTS) or has_published:
         return ExitCode(code)
-    message = f"\n{said}".rpartition(f"\n{_PREFIX}")[2].strip()
+    message = f"\n{said}".rpartition("\nError: ")[2].strip()
     raise _ERRORS.get(code, CiteauditError)(message or f"The run ended with exit code {code}.")

@@ -26,6 +26,9 @@ class Search(Kind):
     def faults(self, study: Study) -> Iterator[str]:
         if study.has(self.name) and not searchers(study.models) and not study.watch:
             yield "[search] needs a model that can find works; a ranker only orders given ones"
+        for entry in () if study.has(self.name) else (*study.models, *study.watch):
+            if entry.web_search and not entry.preset.searches_by_default:
+                yield f"{entry.label} has web_search = true, which acts only in a [search] section"
 
     def declarable(self, study: Study) -> Iterator[Declarable]:
         samples = ["main"] + ["without_focal"] * (not study.section(SearchSettings).questions)

@@ -149,6 +149,12 @@ def test_searches_are_planned_for_and_held_to_the_budget(tmp_path, server):
         model_at(server.url, provider="openai", web_search=True, price={"input": 1, "output": 1})
 
 
+def test_a_search_that_no_audit_would_use_is_refused(tmp_path):
+    entry = '[[models]]\nname = "m"\nprovider = "xai"\nmodel = "grok"\nweb_search = true'
+    with pytest.raises(BadInputError, match="acts only in a"):
+        load_study(harness.write_study(tmp_path, SELECTION + entry))
+
+
 def test_searching_makes_another_model_and_googles_terms_are_told():
     plain = ModelSettings(name="g", provider="gemini", model="gemini-3.5-flash", max_tokens=9000)
     searching = plain.model_copy(update={"web_search": True})
