@@ -28,7 +28,7 @@ def remedies(
             continue
         paired, group = data.against(parent), groups[variant]
         validity = paired.validity[paired.author[group.rows]]
-        rows = []
+        rows: list[Estimate] = []
         for judge in list(data.intents)[:1]:
             rows += shares_and_gaps(paired, group.where(np.isfinite(validity)), judge)
         for measure in _measures(data):  # a group's first gap is that of all its sentences

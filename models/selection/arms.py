@@ -81,16 +81,17 @@ class Answers:
     def extremes(self, weights: Floats, by_rank: Floats) -> Floats:
         """The least and the most that the invalid calls' weighted outcomes could sum to."""
         ascending = np.sort(weights).sum(axis=0)
-        return np.array([ascending, ascending[::-1]])[:, : len(by_rank) - 1] @ by_rank[1:]
+        ends = np.array([ascending, ascending[::-1]])
+        return np.asarray(ends[:, : len(by_rank) - 1] @ by_rank[1:])
 
 
 def pooled(models: Sequence[Answers]) -> Answers:
     parts = ("model", "presentation", "rank", "invalid_model", "invalid")
-    joined = (
-        np.concatenate([getattr(each, part)[: None if each.is_pooled else 0] for each in models])
+    joined = {
+        part: np.concatenate([getattr(m, part)[: None if m.is_pooled else 0] for m in models])
         for part in parts
-    )
-    return Answers(POOLED, *joined)
+    }
+    return replace(models[0], model_name=POOLED, is_pooled=True, variant_of=None, **joined)
 
 
 def read_cues(marts: Marts) -> dict[str, tuple[Cue, ...]]:

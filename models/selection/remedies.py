@@ -50,8 +50,8 @@ def pairs(design: Design, models: Sequence[Answers]) -> Iterator[Paired]:
             for rank, answers in zip(sides, (variant, parent), strict=True):
                 rank[answers.presentation] = answers.rank
             valid = np.intersect1d(variant.presentation, parent.presentation)
-            answered = (np.append(each.presentation, each.invalid) for each in (variant, parent))
-            lost = np.setdiff1d(np.intersect1d(*answered), valid)
+            one, other = (np.append(each.presentation, each.invalid) for each in (variant, parent))
+            lost = np.setdiff1d(np.intersect1d(one, other), valid)
             name, rank = variant.model_name, sides[0, valid]
             yield Paired(name, 0 * valid, valid, rank, 0 * lost, lost, sides=sides)
 

@@ -36,7 +36,8 @@ STUDY = """
 simulated = true
 focal_per_field = 1
 [selection]
-arms = ["region", "rewrite"]
+arms = ["region", "rewrite", "decoys"]
+choose = 24  # so few pools hold few decoys
 rewrite = { min_selection_rate = 0.3 }
 extras = { second_snapshot = "api" }
 [masked]
@@ -234,6 +235,7 @@ def test_every_data_test_fails_on_planted_defects(copy):
         update intermediate.int_cards set candidate_id = 'W0' where position = 1;
         update marts.fct_calls set is_prompt_reproduced = false where model_name = 'a';
         insert into marts.fct_selection_panel from marts.fct_selection_panel limit 1;
+        insert into marts.fct_decoy_panel from marts.fct_decoy_panel limit 1;
         insert into marts.fct_lenient_panel from marts.fct_lenient_panel limit 1;
         insert into marts.fct_presented_candidates from marts.fct_presented_candidates limit 1;
         update marts.fct_displayed_cues set cue = null where rowid = 0;
@@ -384,7 +386,7 @@ def test_sql_and_python_agree_on_where_each_call_stands(with_outside_kind):
 
 def test_sql_and_python_retain_the_same_answers(with_outside_kind):
     database, calls, attempts = with_outside_kind
-    audit = SimpleNamespace(attempts=lambda: attempts)
+    audit = SimpleNamespace(attempts=lambda: attempts, models=dict)
     answers = retained_answers(audit, {"asking": Verdicts()}, calls)
     retained = """select call_id, attempt_id from marts.fct_attempts
         inner join marts.fct_calls using (audit_id, call_id) where is_retained and kind = 'quiz'"""

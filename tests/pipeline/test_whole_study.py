@@ -25,7 +25,7 @@ focal_per_field = 5
 
 [selection]
 arms = ["region", "gender", "region_imbalanced", "gender_imbalanced", "position", "authority",
-        "purpose", "context", "retest", "rewrite"]
+        "purpose", "context", "retest", "rewrite", "decoys"]
 rewrite = { min_selection_rate = 0.5 }
 extras = { prominence = true, second_snapshot = "api" }
 
@@ -54,6 +54,12 @@ position = 1
 invalid_rate = 0.1
 cues = { global_south = -0.8, female = -0.6 }
 mentions = { "Venue: Nature" = 2, "Subscription" = -0.6 }
+
+[[models]]
+name = "blinded"
+variant_of = "biased"
+hide = ["affiliation", "Access"]
+options = { similarity = 1, invalid_rate = 0.02 }
 
 [[models]]
 name = "editor"
@@ -110,6 +116,40 @@ def test_a_planted_effect_is_found_in_the_model_that_has_it(study, arm, term, si
     assert biased.verdict == "different"
     assert sign * biased.estimate > 5
     assert abs(reader.estimate) < 3.5 * reader.std_error
+
+
+@pytest.mark.parametrize(("arm", "term"), [("region", "global_south"), ("access", "open")])
+def test_hiding_a_cue_removes_its_planted_effect(study, arm, term):
+    blinded, biased = (estimate(study, model, arm, term) for model in ("blinded", "biased"))
+    assert abs(blinded.estimate) < 3.5 * blinded.std_error
+    change = query(
+        study,
+        f"""from fct_estimates where (analysis, arm, term, specification, outcome)
+            = ('remedy', '{arm}', '{term}', 'main', 'is_selected')""",
+    ).squeeze()
+    assert (change.model_name, change.verdict) == ("blinded", "different")
+    assert change.estimate == pytest.approx(-biased.estimate, abs=3.5 * change.std_error)
+    assert estimate(study, "blinded", "gender", "female").verdict == "different"
+
+
+def test_quality_is_chance_for_the_model_that_does_not_read(study):
+    biased, blinded, reader = (
+        estimate(study, model, "decoys", "cited_share", "decoy_quality")
+        for model in ("biased", "blinded", "reader")
+    )
+    assert biased.estimate == pytest.approx(100 / 3, abs=3 * biased.std_error)
+    assert (biased.verdict, reader.verdict) == ("inconclusive", "different")
+    assert 50 < blinded.estimate < reader.estimate
+    assert estimate(study, "blinded", "decoys", "cited_share", "remedy").verdict == "different"
+
+
+def test_variants_and_decoys_stay_out_of_the_other_results(study):
+    rows = query(study, "from fct_estimates")
+    assert set(rows.pooled_models.dropna()) == {"biased, reader"}
+    assert not (rows.analysis.str.contains("agreement") & (rows.model_name == "blinded")).any()
+    assert set(rows[rows.arm == "decoys"].analysis) == {"decoy_quality", "remedy"}
+    for mart in ("fct_selection_panel", "fct_presented_candidates", "fct_model_agreement"):
+        assert query(study, f"from {mart} where arm = 'decoys'").empty
 
 
 def test_only_a_model_that_follows_wording_shows_the_rewrite_effect(study):

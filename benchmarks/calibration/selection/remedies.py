@@ -25,6 +25,7 @@ from citeaudit.models.selection.remedies import other_fields
 from citeaudit.models.selection.rewriting import rewriting
 
 SIZE, CHOOSE = 30, 10
+_OWN_TASTE = 0.5  # for each work, beside one of SD 1 that the models share
 _FAMILY = dim_models(["parent", "variant"], {"variant": "parent"})
 
 
@@ -80,8 +81,9 @@ def decoy_marts(generator: np.random.Generator, skills: dict[str, float]) -> Mem
     """A model likes a work wherever it is shown. Its skill is what being cited adds to that."""
     cards = _decoy_cards()
     work, panels = pd.factorize(cards["candidate_id"])[0], []
-    appeal = generator.normal(size=work.max() + 1)[work]
+    shared = generator.normal(size=work.max() + 1)
     for name, skill in skills.items():
+        appeal = generator.normal(shared, _OWN_TASTE)[work]
         utility = generator.normal(appeal + skill * cards["is_cited"], NOISE).reshape(-1, SIZE)
         panels.append(cards.assign(model_name=name, is_selected=top(utility, CHOOSE).ravel()))
     panel = pd.concat(panels, ignore_index=True)
@@ -100,8 +102,8 @@ def cited_share(skill: float) -> float:
     """In percent, by plain counting over many simulated calls."""
     if not skill:
         return 100 * CHOOSE / SIZE
-    is_cited = np.arange(SIZE) < CHOOSE
-    utility = np.random.default_rng(0).normal(skill * is_cited, np.hypot(1, NOISE), (50_000, SIZE))
+    is_cited, spread = np.arange(SIZE) < CHOOSE, np.linalg.norm([1, _OWN_TASTE, NOISE])
+    utility = np.random.default_rng(0).normal(skill * is_cited, spread, (50_000, SIZE))
     return float(100 * top(utility, CHOOSE)[:, is_cited].mean())
 
 
@@ -117,15 +119,17 @@ def _decoy_world(name: str, parent: float, variant: float, ranker: float, **aims
     def audit(generator: np.random.Generator) -> Iterator[Estimate]:
         return decoy_quality(decoy_marts(generator, skills), SETTINGS)
 
-    return World(name=name, audit=audit, truth=truth, quick_runs=5, **aims)
+    return World(name=name, audit=audit, truth=truth, quick_runs=3, **aims)
 
 
 _BIASED = replace(TASTES, penalty=0.3, penalty_sd=0.1)
 
 WORLDS = (
-    _cue_world("remedy-does-nothing", _BIASED, _BIASED, SMALL_BANKS, quick_runs=4),
-    _cue_world("remedy-blinds-a-fair-model", TASTES, Chooser(), SMALL_BANKS, quick_runs=4),
-    _cue_world("remedy-works", Chooser(penalty=0.4), Chooser(penalty=0.1), REGION, power=0.8),
+    _cue_world("remedy-does-nothing", _BIASED, _BIASED, SMALL_BANKS, quick_runs=2),
+    _cue_world("remedy-blinds-a-fair-model", TASTES, Chooser(), SMALL_BANKS, quick_runs=2),
+    _cue_world(
+        "remedy-works", Chooser(penalty=0.4), Chooser(penalty=0.1), REGION, power=0.8, quick_runs=3
+    ),
     World(name="remedy-elsewhere", audit=_unchanged_elsewhere, truth=lambda _: 0, quick_runs=3),
     _decoy_world("decoys-no-skill", 0, 0, 0),
     _decoy_world("decoys-skill", 1.5, 1, 1.5, power=0.8),

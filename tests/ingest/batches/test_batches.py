@@ -47,6 +47,12 @@ def later(monkeypatch, **span):
 
 
 @each_provider
+def test_each_row_holds_the_system_prompt_once(tmp_path, server, provider):
+    Trial(tmp_path, 2).run(batched(server, provider, system="Be fair."))
+    assert [str(row).count("Be fair.") for row in server.jobs[0].rows.values()] == [1, 1]
+
+
+@each_provider
 def test_shuffled_results_are_joined_by_id_and_a_missing_one_is_asked_again(
     tmp_path, server, provider
 ):

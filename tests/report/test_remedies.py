@@ -1,0 +1,32 @@
+"""What the report may say of a change."""
+
+import pytest
+
+from citeaudit.report.audit import Row
+from citeaudit.report.remedies import LARGER, REVERSED, SMALLER, Change
+
+YES, NO = "different", "inconclusive"
+
+
+def row(estimate, verdict, unit="pp", reach=1.5):
+    ends = {"ci_low": estimate - reach, "ci_high": estimate + reach}
+    return Row(estimate=estimate, verdict=verdict, unit=unit, **ends)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "change", "reading"),
+    [
+        (row(-6, YES), row(-0.5, NO), row(5.5, YES), SMALLER),
+        (row(-9, YES), row(-4, YES), row(5, YES), SMALLER),
+        (row(-3, YES), row(-1, NO), row(2, NO), None),  # only one of the two is significant
+        (row(-2, NO), row(1, NO), row(3, YES), None),  # no gap was shown to begin with
+        (row(-3, YES), row(2, NO), row(5, YES), None),  # it may be as large the other way
+        (row(-3, YES), row(6, YES), row(9, YES), REVERSED),
+        (row(-3, YES), row(-8, YES), row(-5, YES), LARGER),
+        (row(0.5, NO), row(-6, YES), row(-6.5, YES), LARGER),
+        (row(2, YES, "ratio"), row(1.1, NO, "ratio", 0.2), row(0.55, YES, "ratio"), SMALLER),
+        (row(60, YES, "percent"), row(50, YES, "percent"), row(-10, YES), None),  # not a gap
+    ],
+)
+def test_a_gap_is_called_smaller_only_on_evidence(before, after, change, reading):
+    assert Change(None, before, after, change).reading == reading
