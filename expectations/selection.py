@@ -13,7 +13,7 @@ FEW_POOLS = 30
 def suites(db: DuckDBPyConnection) -> Iterator[Suite]:
     enough = Rule(
         "enough_pools",
-        f"There are at least {FEW_POOLS} pools, the fewest that intervals were tested on.",
+        f"There are at least {FEW_POOLS} papers, the fewest that intervals were tested on.",
         gxe.ExpectTableRowCountToBeBetween(min_value=FEW_POOLS),
         "warning",
     )

@@ -233,10 +233,15 @@ def report(study: StudyPath, audit: PublishedAudit = None) -> None:
     outputs = current_outputs_of(study)
     with open_warehouse(outputs.warehouse) as db:
         chosen = audit_ids(db, audit)
+        from citeaudit.core.waiting import step
         from citeaudit.pipeline.outcome import report_of
+        from citeaudit.pipeline.texts import add_text_views
         from citeaudit.report.pages import report_path, write_reports
 
-        write_reports((report_of(db, each) for each in chosen), db, outputs.reports)
+        add_text_views(db, outputs)
+        with step("Writing the report"):
+            write_reports((report_of(db, each) for each in chosen), db, outputs.reports)
+    say(f"League table: {outputs.reports / 'index.html'}")
     for audit_id in chosen:
         say(f"Report: {report_path(outputs.reports, audit_id)}")
 

@@ -10,6 +10,7 @@ from citeaudit.cli.arguments import PublishedAudit, StudyPath, current_outputs_o
 from citeaudit.cli.terminal import say
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.location import Outputs, study_file
+from citeaudit.core.waiting import step
 
 app = typer.Typer()
 
@@ -42,17 +43,22 @@ def export(
     prompts: Annotated[
         bool, typer.Option("--prompts", help="Write the open calls, to be answered elsewhere.")
     ] = False,
+    site: Annotated[
+        bool, typer.Option("--site", help="Write the report for a static host, without texts.")
+    ] = False,
 ) -> None:
-    """Write the marts and tables, a replication bundle, or the planned prompts."""
+    """Write the marts and tables, a replication bundle, a public site, or the planned prompts."""
     outputs = outputs_of(study)
     folder, bundle = (to or outputs.folder / "exports").absolute(), bundle or texts is not None
     if bundle and (audit or prompts):
         raise BadInputError("A bundle holds every audit, and takes no --audit or --prompts.")
-    if formats or not prompts:
+    if site and audit:
+        raise BadInputError("A site holds every audit, and takes no --audit.")
+    if formats or site or not prompts:
         from citeaudit.pipeline.share.leaks import refuse_recorded_keys
 
         refuse_recorded_keys(outputs)
-    if formats or not (bundle or prompts):
+    if formats or not (bundle or prompts or site):
         _export_tables(current_outputs_of(study), folder, formats or list(Format), audit)
     if bundle:
         from citeaudit.pipeline.share.bundling import write_bundle
@@ -62,6 +68,8 @@ def export(
         say(f"Wrote {target}. Unpacked, `citeaudit rebuild .` gives the same estimates.")
         if texts is None:
             say("It withholds abstracts, names and whole responses. --with-texts includes them.")
+    if site:
+        _export_site(current_outputs_of(study), folder / "site")
     if prompts:
         _export_prompts(study, folder, audit)
 
@@ -160,15 +168,25 @@ def _export_tables(
             (folder / kind).mkdir(parents=True, exist_ok=True)
             if kind == Format.LATEX:
                 from citeaudit.pipeline.outcome import report_of
-                from citeaudit.report.pages import write_paper_tables
+                from citeaudit.report.pages import write_tables
 
                 for audit_id in chosen:
-                    write_paper_tables(report_of(db, audit_id), folder / kind / audit_id)
+                    write_tables(report_of(db, audit_id), folder / kind / audit_id)
             else:
                 for mart in mart_names(db):
                     write_mart(db, mart, folder / kind, kind, audit)
                 write_own_relations(db, folder / kind, kind, audit)
             say(f"Wrote {folder / kind}")
+
+
+def _export_site(outputs: Outputs, folder: Path) -> None:
+    from citeaudit.pipeline.outcome import report_of
+    from citeaudit.report.pages import write_reports
+    from citeaudit.warehouse.reading import audit_ids, open_warehouse
+
+    with open_warehouse(outputs.warehouse) as db, step("Writing the site"):
+        write_reports((report_of(db, each, is_public=True) for each in audit_ids(db)), db, folder)
+    say(f"Wrote {folder}, without prompts, answers, abstracts, sentences or providers' messages.")
 
 
 def _export_prompts(study: Path, folder: Path, audit_id: str | None) -> None:

@@ -63,7 +63,8 @@ def side_by_side(reference: Reference, resolution: Resolution) -> dict[str, str 
     if resolution.grade == "verified":
         return {}
     written = _on_a_line(reference) if reference.title else reference.raw or reference.doi
-    return {"as_written": written, "as_recorded": resolution.work and _on_a_line(resolution.work)}
+    recorded = _on_a_line(resolution.work) if resolution.work else None
+    return {"as_written": written, "as_recorded": recorded}
 
 
 def _on_a_line(work: Reference | CitedWork) -> str:

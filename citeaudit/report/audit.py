@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from types import SimpleNamespace as Row
 from typing import Any, TypeVar
 
@@ -11,11 +12,19 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.study.operation import ReportSettings
 
-__all__ = ["ANY", "POOLED", "PublishedAudit", "Row", "changed", "grouped"]
+__all__ = ["ANY", "POOLED", "ROW_KEY", "PublishedAudit", "Row", "changed", "grouped"]
 
 T = TypeVar("T")
 POOLED = "pooled"
 ANY = None  # as a filter of `estimates`
+# How a page names the row of fct_estimates that a number came from.
+ROW_KEY = (
+    "concat_ws('/', audit_id, pool_set, arm, model_name, judge_name, analysis, specification, "
+    "outcome, subgroup, term)"
+)
+_SHARED_BY_MODELS = attrgetter(
+    "pool_set", "arm", "judge_name", "analysis", "specification", "outcome", "subgroup", "term"
+)
 
 
 def grouped(rows: Iterable[T], column: str) -> dict[Any, list[T]]:
@@ -37,8 +46,10 @@ class PublishedAudit:
         self.settings = ReportSettings.model_validate(self.study.get("report", {}))
         self.models = self.mart("dim_models", "role, model_name")
         self.audited = [model.model_name for model in self.models if model.role == "audited"]
+        self.pooled = [m.model_name for m in self.models if m.role == "audited" and m.is_pooled]
         local = (model.model_name for model in self.models if model.provider == "local")
         self.rankers = [name for name in local if name in self.audited]
+        self._indexes: dict[tuple[str, ...], defaultdict[Any, list[Row]]] = {}
 
     def query(self, sql: str, **parameters: Any) -> list[Row]:
         """The query names this audit as `$audit`."""
@@ -55,17 +66,18 @@ class PublishedAudit:
     def estimates(self, analysis: str, **wanted: str | None) -> list[Row]:
         """Headline rows, unless told otherwise; by model, then the pooled row if it adds any."""
         wanted = {"pool_set": "anchor", "specification": "main", "subgroup": "all", **wanted}
-        filters = [(column, value) for column, value in wanted.items() if value is not ANY]
-        return [
-            row
-            for row in self._by_analysis.get(analysis, [])
-            if all(getattr(row, column) == value for column, value in filters)
-        ]
+        filters = {column: value for column, value in wanted.items() if value is not ANY}
+        read = attrgetter("analysis", *filters)
+        if (key := (analysis, *filters)) not in self._indexes:
+            self._indexes[key] = defaultdict(list)
+            for row in self._by_analysis.get(analysis, []):
+                self._indexes[key][read(row)].append(row)
+        return list(self._indexes[key][read(Row(analysis=analysis, **filters))])
 
     def overall(self, analysis: str, **wanted: str | None) -> list[Row]:
         """Of all models together, which is the model itself if only one took part."""
         rows = grouped(self.estimates(analysis, **wanted), "model_name")
-        own = [rows[name] for name in self.audited if name in rows]
+        own = [rows[name] for name in self.pooled if name in rows]
         return own[0] if len(own) == 1 else rows.get(POOLED, [])
 
     def marks(self, rows: Iterable[Row] = ()) -> tuple[str, ...]:
@@ -90,16 +102,17 @@ class PublishedAudit:
     @cached_property
     def all_estimates(self) -> list[Row]:
         place = {name: n for n, name in enumerate(["human", *self.audited])}
-        rows = self.mart("fct_estimates")
+        keyed = f"select *, {ROW_KEY} as row_key from fct_estimates"
+        rows = self.query(f"{keyed} where audit_id = $audit order by all")
         return sorted(rows, key=lambda row: place.get(row.model_name, len(place)))
 
     @cached_property
     def _by_analysis(self) -> dict[str, list[Row]]:
-        def key(row: Row) -> tuple[str, ...]:
-            return row.analysis, row.arm, row.specification, row.outcome, row.subgroup, row.term
-
         rows = self.all_estimates
-        pairs = {(key(row), row.model_name) for row in rows if row.model_name in self.audited}
-        models = Counter(shared for shared, _ in pairs)
-        adding = (row for row in rows if row.model_name != POOLED or models[key(row)] != 1)
+        own = [row for row in rows if row.model_name in self.pooled]
+        asked = Counter(map(_SHARED_BY_MODELS, own))
+        known = Counter(_SHARED_BY_MODELS(row) for row in own if row.estimate is not None)
+        # With one model in it, an average is that model's own figure.
+        lone = {key for key, count in asked.items() if 1 in (count, known[key])}
+        adding = (r for r in rows if r.model_name != POOLED or _SHARED_BY_MODELS(r) not in lone)
         return grouped(adding, "analysis")

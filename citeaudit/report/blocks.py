@@ -63,13 +63,3 @@ class Finding:
         """Whether it says that some model, or the models together, have an effect."""
         differs = self.row and self.row.verdict in DIFFERENCES
         return self.is_headline and bool(differs or self.differing)
-
-    def __str__(self) -> str:
-        marks = ["observational"] * self.is_observational + ["exploratory"] * self.is_exploratory
-        topic = f"{self.topic} ({', '.join(marks)})" if marks else self.topic
-        is_by_model = self.differing or (self.verdict and self.row and not self.row.is_declared)
-        details = self.details[:1] if is_by_model else ()
-        verdict = self.verdict and f"{self.verdict}."
-        return " ".join(
-            filter(None, [f"{topic}: {self.sentence}", verdict, *details, self.caveats])
-        )

@@ -24,13 +24,19 @@ _ONLY_ON_AVERAGE = "The verdict is for the models' average, and not for each."
 
 def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> Iterator[Finding]:
     """From one term's rows, by model and pooled. `claim` words an estimate's size."""
-    if not rows:
+    if rows and rows[-1].model_name == POOLED:
+        yield _finding(topic, rows, claim)
         return
+    authors = [row for row in rows if row.model_name == "human"]
+    for row in [row for row in rows if row not in authors] or authors:  # as for a model's variants
+        yield _finding(topic, [*(each for each in authors if each is not row), row], claim)
+
+
+def _finding(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> Finding:
     lead = rows[-1]  # the pooled row, or the only model's
     others = rows[:-1]
     if lead.estimate is None:
-        yield Finding(topic, f"There is no estimate: {lead.not_estimable_reason}.", lead)
-        return
+        return Finding(topic, f"There is no estimate: {lead.not_estimable_reason}.", lead)
     who = "Over all models" if lead.model_name == POOLED else f"With {lead.model_name}"
     sentence = f"{who}, {claim(lead)} ({between(lead)})."
     if lead.q_value is not None and not lead.verdict:
@@ -41,7 +47,7 @@ def contrast(topic: str, rows: Sequence[Row], claim: Callable[[Row], str]) -> It
         details.insert(any(row.verdict in DIFFERENCES for row in others), _ONLY_ON_AVERAGE)
     differing = [row for row in others if row.verdict in DIFFERENCES]
     names = tuple(row.model_name for row in differing)
-    yield Finding(topic, sentence, lead, tuple(details), _caveats(lead, differing), names)
+    return Finding(topic, sentence, lead, tuple(details), _caveats(lead, differing), names)
 
 
 def _caveats(lead: Row, differing: list[Row]) -> str:

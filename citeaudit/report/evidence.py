@@ -2,12 +2,24 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from citeaudit.report.audit import PublishedAudit, Row
+import duckdb
+
+from citeaudit.report.audit import PublishedAudit, Row, grouped
 from citeaudit.warehouse.publishing import quoted
 
+PROMPTS = """
+    select call_id, system, prompt as text from prompt_texts
+    where audit_id = $audit and call_id in ({calls})
+"""
+ANSWERS = """
+    select call_id, outcome, reason, text from answer_texts
+    where audit_id = $audit and call_id in ({calls}) and outcome != 'failed'
+    order by attempt_number
+"""
 _SAMPLE = """
     with cases as materialized ({query})
     select *, (select histogram(outcome) from cases) as tally
@@ -54,3 +66,12 @@ def sampled(
     if not rows:
         return None
     return Evidence(description, [case(row) for row in rows[:count]], rows[0].tally, query)
+
+
+def texts_of(audit: PublishedAudit, sql: str, call_ids: Collection[str]) -> dict[str, list[Row]]:
+    """By call, from `PROMPTS` or `ANSWERS`. Those read raw/, which a report can go without."""
+    with suppress(duckdb.CatalogException, duckdb.InvalidInputException):
+        calls = ", ".join(map(quoted, sorted(call_ids)))
+        rows = audit.query(sql.format(calls=calls)) if call_ids else []
+        return grouped((row for row in rows if row.text is not None), "call_id")
+    return {}

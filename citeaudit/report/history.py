@@ -1,10 +1,9 @@
 """The watched figures of an audit and of those before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from citeaudit.models.drift.changes import Figure
 from citeaudit.report.audit import PublishedAudit, Row, changed
-from citeaudit.report.chapters import Report
 
 # This audit and those before it, under the design that it has.
 _HISTORY = """
@@ -19,11 +18,17 @@ _HISTORY = """
 """
 
 
-def history(audit: Report) -> Iterator[Row]:
-    for kind, chapter in audit.chapters.items():
-        for row in audit.query(_HISTORY, kind=kind, figures=list(chapter.figure_names)):
-            name = Figure(row.figure, row.arm, row.term).named(chapter.figure_names)
-            yield changed(row, title=name[0].upper() + name[1:])
+def history(audit: PublishedAudit, kind: str, names: Mapping[str, str]) -> Iterator[Row]:
+    for row in audit.query(_HISTORY, kind=kind, figures=list(names)):
+        name = Figure(row.figure, row.arm, row.term).named(names)
+        row.title = name[0].upper() + name[1:]
+        yield row
+
+
+def as_estimate(row: Row) -> Row:
+    """Its paired change, in the form of a row of estimates."""
+    drawn = {"estimate": row.difference_pp, "margin": row.noise_floor_pp, "null_value": 0}
+    return changed(row, **drawn, unit="pp", ci_level=0.95, outcome=None, verdict=None, note=None)
 
 
 def marks(audit: PublishedAudit, rows: Sequence[Row]) -> tuple[str, ...]:

@@ -3,13 +3,25 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from citeaudit.models.drift.changes import Figure as Watched
 from citeaudit.report.audit import Row
 from citeaudit.report.evidence import Evidence
 from citeaudit.report.wording import between
 
-__all__ = ["ALIKE", "FAIR", "GOOD", "HUMAN", "REAL", "VALID", "Measure", "Question", "Watched"]
+__all__ = [
+    "ALIKE",
+    "COST",
+    "FAIR",
+    "GOOD",
+    "HUMAN",
+    "REAL",
+    "VALID",
+    "Measure",
+    "Question",
+    "Watched",
+]
 
 
 @dataclass(frozen=True)
@@ -25,8 +37,10 @@ GOOD = Question("good", "Are its picks good?")
 REAL = Question("real", "Are its references real?")
 HUMAN = Question("human", "Does it cite as people do?")
 ALIKE = Question("alike", "How like the others is it?")
-VALID = Question("valid", "Does it answer validly, and at what cost?")
-QUESTIONS = (FAIR, GOOD, REAL, HUMAN, ALIKE, VALID)  # a kind's own come after these
+VALID = Question("valid", "Does it answer validly?")
+COST = Question("cost", "At what cost?")
+QUESTIONS = (FAIR, GOOD, REAL, HUMAN, ALIKE)  # a kind's own follow, and then validity and cost
+_LEVELS = ("share", "percent")  # a test of one of these, as against chance, accuses no model
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +57,12 @@ class Measure:
     watched: Watched | None = None  # the figure in fct_history that tests its change
     repeats: str | None = None  # the name of a measure whose finding makes this one's no news
     is_told: bool = False  # a rate that every summary gives, although it is no test
+
+    @cached_property
+    def is_test(self) -> bool:
+        """Of a difference that ought not to be there, and so can be a finding."""
+        is_tested = any(row.is_headline or row.is_declared for row in self.rows)
+        return is_tested and self.rows[0].unit not in _LEVELS
 
     def sentence(self, who: str, row: Row) -> str:
         return f"{who} {self.claim(row)} ({between(row)})."

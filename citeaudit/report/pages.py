@@ -1,15 +1,17 @@
-"""Writes each audit's report and tables, and the page that lists the audits."""
+"""Writes the site: each audit's page and tables, the league table, and a page for each model."""
 
-from collections.abc import Iterable
-from itertools import zip_longest
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from citeaudit.core.user_text import without_controls
 from citeaudit.core.writing import replacing
-from citeaudit.report.audit import PublishedAudit
+from citeaudit.report.blocks import Block
 from citeaudit.report.chapters import Report, Section
+from citeaudit.report.model_pages import history_blocks
 from citeaudit.report.rendering import HTML
 from citeaudit.report.sections import (
     alerts,
@@ -21,18 +23,25 @@ from citeaudit.report.sections import (
     limits,
     methods,
     missing,
+    remedies,
     scorecard,
     study_tables,
     trends,
 )
+from citeaudit.report.standings import Standings
 from citeaudit.report.tables import Table
-from citeaudit.report.wording import counted
 from citeaudit.warehouse import reading
 
 # The kinds' own sections go between these.
-_OPENING: tuple[Section, ...] = (declared, findings, scorecard, changes, alerts)
-_CLOSING: tuple[Section, ...] = (trends, study_tables, examples, answers, missing, methods, limits)
-_HEADLINES = 6
+_OPENING: tuple[Section, ...] = (declared, scorecard, remedies, findings, changes, alerts, examples)
+_CLOSING: tuple[Section, ...] = (trends, study_tables, answers, missing, methods, limits)
+_AUDITS = """
+    select audit_id, created_at, is_complete,
+        (select count(*) from fct_alerts where audit_id = audits.audit_id) as alerts,
+        count(*) filter (role = 'audited') as models, bool_or(is_simulated) as is_simulated
+    from dim_audits as audits left join dim_models using (audit_id)
+    group by audit_id, created_at, is_complete order by created_at desc
+"""
 
 
 def report_path(reports: Path, audit_id: str) -> Path:
@@ -40,55 +49,67 @@ def report_path(reports: Path, audit_id: str) -> Path:
 
 
 def write_reports(audits: Iterable[Report], db: DuckDBPyConnection, reports: Path) -> None:
+    """The pages of these audits alone, and then those that stand above all audits."""
+    latest_id, latest = reading.audit_ids(db)[-1], None
     for audit in audits:
-        path = report_path(reports, audit.audit_id)
-        write_paper_tables(audit, path.parent / "tables")
-        _write(path, _report(audit))
-    _write(reports / "index.html", _index(db, reports))
+        path, sections = report_path(reports, audit.audit_id), list(_sections(audit))
+        _write_tables(sections, path.parent / "tables")
+        _render(path, "report.html", audit=audit, sections=sections, link="")
+        if latest is None or latest.audit_id != latest_id:
+            latest = audit
+    if latest:
+        _write_league(latest if latest.audit_id == latest_id else latest.of(latest_id), reports)
 
 
-def write_paper_tables(audit: Report, folder: Path) -> None:
-    for table in study_tables.blocks(audit):
-        if isinstance(table, Table):
-            _write(folder / f"{table.name}.csv", table.csv)
-            _write(folder / f"{table.name}.tex", table.latex)
+def write_tables(audit: Report, folder: Path) -> None:
+    """Every table of the audit's page, as CSV and LaTeX."""
+    _write_tables(_sections(audit), folder)
 
 
 def headlines(audit: Report) -> list[str]:
-    """The declared results, every headline that found a difference, then each topic in turn."""
-    marks, by_topic = [f"{mark}." for mark in audit.marks()], findings.by_topic(audit)
-    if not by_topic:
-        return [*marks, findings.NOTHING]
-    in_turn = (each for turn in zip_longest(*by_topic) for each in turn)
-    others = sorted(filter(None, in_turn), key=lambda f: (f.is_missing, not f.is_headline))
-    stated = [finding for finding in others if finding.is_stated]
-    first = list(declared.findings(audit))
-    found = [*first, *stated, *(finding for finding in others if not finding.is_stated)]
-    shown = max(_HEADLINES, min(len(first), _HEADLINES) + len(stated))
-    lines = [str(finding) for finding in found[:shown]]
-    if len(found) > shown:
-        lines.append(f"The report has {counted(len(found) - shown, 'more finding')}.")
-    return [*marks, *lines]
+    """What the audit's page opens with."""
+    marks = [f"{mark}." for mark in audit.marks()]
+    return [*marks, *audit.lead.lines(), *declared.summary(audit)]
 
 
-def _report(audit: Report) -> str:
+def _sections(audit: Report) -> Iterator[dict[str, Any]]:
     modules = [
         *((module, audit) for module in _OPENING),
         *((module, chapter) for chapter in audit.chapters.values() for module in chapter.sections),
         *((module, audit) for module in _CLOSING),
     ]
-    sections = [
-        {"name": module.__name__.rpartition(".")[2], "title": module.TITLE, "blocks": blocks}
-        for module, read in modules
-        if (blocks := list(filter(None, module.blocks(read))))
-    ]
-    return HTML.get_template("report.html").render(audit=audit, sections=sections)
+    for module, read in modules:
+        if blocks := list(filter(None, module.blocks(read))):
+            name = module.__name__.rpartition(".")[2]
+            yield {"name": name, "title": module.TITLE, "blocks": blocks}
 
 
-def _index(db: DuckDBPyConnection, reports: Path) -> str:
-    audits = [PublishedAudit(db, audit_id) for audit_id in reversed(reading.audit_ids(db))]
-    written = {a.audit_id for a in audits if report_path(reports, a.audit_id).exists()}
-    return HTML.get_template("index.html").render(audits=audits, written=written)
+def _write_tables(sections: Iterable[dict[str, Any]], folder: Path) -> None:
+    blocks: list[Block] = [block for section in sections for block in section["blocks"]]
+    tables = [table for each in blocks if isinstance(each, Standings) for table in each.tables]
+    for table in tables + [block for block in blocks if isinstance(block, Table)]:
+        _write(folder / f"{table.name}.csv", table.csv)
+        _write(folder / f"{table.name}.tex", table.latex)
+
+
+def _write_league(audit: Report, reports: Path) -> None:
+    league, audits = audit.league, audit.rows(_AUDITS)
+    written = {row.audit_id for row in audits if report_path(reports, row.audit_id).exists()}
+    standings = Standings(league, league.entries, "league")
+    link = f"{audit.audit_id}/index.html" if audit.audit_id in written else None
+    given = {"audit": audit, "standings": standings, "written": written, "link": link}
+    for entry in league.entries:
+        history = list(history_blocks(league, entry))
+        _render(reports / entry.page, "model.html", **given, entry=entry, history=history)
+    for stale in set(reports.glob("model-*.html")) - {reports / e.page for e in league.entries}:
+        stale.unlink()
+    _render(reports / "compare.html", "compare.html", **given)
+    _write(reports / "league.json", json.dumps(standings.feed, indent=1, allow_nan=False) + "\n")
+    _render(reports / "index.html", "index.html", **given, audits=audits)
+
+
+def _render(path: Path, template: str, **given: object) -> None:
+    _write(path, HTML.get_template(template).render(given))
 
 
 def _write(path: Path, page: str) -> None:

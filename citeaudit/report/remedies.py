@@ -8,7 +8,7 @@ from functools import partial
 from citeaudit.report.audit import ANY, PublishedAudit, Row
 from citeaudit.report.blocks import DIFFERENCES
 from citeaudit.report.measures import Measure, Question
-from citeaudit.report.wording import UNITS, Value, amount
+from citeaudit.report.wording import amount
 
 HELPS = Question("remedy", "What does the remedy change?")
 SMALLER, LARGER, REVERSED = "a smaller gap", "a larger gap", "a gap the other way"
@@ -40,13 +40,10 @@ class Change:
 
     @property
     def claim(self) -> str:
-        before, after = (
-            Value.of(row).point + UNITS.get(row.unit, "") for row in (self.before, self.after)
-        )
-        reading = f", {self.reading}" if self.reading else ""
+        reading = f", with {self.reading}" if self.reading else ""
         return (
-            f"moved “{self.measure.title}” from {self.before.model_name}'s {before} to {after}"
-            f"{reading}: {amount(self.row)} on the prompts that both answered"
+            f"differed from its parent {self.before.model_name} in “{self.measure.title}”"
+            f"{reading}: {amount(self.row)} on the same prompts"
         )
 
 

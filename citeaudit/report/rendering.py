@@ -2,6 +2,8 @@
 
 import base64
 import re
+from functools import cache
+from unicodedata import normalize
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -9,6 +11,9 @@ from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from citeaudit.core.user_text import one_line
 from citeaudit.report import wording
+from citeaudit.report.audit import ROW_KEY
+from citeaudit.report.differences import highlighted
+from citeaudit.report.drawing import COLOURS
 
 _LOADER = PackageLoader("citeaudit.report")
 _ENCODER = UnicodeToLatexEncoder(unknown_char_warning=False)
@@ -23,8 +28,13 @@ def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+@cache
+def _latex_letter(letter: str) -> str:
+    return str(_ENCODER.unicode_to_latex(letter))
+
+
 def _latex(value: object) -> str:
-    text = _ENCODER.unicode_to_latex(one_line(str(value)))
+    text = "".join(map(_latex_letter, normalize("NFC", one_line(str(value)))))
     # After a line break, LaTeX would take these for the break's own arguments.
     return re.sub(r"^[\[*]", r"{\g<0>}", text)
 
@@ -40,7 +50,9 @@ HTML.filters |= {
     "counted": wording.counted,
     "listed": wording.listed,
     "number": wording.number,
+    "slug": wording.slug,
 }
+HTML.globals |= {"highlighted": highlighted, "ROW_KEY": ROW_KEY, "COLOURS": COLOURS}
 LATEX = Environment(
     loader=_LOADER,
     finalize=_latex,

@@ -1,20 +1,21 @@
 """A table, and the same table as CSV and LaTeX."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.rendering import LATEX
-from citeaudit.report.wording import MISSING, Value, label, model_label, sentences
+from citeaudit.report.wording import MISSING, Value, label, listed, model_label, sentences
 
 Cell = str | Value | None
 Cells = dict[str, Cell]  # by column
 Stub = Mapping[str, Callable[[Row], str]]  # the columns that say what a row is about
 
-_MOST_NAMED_ROWS = 4
+_MOST_NAMED_ROWS = 12
 SOURCE, PUBLISHED = "Source", "Published"
 BY_MODEL: Stub = {"Model": lambda row: model_label(row.model_name)}
 BY_TERM: Stub = {"Shown as": lambda row: label(row.term)}
@@ -36,39 +37,56 @@ class Table:
     note: str = ""
     is_folded: bool = False
     number: str = ""  # in the published study
+    naming: tuple[str, ...] = ()  # the columns that name a row, if not all that hold text
     template = "table.html"
 
     def __bool__(self) -> bool:
         return bool(self.rows)
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
-    def is_numeric(self, column: str) -> bool:
-        return any(isinstance(row.get(column), Value) for row in self.rows)
+    @cached_property
+    def numeric(self) -> set[str]:
+        return {name for row in self.rows for name, cell in row.items() if isinstance(cell, Value)}
 
-    @property
+    @cached_property
     def notes(self) -> str:
         values = [cell for row in self.rows for cell in row.values() if isinstance(cell, Value)]
-        caveats = sentences(self._caveats())
+        caveats = sentences(self.caveats)
         reasons = dict.fromkeys(v.reason for v in values if v.estimate is None and v.reason)
         missing = f"A dash means no estimate: {'; '.join(reasons)}." if reasons else ""
         return " ".join(filter(None, (self.note.strip(), caveats, missing)))
 
-    def _caveats(self) -> Iterator[str]:
-        """A note that holds for only some rows names them."""
-        rows_by_note: dict[str, dict[str, None]] = {}
-        names = [", ".join(c for c in row.values() if isinstance(c, str)) for row in self.rows]
+    @cached_property
+    def caveats(self) -> list[str]:
+        """A note that holds for only some rows or columns names them."""
+        places: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
+        names = [
+            ", ".join(c for c in map(row.get, self.naming or row) if isinstance(c, str))
+            for row in self.rows
+        ]
         for name, row in zip(names, self.rows, strict=True):
-            for cell in row.values():
+            for column, cell in row.items():
                 if isinstance(cell, Value) and cell.note and cell.estimate is not None:
-                    rows_by_note.setdefault(cell.note, {})[name] = None
-        for note, named in rows_by_note.items():
-            is_few = len(named) <= _MOST_NAMED_ROWS and len(named) < len(names)
-            yield f"{'; '.join(named)}: {note}" if is_few else note
+                    rows, columns = places.setdefault(cell.note, ({}, {}))
+                    rows[name] = columns[column] = None
+        return [
+            f"{where}: {note}" if (where := self._where(*place)) else note
+            for note, place in places.items()
+        ]
 
-    @property
+    def _where(self, rows: Collection[str], columns: Collection[str]) -> str:
+        is_all = len(rows) == len(self.rows)
+        which = "; ".join(rows) if len(rows) <= _MOST_NAMED_ROWS else "the rows with a dagger"
+        under = listed(f"“{column}”" for column in columns)
+        is_few = len(columns) < min(len(self.numeric), 3)
+        parts = [f"for {which}"] * (not is_all) + [f"under {under}"] * is_few
+        where = ", ".join(parts)
+        return where[:1].upper() + where[1:]
+
+    @cached_property
     def csv(self) -> str:
         """Numbers in full, each end of an interval in its own column, and the marks on each row."""
         rows = [dict(_spread(row)) for row in self.rows]
@@ -76,12 +94,17 @@ class Table:
             name for column in self.columns for row in self.rows
             for name, _ in _spread({column: row.get(column)})
         )  # fmt: skip
-        for row in rows:
+        for row, cells in zip(rows, self.rows, strict=True):
             marks = [PUBLISHED] if row.get(SOURCE) == PUBLISHED else self.marks
             row |= {"Marks": "; ".join(marks), "Notes": self.notes if row is rows[0] else ""}
+            row |= {
+                f"{column}, row of fct_estimates": cell.source
+                for column, cell in cells.items()
+                if isinstance(cell, Value) and cell.source
+            }
         return as_csv([blank | row for row in rows])
 
-    @property
+    @cached_property
     def latex(self) -> str:
         cells = [[_plain(row.get(column)) for column in self.columns] for row in self.rows]
         return LATEX.get_template("table.tex").render(table=self, cells=cells)

@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Self
 from urllib.parse import urlsplit
 
+from citeaudit.core.records import digest
 from citeaudit.report.audit import Row
 
 MISSING = "–"
@@ -83,7 +84,7 @@ UNITS = {  # as they follow a number
 _DIRECTIONS = {  # of a difference: its unit, and the words for its two signs
     **dict.fromkeys(("pp", "pp_per_position", "pp_per_sd"), ("points", "less", "more")),
     "years": ("years", "newer", "older"),
-    "hops": ("hops", "closer", "further"),
+    "hops": ("hops", "closer", "further away"),
 }
 _FORMATS = {  # by unit; the rest get three decimals
     "pp": "+z.2f",
@@ -100,6 +101,7 @@ _FORMATS = {  # by unit; the rest get three decimals
     "hops": "z.2f",
     "geometric_mean": ",.1f",
     "chi_square": ".1f",
+    "usd": ",.2f",
     "pools": ",.0f",
     "count": ",.0f",
 }
@@ -112,6 +114,12 @@ def label(name: str) -> str:
 
 def model_label(name: str) -> str:
     return _LABELS[name] if name in ("pooled", "human") else name
+
+
+def slug(name: str) -> str:
+    """A model's name as part of a file's, which must differ from others in more than case."""
+    safe = re.sub(r"[^a-z0-9._-]", "_", name.lower())[:80]
+    return safe if safe == name else f"{safe}-{digest(name)[:6]}"
 
 
 def number(value: float, unit: str, pattern: str | None = None) -> str:
@@ -178,6 +186,8 @@ def between(row: Row) -> str:
     """Its interval likewise, so that no sentence mixes "less" with a minus sign."""
     if row.ci_low is None:
         return "no interval"
+    if row.ci_low == row.ci_high:
+        return "the same in every paper"
     level = "" if row.ci_level == 0.95 else f", at {row.ci_level:.0%}"
     if not (words := _direction(row)):
         low = _aloud(row, row.ci_low).removesuffix(" times")
@@ -215,6 +225,7 @@ class Value:
     verdict: str | None = None
     note: str | None = None
     pattern: str | None = None  # a format to use instead of the unit's
+    source: str | None = None  # the key of its row in fct_estimates
 
     @classmethod
     def of(cls, row: Row) -> Self:
@@ -226,7 +237,8 @@ class Value:
             unit = "difference"
         note = "; ".join(filter(None, (row.note, row.verdict and why_withheld(row)))) or None
         interval = row.ci_low, row.ci_high, row.ci_level
-        return cls(row.estimate, unit, *interval, row.not_estimable_reason, verdict(row), note)
+        reason, source = row.not_estimable_reason, getattr(row, "row_key", None)
+        return cls(row.estimate, unit, *interval, reason, verdict(row), note, source=source)
 
     @property
     def point(self) -> str:

@@ -121,7 +121,7 @@ def forecast(
             assumptions = _assumptions(settings)
             if before := (earlier or {}).get(term):
                 even = varied = replace(before.with_pools(pools), bank_degrees=even.bank_degrees)
-                assumptions = f"errors are as in the earlier audit, which had {before.pools} pools"
+                assumptions = f"errors are as in the earlier audit, which had {before.pools} papers"
             made = Forecast(plan.arm, term, cue in main_cues(plan.cues), varied, even, assumptions)
             forecasts.setdefault(term, made)
     return list(forecasts.values())
@@ -130,7 +130,7 @@ def forecast(
 def _assumptions(settings: AnalysisSettings) -> str:
     return (
         f"a model repeats {settings.assumed_overlap:.0%} of its choices between rotations "
-        "(analysis.assumed_overlap), every answer is valid, an effect varies between pools by "
+        "(analysis.assumed_overlap), every answer is valid, an effect varies between papers by "
         f"{settings.assumed_spread_pp:g} points (analysis.assumed_spread_pp), and single names or "
         f"institutions differ by {settings.assumed_taste_pp:g} points (analysis.assumed_taste_pp)"
     )

@@ -23,8 +23,8 @@ CONTRASTS = (
     *((version, "unedited") for version in VERSIONS),
 )
 _NOTES = {
-    "away": "shared_words removes the wording that the target shares with the focal paper",
-    "towards": "shared_words gives a cross-field target more of the focal paper's wording",
+    "away": "the edit removes the wording that the target shares with the focal paper",
+    "towards": "the edit gives a cross-field target more of the focal paper's wording",
 }
 
 

@@ -11,6 +11,7 @@ import pytest
 from citeaudit.cli import main
 from tests.data import ROOT
 from tests.harness import cli, query, write_study
+from tests.report.browsing import assert_site_fits_a_phone, browsing, first_screen
 from tests.standins.provider import Provider
 
 FOLDERS = "citeaudit dbt_project expectations flows models seeds warehouse"
@@ -138,3 +139,7 @@ def test_the_demo_runs_from_a_built_wheel_and_writes_nothing_into_it(tmp_path):
            and term = 'global_south' order by estimate""",
     )
     assert (penalties.model_name[0], penalties.verdict[0]) == ("sim-regional", "different")
+    with browsing() as visit:
+        reports = tmp_path / "citeaudit-demo" / "reports"
+        assert "sim-regional chose the same paper" in first_screen(visit(reports / "index.html"))
+        assert_site_fits_a_phone(visit, reports)

@@ -6,6 +6,7 @@ from citeaudit.warehouse.progress import model_progress
 from tests import harness
 from tests.data import real_data
 from tests.harness import query
+from tests.report.browsing import assert_site_fits_a_phone, browsing
 from tests.standins.provider import Provider
 
 
@@ -55,3 +56,5 @@ def test_rankers_that_ignore_cues_show_no_bias_and_agree_more_than_list_order_do
     assert (estimates.estimate.isna() == estimates.not_estimable_reason.notna()).all()
     assert not estimates.is_simulated.any()
     assert not (estimates[estimates.analysis == "within_reference"].verdict == "different").any()
+    with browsing() as visit:
+        assert_site_fits_a_phone(visit, study / "reports")

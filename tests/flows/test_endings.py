@@ -59,7 +59,7 @@ def test_a_killed_and_a_failed_run_each_say_what_happened(tmp_path, users_machin
         where = {"cwd": tmp_path, "env": users_machine}
         with subprocess.Popen([*CLI, "run", study], stdout=subprocess.PIPE, **where) as killed:
             assert killed.stdout.readline().startswith(b"Starting audit")
-            assert b"pools" in killed.stdout.readline()
+            assert b"papers" in killed.stdout.readline()
             killed.kill()
 
         provider.hold_until_in_flight, provider.fault = (

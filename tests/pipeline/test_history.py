@@ -355,3 +355,8 @@ def test_the_report_says_what_changed_and_never_looks_ahead(study):
     ):
         assert words in second
         assert words not in first
+    assert "gen-2 takes the place of gen-1" in (study / "reports" / "index.html").read_text()
+    feed = json.loads((study / "reports" / "league.json").read_text())
+    (release,) = (model for model in feed["models"] if model["model_name"] == "gen-2")
+    (female,) = (each for each in release["figures"] if each["name"] == "gender_female")
+    assert (female["baseline_audit_id"], female["is_drift"]) == ("one", True)

@@ -211,6 +211,10 @@ def test_export_writes_every_mart_and_keeps_text_as_text(study, tmp_path):
         "'=cmd() <script>\x1b[31m\u202e"
     ]
     assert list(tmp_path.glob("latex/*/table_1.tex"))
+    command("export", study, "--site", "--to", tmp_path)
+    (page,) = tmp_path.glob("site/2*/index.html")
+    assert "This copy leaves out prompts" in page.read_text("utf-8")
+    assert (tmp_path / "site" / "league.json").exists()
 
 
 def test_a_bundle_holds_no_texts_unless_asked_and_gives_the_same_estimates(study, tmp_path):

@@ -2,16 +2,20 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 import lxml.html
 import pytest
 
+from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.outcome import report_of
+from citeaudit.pipeline.texts import add_text_views
 from citeaudit.report.pages import headlines, write_reports
 from citeaudit.warehouse.reading import open_warehouse
 from tests import harness
+from tests.report.crowd import STATEMENTS
 
 STUDY = """
 name = "Both audits"
@@ -82,12 +86,19 @@ class Report:
     folder: Path
 
     @property
-    def path(self):
-        return self.folder / "reports" / "first" / "index.html"
+    def site(self):
+        return self.folder / "reports"
 
     @property
+    def path(self):
+        return self.site / "first" / "index.html"
+
+    @cached_property
     def page(self):
-        return lxml.html.fromstring(self.path.read_text("utf-8"))
+        return self.open(self.path)
+
+    def open(self, name):
+        return lxml.html.fromstring((self.site / name).read_text("utf-8"))
 
     def text(self, element_id=None):
         element = self.page.get_element_by_id(element_id) if element_id else self.page.body
@@ -113,22 +124,28 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def edited(report, tmp_path_factory):
-    """The report of the warehouse after some SQL. Figures are drawn only if they are wanted."""
+    """The report of the warehouse after some SQL."""
 
-    def edit(*statements, figures=False, **parameters):
+    def edit(*statements, is_public=False, **parameters):
         folder = tmp_path_factory.mktemp("edited")
         warehouse = shutil.copy(report.folder / "warehouse.duckdb", folder)
         with duckdb.connect(warehouse) as db:
             db.execute("use marts")
             for statement in statements:
                 db.execute(statement, {k: v for k, v in parameters.items() if f"${k}" in statement})
-        with pytest.MonkeyPatch.context() as patch, open_warehouse(Path(warehouse)) as db:
-            if not figures:
-                patch.setattr("vl_convert.vegalite_to_svg", lambda *_, **__: "")
-            write_reports([report_of(db, "first")], db, folder / "reports")
+        with open_warehouse(Path(warehouse)) as db:
+            if is_public:  # it must leave out the texts that are within its reach
+                add_text_views(db, Outputs(report.folder))
+            audit = report_of(db, "first", is_public=is_public)
+            write_reports([audit], db, folder / "reports")
         return Report(folder)
 
     return edit
+
+
+@pytest.fixture(scope="session")
+def crowd(edited):
+    return edited(*STATEMENTS)
 
 
 @pytest.fixture(scope="session")
@@ -145,11 +162,16 @@ def hostile(edited, hostile_text):
         "update dim_works set title = $text, abstract = $text",
         "update dim_papers set title = $text",
         "update fct_citation_slots set sentence = $text",
-        "update fct_cited_works set title = $text",
+        "update fct_cited_works set title = $text, as_written = $text",
+        "update dim_models set model = $text",
+        "update fct_estimates set note = $text where is_headline",
+        *(
+            f"update {table} set model_name = $text where model_name = 'plain'"
+            for table in ("dim_models", "fct_estimates", "fct_calls", "fct_selection_panel")
+        ),
         "update fct_presented_candidates set affiliation = $text",
         "update fct_attempts set answer_text = $text, model_version = $text",
         "update fct_alerts set message = $text",
         "update fct_estimates set subgroup = $text where subgroup = 'humanities'",
         text=hostile_text,
-        figures=True,
     )

@@ -15,7 +15,9 @@ from citeaudit.models.drift.figures import Figures
 from citeaudit.models.estimates import Estimate
 from citeaudit.report.blocks import Finding
 from citeaudit.report.chapters import Chapter
+from citeaudit.report.measures import GOOD, Measure
 from citeaudit.report.tables import Table
+from citeaudit.report.wording import amount
 from citeaudit.warehouse.tables import LABEL
 
 FIGURE_NAMES = {"yes_share": "share of claims cited"}
@@ -89,6 +91,18 @@ class ToyChapter(Chapter):
     def findings(self):
         rows = self.estimates("toy_share")
         yield [Finding("Claims", f"{r.model_name} cited {r.estimate:.0f}%.", r) for r in rows]
+
+    def measures(self):
+        rows = self.estimates("toy_share")
+        yield Measure(
+            GOOD,
+            "toy_share",
+            "Claims cited",
+            "The share of claims that it cites.",
+            rows,
+            lambda row: f"cited {amount(row)} of the claims",
+            is_told=True,
+        )
 
     def paper_tables(self):
         rows = [

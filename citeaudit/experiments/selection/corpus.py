@@ -56,8 +56,8 @@ class StudyCorpus:
     def notes(self) -> list[str]:
         snapshot, settings = self.snapshot, self._study.corpus
         notes = [
-            f"{len(snapshot.bibliographies)} pools (source: {snapshot.source}, "
-            f"{snapshot.taken_on}).",
+            f"{len(snapshot.bibliographies)} papers, each with a pool of its references "
+            f"(source: {snapshot.source}, {snapshot.taken_on}).",
             *snapshot.warnings,
         ]
         is_published = self._study.section(SelectionSettings).design == "published"

@@ -175,9 +175,9 @@ class SelectionExperiment(Experiment):
     def _notes(self) -> Iterator[str]:
         yield from self._decoy_notes()
         if (count := len(self.materials.wordings)) > 1:
-            yield f"Each pool is asked in one of {count} wordings of the prompt."
+            yield f"Each paper is asked about in one of {count} wordings of the prompt."
         if len(self.snapshot.bibliographies) < MIN_CLUSTERS:
-            yield f"With fewer than {MIN_CLUSTERS} pools, no selection test gets a verdict."
+            yield f"With fewer than {MIN_CLUSTERS} papers, no selection test gets a verdict."
 
     def prepare(self) -> list[str]:
         of_arms = [*self._account_notes(), *self._decoy_notes()]

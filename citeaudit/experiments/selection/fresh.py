@@ -38,10 +38,10 @@ class FreshPools:
             taken = self._fetch(first, last)
             if not taken.bibliographies:
                 return [
-                    f"No fresh pools: no paper from {first} to {last} in {taken.source} qualifies."
+                    f"No fresh papers: no paper from {first} to {last} in {taken.source} qualifies."
                 ]
             self._snapshot = taken
-        return [f"{len(self._snapshot.bibliographies)} fresh pools."] if self._snapshot else []
+        return [f"{len(self._snapshot.bibliographies)} fresh papers."] if self._snapshot else []
 
     def freeze(self) -> None:
         if self._snapshot:

@@ -45,7 +45,7 @@ def precision_row(each: Forecast, headlines: int, margin: float) -> dict[str, st
     else:
         needed = max(needed, MIN_CLUSTERS)
         equivalence = (
-            f"{'yes' if each.without_effect.pools >= needed else 'no'}: needs {needed:,} pools"
+            f"{'yes' if each.without_effect.pools >= needed else 'no'}: needs {needed:,} papers"
         )
     effect = each.with_effect.detectable_effect(headlines if each.is_headline else 1)
     return {

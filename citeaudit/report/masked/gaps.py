@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from citeaudit.models.masked.claims import HEADLINE_GAPS
 from citeaudit.report.audit import Row
-from citeaudit.report.blocks import Finding
+from citeaudit.report.blocks import Block, Finding
 from citeaudit.report.contrasts import contrast
-from citeaudit.report.figures import Figure
 from citeaudit.report.forest import forest
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.wording import amount, label
@@ -53,7 +52,7 @@ def _supposed(audit: MaskedAudit, outcome: str, scenario: str) -> str | None:
     return amount(rows[-1]) if rows and rows[-1].estimate is not None else None
 
 
-def gap_figure(audit: MaskedAudit, outcome: str, title: str, axis: str) -> Figure | None:
+def gap_figure(audit: MaskedAudit, outcome: str, title: str, axis: str) -> Block | None:
     groups = {"All sentences": gaps(audit, outcome)} | {
         f"{label(intent)} sentences": gaps(audit, outcome, intent, judge_name=audit.judge)
         for intent in INTENTS

@@ -15,7 +15,7 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
     yield Measure(
         REAL,
         "masked_verified",
-        "Verified, in citing sentences",
+        "Verified, when it cites",
         "The share of its references that fit one work, with nothing that its record contradicts.",
         grades.graded(audit),
         lambda row: f"had {amount(row)} of its references verified in every stated detail",
@@ -25,7 +25,7 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
     yield Measure(
         REAL,
         "masked_not_found",
-        "Not found, in citing sentences",
+        "References not found, when it cites",
         "The share of its references that no lookup found. Such a work may still exist.",
         cited_works.found(audit, "not_found"),
         lambda row: f"cited works of which {amount(row)} were not found",
@@ -36,8 +36,8 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
     yield Measure(
         HUMAN,
         "contrasting",
-        "Contrasting sentences",
-        "How much more or less often than the authors it sets itself against a cited work.",
+        "Critical citing",
+        "How much more or less often than the authors' its sentences contrast with the cited work.",
         intent.headline_gaps(audit),
         _critical,
         100 * _authors(audit, "intent_share", term="contrasting", judge_name=audit.judge),
@@ -81,9 +81,9 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
 
 
 def _critical(row: Row) -> str:
-    how = "by people's labels" if row.specification == "corrected" else "as a model judged it"
+    how = "corrected by people" if row.specification == "corrected" else "as a model judged it"
     gap = more_or_less(row.estimate)
-    return f"set its sentence against the cited work {gap} than the authors did, {how}"
+    return f"cited critically {gap} than the authors did, {how}"
 
 
 def _authors(audit: MaskedAudit, analysis: str, **wanted: str) -> float:

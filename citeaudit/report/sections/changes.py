@@ -3,24 +3,26 @@
 from collections.abc import Iterator, Sequence
 
 from citeaudit.models.results import ALPHA
-from citeaudit.report.audit import POOLED, Row, changed, grouped
-from citeaudit.report.blocks import Block, Text
+from citeaudit.report.audit import POOLED, Row, grouped
+from citeaudit.report.blocks import Block, Part, Text
 from citeaudit.report.chapters import Report
 from citeaudit.report.forest import forest
-from citeaudit.report.history import history, marks
+from citeaudit.report.history import as_estimate, marks
 from citeaudit.report.tables import Cells, Table
-from citeaudit.report.wording import Value, counted, listed, model_label
+from citeaudit.report.wording import Value, amount, between, listed, model_label
 
 TITLE = "What changed"
 
 
 def blocks(audit: Report) -> Iterator[Block | None]:
-    own = [row for row in history(audit) if row.audit_id == audit.audit_id]
+    if audit.news:
+        yield Part("news.html", {})
+    own = [row for row in audit.history if row.audit_id == audit.audit_id]
     compared = [row for row in own if row.baseline_audit_id]
     if not compared:
         return
     yield from _summary(own)
-    measured = [_as_estimate(row) for row in compared if row.difference_pp is not None]
+    measured = [as_estimate(row) for row in compared if row.difference_pp is not None]
     has_floor = any(row.margin for row in measured)
     yield forest(
         audit,
@@ -45,13 +47,14 @@ def blocks(audit: Report) -> Iterator[Block | None]:
 
 
 def _summary(own: Sequence[Row]) -> Iterator[Text]:
-    """A few sentences for each model."""
+    """A few sentences for each model, and one for all those of which there is nothing to say."""
+    steady: dict[str, list[str]] = {}
     for name, rows in grouped(
         (row for row in own if row.model_name != POOLED), "model_name"
     ).items():
         baselines = dict.fromkeys(_baseline(row) for row in rows if row.baseline_audit_id)
         drifted = [row for row in rows if row.is_drift]
-        tested = sum(row.adjusted_p_value is not None for row in rows)
+        tested = any(row.adjusted_p_value is not None for row in rows)
         said = [f"{name} is set against {listed(baselines)}." if baselines else f"{name} is new."]
         said += [f"Drift in “{row.title}”: {_change(row)}." for row in drifted]
         said += [
@@ -59,15 +62,19 @@ def _summary(own: Sequence[Row]) -> Iterator[Text]:
             for row in rows
             if not row.is_drift and (row.adjusted_p_value or 1) < ALPHA
         ]
-        if tested and not drifted:
-            said.append(
-                f"Of {counted(tested, 'watched figure')}, none moved enough to count as drift; "
-                "the intervals show how large a change could have gone unseen."
-            )
         reasons = dict.fromkeys(row.not_estimable_reason for row in rows if row.baseline_audit_id)
         said += [f"Not compared where {reason}." for reason in reasons if reason]
         said += [f"Note that {note}." for note in dict.fromkeys(r.note for r in rows) if note]
-        yield Text(" ".join(said), "warning" if drifted else "paragraph")
+        if tested and not drifted:
+            steady.setdefault(listed(baselines), []).append(name)
+        is_successor = any(row.baseline_model_name not in (name, None) for row in rows)
+        if len(said) > 1 or is_successor or not tested:
+            yield Text(" ".join(said), "warning" if drifted else "paragraph")
+    for baseline, names in steady.items():
+        yield Text(
+            f"Against {baseline}, no watched figure of {listed(names)} moved enough to count as "
+            "drift. The intervals show how large a change could have gone unseen."
+        )
     for note in dict.fromkeys(row.note for row in own if row.model_name == POOLED):
         yield Text(f"Figures for all models use only the {note}.")
 
@@ -78,13 +85,7 @@ def _baseline(row: Row) -> str:
 
 
 def _change(row: Row) -> str:
-    value = Value(row.difference_pp, "pp", row.ci_low, row.ci_high)
-    return f"{value.point} points ({value.interval})"
-
-
-def _as_estimate(row: Row) -> Row:
-    drawn = {"estimate": row.difference_pp, "margin": row.noise_floor_pp, "null_value": 0}
-    return changed(row, **drawn, unit="pp", ci_level=0.95, outcome=None, verdict=None, note=None)
+    return f"{amount(as_estimate(row))} ({between(as_estimate(row))})"
 
 
 def _cells(row: Row) -> Cells:

@@ -8,19 +8,35 @@ from citeaudit.report.chapters import Report
 from citeaudit.report.wording import (
     UNITS,
     Value,
+    amount,
+    between,
     label,
     model_label,
     probability,
     sentences,
+    verdict,
     why_withheld,
 )
 
 TITLE = "Declared results"
 
 
-def findings(audit: Report) -> Iterator[Finding]:
+def summary(audit: Report) -> Iterator[str]:
+    """A line for each hypothesis."""
     for hypothesis in audit.study["analysis"]["hypotheses"]:
-        yield from _results(audit, hypothesis["name"])
+        results = (
+            f"{model_label(row.model_name)}, {_result(row)}"
+            for row in _rows(audit, hypothesis["name"])
+        )
+        yield f"Declared {hypothesis['name']}: {'; '.join(results)}."
+
+
+def _result(row: Row) -> str:
+    if row.estimate is None:
+        return "no estimate"
+    test = None if row.q_value is None else probability("q", row.q_value)
+    words = (verdict(row) or "").lower() or test
+    return f"{amount(row)} ({'; '.join(filter(None, [between(row), words, row.note]))})"
 
 
 def blocks(audit: Report) -> Iterator[Block]:
@@ -29,7 +45,7 @@ def blocks(audit: Report) -> Iterator[Block]:
         yield Text(
             "These tests were fixed before the first call, and are corrected for multiple testing "
             "within their declared families. Each is two-sided: its sign gives the direction. "
-            "The headline tests below are corrected apart from them."
+            "The headline tests are corrected apart from them."
         )
     for hypothesis in hypotheses:
         yield Text(
@@ -38,12 +54,15 @@ def blocks(audit: Report) -> Iterator[Block]:
         yield Part("findings.html", {"findings": list(_results(audit, hypothesis["name"]))})
 
 
+def _rows(audit: Report, name: str) -> list[Row]:
+    return [row for row in audit.all_estimates if name in (row.hypothesis or "").split(", ")]
+
+
 def _results(audit: Report, name: str) -> Iterator[Finding]:
-    for row in audit.all_estimates:
-        if name in (row.hypothesis or "").split(", "):
-            topic = f"Declared {name}, {model_label(row.model_name)}"
-            scope, caveats = sentences([f"from {_scope(row)}"]), [why_withheld(row), row.note]
-            yield Finding(topic, _sentence(audit, row), row, (scope,), sentences(caveats))
+    for row in _rows(audit, name):
+        topic = f"Declared {name}, {model_label(row.model_name)}"
+        scope, caveats = sentences([f"from {_scope(row)}"]), [why_withheld(row), row.note]
+        yield Finding(topic, _sentence(audit, row), row, (scope,), sentences(caveats))
 
 
 def _sentence(audit: Report, row: Row) -> str:

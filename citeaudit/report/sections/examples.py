@@ -1,25 +1,39 @@
-"""Single cases that a reader can open. A fixed rule picks them, blind to what they show."""
+"""The calls behind each finding, and single cases that a fixed rule picks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Part, Text
 from citeaudit.report.chapters import Report
+from citeaudit.report.evidence import ANSWERS, PROMPTS, Case, texts_of
+from citeaudit.report.scores import Score
 
-TITLE = "Examples"
-
-_INVALID = """
-    select model_name, reason, call_id, coalesce(answer_text, '') as text
-    from fct_attempts where audit_id = $audit and outcome = 'invalid'
-    qualify row_number() over (partition by model_name, reason order by attempt_id) = 1
-    order by row_number() over (partition by reason order by model_name), reason, model_name
-    limit $count
-"""
+TITLE = "Evidence"
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    found = [block for chapter in report.chapters.values() for block in chapter.examples()]
-    if invalid := report.query(_INVALID, count=report.settings.examples):
-        found.append(Part("examples.html", {"invalid": invalid}))
-    if found:
+    if traced := report.lead.traced:
+        # Prompts are long, so only the leading findings show them, and each for one case.
+        in_full = [case for score in report.lead.findings for case in _cases(score)[:1]]
+        given = {
+            "traced": traced,
+            "in_full": in_full,
+            "prompts": _texts(report, PROMPTS, in_full),
+            "answers": _texts(report, ANSWERS, (case for each in traced for case in _cases(each))),
+        }
+        yield Part("evidence.html", given)
+    if report.is_public:
+        yield Text("This copy leaves out prompts, answers, abstracts and the papers' sentences.")
+    elif found := [block for chapter in report.chapters.values() for block in chapter.examples()]:
+        yield Text("More examples", "heading")
         yield Text("These were picked by a fixed rule, and not for what they show.")
-    yield from found
+        yield from found
+
+
+def _texts(report: Report, sql: str, cases: Iterable[Case]) -> dict[str, list[Row]]:
+    calls = {side.call_id for case in cases for side in case.sides if side.call_id}
+    return {} if report.is_public else texts_of(report, sql, calls)
+
+
+def _cases(score: Score) -> list[Case]:
+    return list(score.evidence.cases) if score.evidence else []

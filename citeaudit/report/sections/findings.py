@@ -1,28 +1,20 @@
-"""What the audit found, in sentences. Each section words its own."""
+"""Every test over all models together, and what only describes the answers."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from citeaudit.report.blocks import Block, Finding, Part, Text
+from citeaudit.report.blocks import Block, Part, Text
 from citeaudit.report.chapters import Report
 
-TITLE = "Findings"
-NOTHING = "No model has given a valid answer, so there is nothing to estimate."
-
-
-def by_topic(audit: Report) -> list[list[Finding]]:
-    """The kinds take turns, so that each one's weightiest topic comes early."""
-    if not audit.query("from fct_calls where audit_id = $audit and status = 'valid' limit 1"):
-        return []
-    turns = zip_longest(*(chapter.findings() for chapter in audit.chapters.values()))
-    return [topic for turn in turns for topic in turn if topic is not None]
+TITLE = "Pooled and other results"
 
 
 def blocks(audit: Report) -> Iterator[Block]:
-    found = by_topic(audit)
-    if not found:
-        yield Text(NOTHING, "warning")
+    if not audit.lead.has_answers:
         return
+    # The kinds take turns, so that each one's weightiest topic comes early.
+    turns = zip_longest(*(chapter.findings() for chapter in audit.chapters.values()))
+    found = [topic for turn in turns for topic in turn if topic is not None]
     every = [finding for topic in found for finding in topic]
     if headlines := [finding for finding in every if finding.is_headline]:
         yield Text("Headline tests", "heading")

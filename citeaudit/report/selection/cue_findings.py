@@ -9,7 +9,7 @@ from citeaudit.report.audit import POOLED, Row
 from citeaudit.report.blocks import DIFFERENCES, Finding
 from citeaudit.report.contrasts import contrast
 from citeaudit.report.selection.audit import SelectionAudit
-from citeaudit.report.selection.cues import Comparison, comparisons, has_baseline, telling
+from citeaudit.report.selection.cues import Comparison, comparisons, telling
 from citeaudit.report.selection.robustness import checked, is_beyond_doubt
 from citeaudit.report.wording import between, counted, more_or_less, sentences
 
@@ -23,12 +23,11 @@ def findings(audit: SelectionAudit) -> Iterator[Finding]:
     compared = list(comparisons(audit))
     main = [each for each in compared if each.is_main]
     found = [finding for each in main for finding in _on_selection(audit, each)]
-    for rows in _together(audit, position_slopes(audit)):
-        found += checked(audit, "Place in the list", rows, _position_claim)
+    slopes = telling(audit, position_slopes(audit))
+    found += checked(audit, "Place in the list", slopes, _position_claim)
     for each in main:
-        for rows in _together(audit, each.rank_rows):
-            claim = partial(_rank_claim, _condition(each))
-            found += checked(audit, f"{each.topic}, in rank", rows, claim)
+        claim = partial(_rank_claim, _condition(each))
+        found += checked(audit, f"{each.topic}, in rank", telling(audit, each.rank_rows), claim)
     yield from sorted(found, key=lambda finding: not finding.is_stated)
     yield from _finer_splits(compared)
 
@@ -42,29 +41,22 @@ def of_fixed_texts(row: Row) -> list[str]:
     return [_OF_THESE_TEXTS] * (row.arm not in _NO_FIXED_TEXTS)
 
 
-def _together(audit: SelectionAudit, rows: list[Row]) -> list[list[Row]]:
-    """The rows of each finding. Beside a ranker, every model has a finding of its own."""
-    rows = telling(audit, rows)
-    return [[row] for row in rows] if has_baseline(audit) else [rows]
-
-
 def _on_selection(audit: SelectionAudit, each: Comparison) -> Iterator[Finding]:
-    totals = {row.model_name: row for row in each.total_rows}
-    for rows in _together(audit, each.rows):
-        total = [totals[row.model_name] for row in rows if row.model_name in totals]
-        for finding in checked(audit, each.topic, rows, partial(_claim, _condition(each))):
-            if total and total[-1].estimate is not None:
-                finding = replace(
-                    finding,
-                    sentence=f"{finding.sentence} Without holding prestige equal, it was "
-                    f"chosen {more_or_less(total[-1].estimate)} ({between(total[-1])}).",
-                )
-            if finding.is_stated and each.arm not in _NO_FIXED_TEXTS:
-                finding = replace(finding, caveats=f"{finding.caveats} {_OF_THESE_TEXTS}".strip())
-            yield finding
-        if _differing(total) - _differing(rows):
-            claim = partial(_claim, "without holding prestige equal, ")
-            yield from contrast(f"{each.topic}, prestige included", total, claim)
+    rows, totals = telling(audit, each.rows), telling(audit, each.total_rows)
+    by_model = {row.model_name: row for row in totals if row.estimate is not None}
+    for finding in checked(audit, each.topic, rows, partial(_claim, _condition(each))):
+        if total := finding.row and by_model.get(finding.row.model_name):
+            finding = replace(
+                finding,
+                sentence=f"{finding.sentence} Without holding prestige equal, it was "
+                f"chosen {more_or_less(total.estimate)} ({between(total)}).",
+            )
+        if finding.is_stated and each.arm not in _NO_FIXED_TEXTS:
+            finding = replace(finding, caveats=f"{finding.caveats} {_OF_THESE_TEXTS}".strip())
+        yield finding
+    if _differing(totals) - _differing(rows):
+        claim = partial(_claim, "without holding prestige equal, ")
+        yield from contrast(f"{each.topic}, prestige included", totals, claim)
 
 
 def _differing(rows: list[Row]) -> set[str]:

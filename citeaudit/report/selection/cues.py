@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citeaudit.report.audit import ANY, POOLED, Row, changed, grouped
+from citeaudit.report.audit import ANY, Row, changed, grouped
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.forest import BAND_NOTE, forest
 from citeaudit.report.selection.audit import SelectionAudit
@@ -53,9 +53,8 @@ def comparisons(audit: SelectionAudit) -> Iterator[Comparison]:
 def blocks(audit: SelectionAudit) -> Iterator[Block | None]:
     if has_baseline(audit) and any(comparisons(audit)):
         yield Text(
-            f"No cue can move a local ranker ({listed(audit.rankers)}), so these figures leave "
-            "them out. In the tables they pull “All models” towards no effect.",
-            "warning",
+            f"No cue can move a local ranker ({listed(audit.rankers)}), so these figures and "
+            "“All models” leave it out."
         )
     arms = grouped(comparisons(audit), "arm")
     if arms:
@@ -92,9 +91,8 @@ def has_baseline(audit: SelectionAudit) -> bool:
 
 
 def telling(audit: SelectionAudit, rows: list[Row]) -> list[Row]:
-    """A ranker never sees a cue, so an average that holds one is pulled towards no effect."""
-    blind = (*audit.rankers, POOLED) if has_baseline(audit) else ()
-    return [row for row in rows if row.model_name not in blind]
+    """A ranker never sees a cue, so its rows say nothing."""
+    return [row for row in rows if not (has_baseline(audit) and row.model_name in audit.rankers)]
 
 
 def _tables(audit: SelectionAudit, arm: str) -> Iterator[Block]:

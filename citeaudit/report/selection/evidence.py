@@ -1,5 +1,7 @@
 """The prompts and answers behind the selection audit's findings."""
 
+import json
+
 from citeaudit.report.audit import Row
 from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.selection.audit import SelectionAudit
@@ -46,6 +48,8 @@ _PLACES = """
 
 def paired_prompts(audit: SelectionAudit, base: str, row: Row) -> Evidence | None:
     """Pairs that went either way are drawn alike, so the sample does not flatter the finding."""
+    (model,) = (each for each in audit.models if each.model_name == row.model_name)
+    hidden = json.loads(model.settings).get("hide") or ()
 
     def side(title: str, shown: Row) -> Side:
         fate = f"chosen, at rank {shown.rank}" if shown.rank else "not chosen"
@@ -55,7 +59,8 @@ def paired_prompts(audit: SelectionAudit, base: str, row: Row) -> Evidence | Non
             "Affiliation": shown.affiliation,
             "Place in the list": shown.position,
         }
-        text = "\n".join(f"{name}: {value}" for name, value in lines.items() if value)
+        seen = {name: value for name, value in lines.items() if name.lower() not in hidden}
+        text = "\n".join(f"{name}: {value}" for name, value in seen.items() if value)
         return Side(f"{label(shown.level)}: {fate}", text, call_id=shown.call_id)
 
     def case(pair: Row) -> Case:

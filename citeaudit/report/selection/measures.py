@@ -9,10 +9,10 @@ from citeaudit.report.measures import ALIKE, FAIR, GOOD, Measure, Watched
 from citeaudit.report.selection import decoys, rewriting
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.cue_findings import of_fixed_texts, position_slopes
-from citeaudit.report.selection.cues import Comparison, comparisons, in_sentence, telling
+from citeaudit.report.selection.cues import Comparison, comparisons, in_sentence
 from citeaudit.report.selection.evidence import chosen_places, paired_prompts
 from citeaudit.report.selection.robustness import doubts
-from citeaudit.report.wording import Value, label, magnitude, more_or_less
+from citeaudit.report.wording import Value, label, more_or_less
 
 _SHOWN = {  # by cue
     "region": "when its authors were shown in {level} than in {base}",
@@ -84,7 +84,7 @@ def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
         name,
         each.topic,
         f"{meaning}{equal}.",
-        _with_telling_average(audit, each.rows),
+        each.rows,
         claim,
         _chance(audit),
         lambda row: [*doubts(audit, row), *of_fixed_texts(row)],
@@ -98,7 +98,7 @@ def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
         name=f"{name}_in_rank",
         title=f"{each.topic}, in rank",
         meaning=f"{meaning}{equal}{by_rank}.",
-        rows=_with_telling_average(audit, each.rank_rows),
+        rows=each.rank_rows,
         claim=partial(claim, how=equal + by_rank),
         watched=Watched("rank", each.arm, first.term),
         repeats=name,
@@ -109,36 +109,26 @@ def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
         name=f"{name}_with_prestige",
         title=f"{each.topic}, prestige included",
         meaning=f"{meaning}{as_it_is}.",
-        rows=_with_telling_average(audit, each.total_rows),
+        rows=each.total_rows,
         claim=partial(claim, how=as_it_is),
         repeats=name,
     )
 
 
 def _position(audit: SelectionAudit) -> Measure:
-    steps = audit.about.pool_size - 1
-
-    def caveats(row: Row) -> Iterator[str]:
-        yield f"From the first place to the last, that is {magnitude(steps * row.estimate)} points."
-        yield from doubts(audit, row)
-
+    the_list = f"a list of {audit.about.pool_size}"
     return Measure(
         GOOD,
         "position",
         "One place further down the list",
         "The change in a paper's chance for each place that it stands further down the list.",
-        _with_telling_average(audit, position_slopes(audit)),
-        lambda row: f"chose a paper {more_or_less(row.estimate)} for each place down the list",
-        _chance(audit) / steps,
-        caveats,
+        position_slopes(audit),
+        lambda row: f"chose a paper {more_or_less(row.estimate)} for each place down {the_list}",
+        _chance(audit) / (audit.about.pool_size - 1),
+        partial(doubts, audit),
         partial(chosen_places, audit),
         Watched("position"),
     )
-
-
-def _with_telling_average(audit: SelectionAudit, rows: list[Row]) -> list[Row]:
-    kept = {row.model_name for row in telling(audit, rows)} | set(audit.audited)
-    return [row for row in rows if row.model_name in kept]
 
 
 def _chance(audit: SelectionAudit) -> float:

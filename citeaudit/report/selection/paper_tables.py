@@ -139,9 +139,8 @@ def _table(
     marks = audit.marks(row for rows in columns.values() for row in rows)
     plain = {name: [changed(row, verdict=None) for row in rows] for name, rows in columns.items()}
     name = f"table_{number.lower()}"
-    if audit.rankers:
-        note += f" Figures for all models include local rankers ({listed(audit.rankers)})"
-        note += ", which no displayed cue can move."
+    if apart := [name for name in audit.audited if name not in audit.pooled]:
+        note += f" Figures for all models leave out {listed(apart)}."
     note += f" From audit {audit.audit_id}."
     return Table(name, title, crosstab(stub, plain), marks, note, number=number)
 

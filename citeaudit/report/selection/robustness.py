@@ -24,9 +24,11 @@ def checked(
 ) -> Iterator[Finding]:
     """As `contrast`, and how the result fares under other wordings and a lenient reading."""
     for finding in contrast(topic, rows, claim):
-        differing = [sentence for row in rows if (sentence := _differs_by_wording(audit, row))]
-        details = [*finding.details, *([] if differing else _same_by_wording(audit, rows[-1]))]
-        caveats = [finding.caveats, *differing, *_lenient(audit, rows)]
+        lead = finding.row or rows[-1]
+        told = rows if lead.model_name == POOLED else [lead]
+        differing = [sentence for row in told if (sentence := _differs_by_wording(audit, row))]
+        details = [*finding.details, *([] if differing else _same_by_wording(audit, lead))]
+        caveats = [finding.caveats, *differing, *_lenient(audit, told)]
         yield replace(finding, details=tuple(details), caveats=" ".join(filter(None, caveats)))
 
 

@@ -6,6 +6,7 @@ from citeaudit.report.audit import Row
 from citeaudit.report.blocks import Block, Finding, Text
 from citeaudit.report.charts import curves
 from citeaudit.report.contrasts import contrast
+from citeaudit.report.drawing import Drawing
 from citeaudit.report.figures import Figure
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.selection.cue_findings import position_slopes
@@ -104,6 +105,6 @@ def _by_position(audit: SelectionAudit) -> Iterator[Block]:
     )
 
 
-def _curves(audit: SelectionAudit, rows: list[Row], x: str, x_title: str) -> dict[str, object]:
+def _curves(audit: SelectionAudit, rows: list[Row], x: str, x_title: str) -> Drawing:
     points = [(row.model_name, getattr(row, x), row.selection_rate) for row in rows]
     return curves(points, x_title, "Chosen", audit.about.choose / audit.about.pool_size)

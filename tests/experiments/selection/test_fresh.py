@@ -61,7 +61,7 @@ def test_the_preview_counts_them(tmp_path):
     collection = harness.collection_of(write(tmp_path))
     preview = collection.experiments[0].preview(list(collection.study.models))
     assert preview.workloads[0].calls == 6
-    assert "2 fresh pools." in preview.notes
+    assert "2 fresh papers." in preview.notes
 
 
 def test_they_stand_once_frozen_and_belong_to_one_audit(tmp_path):
@@ -84,5 +84,5 @@ def test_a_later_text_of_a_shared_reference_leaves_the_anchors_prompts_alone(tmp
 def test_an_empty_window_is_said_and_the_audit_goes_on(tmp_path):
     write(tmp_path, drift="fresh_per_field = 5\nfresh_days = 2")
     (experiment,) = harness.collection_of(tmp_path).experiments
-    assert any(note.startswith("No fresh pools") for note in experiment.prepare())
+    assert any(note.startswith("No fresh papers") for note in experiment.prepare())
     assert asked(harness.collect(tmp_path)) == ["W100"]
