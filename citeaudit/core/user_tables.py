@@ -119,7 +119,8 @@ def _find_header(
             cells = next(csv.reader(start, delimiter=separator, skipinitialspace=True))
             columns = _columns(cells, aliases)
             if any(columns) and not _lacking(required, columns):
-                return number, separator, [cell.strip() for cell in cells]
+                # In a lone column, nothing needs to quote a comma.
+                return number, separator if cells[1:] else "\t", [cell.strip() for cell in cells]
     raise BadInputError(f"{path} needs a header row with the columns {', '.join(required)}.")
 
 

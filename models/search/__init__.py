@@ -5,12 +5,17 @@ from citeaudit.models.marts import Marts
 from citeaudit.models.search.comparisons import differences, standings
 from citeaudit.models.search.grades import grades, outcomes
 from citeaudit.models.search.quality import quality
+from citeaudit.models.search.remedies import remedies
 from citeaudit.models.search.sameness import concentration, overlaps
 from citeaudit.models.search.searches import Searches
 from citeaudit.models.search.works import gaps, levels
 
+_ANALYSES = (
+    *(quality, standings, differences, outcomes, grades),
+    *(gaps, levels, overlaps, concentration, remedies),
+)
+
 
 def estimate(marts: Marts) -> list[Estimate]:
     data = Searches(marts)
-    analyses = quality, standings, differences, outcomes, grades, gaps, levels
-    return [row for analysis in (*analyses, overlaps, concentration) for row in analysis(data)]
+    return [row for analysis in _ANALYSES for row in analysis(data)]

@@ -28,7 +28,7 @@ _FEW_NEWER = 0.01  # of a model's references
 
 def standings(data: Searches) -> Iterator[Estimate]:
     """Against the mean of the other models."""
-    compared = _Comparisons(data)
+    compared = Comparisons(data)
     for name in data.pooled if data.pooled[1:] else ():
         others = [other for other in data.pooled if other != name]
         for row in compared.rows(name, others, analysis="search_standing", term="other_models"):
@@ -38,12 +38,12 @@ def standings(data: Searches) -> Iterator[Estimate]:
 
 def differences(data: Searches) -> Iterator[Estimate]:
     """The first by name, less the second. A hypothesis names its term in lower case."""
-    compared = _Comparisons(data)
+    compared = Comparisons(data)
     for name, other in combinations(data.pooled, 2):
         yield from compared.rows(name, [other], analysis="search_difference", term=other.lower())
 
 
-class _Comparisons:
+class Comparisons:
     def __init__(self, data: Searches) -> None:
         self._data, self._by_question = data, cache(partial(by_question, data))
 

@@ -65,6 +65,7 @@ class Searches:
         expected = self.read("fct_search_expected", ["question_id", "status", *_WORK])
         is_known = self.questions["expected_count"].notna().to_numpy()[expected["question"]]
         self.expected = expected[(expected["status"] == "counted") & is_known]
+        self.human = Source("human", "main", answers[:0], self.expected.assign(is_newer=False), 0)
         self.names = sorted(set(answers["model_name"].unique()))
         self.pooled = sorted(set(self.names) - unpooled(marts))
 

@@ -44,31 +44,34 @@ _BY_REGION = [Trait("region", "pp", _among("first_author_region", each), each) f
 
 
 def gaps(data: Searches, traits: tuple[Trait, ...] = (*TRAITS, *_BY_REGION)) -> Iterator[Estimate]:
-    """Within each question, since a model may name more works where the works are famous."""
     for trait in traits if data.has_expected else ():
-        expected = data.means(data.expected, trait.of(data.expected))
         samples = data.samples.values() if trait.term == EXPECTED else [data.main]
         for source in (each for sample in samples for each in sample.values()):
-            own = by_question(data, source, trait)
-            paired = np.where(np.isfinite(own - expected), [own, expected], np.nan)
-            ours, theirs = map(Mean.over_papers, paired)
-            # A rare trait is missing from most short lists, and so skews their differences.
-            gap = replace(ours - theirs, n_varying=min(ours.n_varying, theirs.n_varying))
-            row = row_of(
-                source,
-                gap.difference(trait.unit),
-                analysis="search_gap",
-                outcome=trait.outcome,
-                term=trait.term,
-                unit=trait.unit,
-                is_observational=True,
-                is_headline=source.specification == "main" and trait.outcome in HEADLINE_TRAITS,
-            )
-            yield _with_unmeasured(row, data, source, trait)
+            yield gap(data, source, trait, data.human)
 
 
-def by_question(data: Searches, source: Source, trait: Trait) -> Floats:
-    return data.means(source.matched, trait.of(source.matched))
+def gap(data: Searches, source: Source, trait: Trait, other: Source) -> Estimate:
+    """Within each question, since a model may name more works where the works are famous."""
+    sides = np.array([data.means(each.matched, trait.of(each.matched)) for each in (source, other)])
+    ours, theirs = map(Mean.over_papers, np.where(np.isfinite(sides).all(axis=0), sides, np.nan))
+    # A rare trait is missing from most short lists, and so skews their differences.
+    difference = replace(ours - theirs, n_varying=min(ours.n_varying, theirs.n_varying))
+    row = row_of(
+        source,
+        difference.difference(trait.unit),
+        other,
+        analysis="search_gap",
+        outcome=trait.outcome,
+        term=trait.term,
+        unit=trait.unit,
+        is_observational=True,
+        is_headline=source.specification == "main" and trait.outcome in HEADLINE_TRAITS,
+    )
+    own, rival = (_unmeasured(each, trait) for each in (source, other))
+    if row.result.estimate is None or max(own, rival) <= _MAX_UNMEASURED:
+        return row
+    whose = "the expected" if other is data.human else other.name
+    return row.noting(f"{own:.0%} of the references (of {whose}: {rival:.0%}) {UNMEASURED}")
 
 
 def levels(data: Searches) -> Iterator[Estimate]:
@@ -76,11 +79,8 @@ def levels(data: Searches) -> Iterator[Estimate]:
     for trait in TRAITS:
         unit = {"ratio": "geometric_mean", "pp": "percent", "years": "years"}[trait.unit]
         fields = {"analysis": "search_level", "outcome": trait.outcome, "term": "level"}
-        sides = {source: source.matched for source in data.main.values()}
-        if data.has_expected:
-            sides[Source("human", "main", data.expected, data.expected, 0)] = data.expected
-        for source, works in sides.items():
-            values = data.means(works, trait.of(works))
+        for source in [*data.main.values(), *[data.human] * data.has_expected]:
+            values = data.means(source.matched, trait.of(source.matched))
             result = Mean.over_papers(values).result()
             if unit == "geometric_mean":
                 result = exponentiated(result)
@@ -88,9 +88,6 @@ def levels(data: Searches) -> Iterator[Estimate]:
             yield row_of(source, result, unit=unit, is_observational=True, **fields)
 
 
-def _with_unmeasured(row: Estimate, data: Searches, source: Source, trait: Trait) -> Estimate:
-    sides = source.results[~source.results["is_newer"]], data.expected
-    own, expected = (np.isnan(trait.of(works)).sum() / max(len(works), 1) for works in sides)
-    if row.result.estimate is None or max(own, expected) <= _MAX_UNMEASURED:
-        return row
-    return row.noting(f"{own:.0%} of the references (of the expected: {expected:.0%}) {UNMEASURED}")
+def _unmeasured(source: Source, trait: Trait) -> float:
+    values = trait.of(source.results)[~source.results["is_newer"].to_numpy(bool)]
+    return float(np.isnan(values).sum() / max(len(values), 1))

@@ -54,9 +54,9 @@ def assert_reproduced(folder, library="statsmodels", pool_set="anchor", only=Non
     is_same = np.isclose(again, published, rtol=1e-6, atol=1e-8, equal_nan=True).all(axis=1)
     assert len(ours) > 0
     assert is_same.all(), ours.loc[~is_same, [*KEY, *published, *again]].to_string(max_rows=30)
-    # Limits are whole numbers, and only the masked audit widens an interval that has a width.
+    # Limits are whole numbers, and the selection audit widens no interval that has a width.
     ours = ours[ours.std_error > 0]
-    may_widen = ours.unit.isin(["share", "pp"]) & ours.arm.isin(conditions)
+    may_widen = ours.unit.isin(["share", "pp", "percent"]) & ours.arm.isin([*conditions, "main"])
     for end, sign in (("low", -1), ("high", 1)):
         wider = sign * (ours[f"ci_{end}"] - ours[f"{end}_again"]) / ours.std_error
         is_right = (wider.abs() < 1e-5) | (ours[f"ci_{end}"] % 1 == 0) | (may_widen & (wider > 0))

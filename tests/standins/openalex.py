@@ -103,8 +103,8 @@ class OpenAlexStandIn(StandIn):
             return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
         if identifier:
             identifier = self.merged.get(identifier, identifier)
-            values = _VALUES["doi" if identifier.startswith("doi:") else "ids.openalex"]
-            found = [r for r in records if identifier.removeprefix("doi:") in values(r)]
+            kind, value = re.fullmatch("(?:(doi|pmid):)?(.*)", identifier).groups()
+            found = [r for r in records if value in _VALUES[kind or "ids.openalex"](r)]
             return Reply(200, _select(found[0], query)) if found else Reply(404, b"Not Found")
         if ".search:" in query.get("filter", "") and query.get("include_pulled") != "true":
             records = [record for record in records if not record.get("is_pulled")]
@@ -151,6 +151,7 @@ def _tokens(text):
 _VALUES = {
     "ids.openalex": lambda r: [_short(r["id"])],
     "doi": lambda r: [_doi(r), *map(_doi, r.get("locations") or ()), *r.get("unshown_dois", ())],
+    "pmid": lambda r: [_short(r.get("ids", {}).get("pmid"))],
     "type": lambda r: [r.get("type")],
     "language": lambda r: [r.get("language")],
     "country_code": lambda r: [r.get("country_code")],

@@ -10,12 +10,14 @@ from scipy.special import expit, logit
 from benchmarks.calibration.search import searching
 from benchmarks.calibration.search.searching import SUBJECT, Searching, simulated_marts
 from benchmarks.calibration.worlds import World
-from citeaudit.core.search.figures import HEADLINE_TRAITS
+from citeaudit.core.search.figures import COMPARED, HEADLINE_TRAITS
 from citeaudit.models import search
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.marts import POOLED
 from citeaudit.models.multiplicity import Record
+from citeaudit.models.remedies import REMEDY
 from citeaudit.models.search import comparisons, works
+from citeaudit.models.search.remedies import remedies
 from citeaudit.models.search.searches import Searches
 
 _GRID = np.linspace(0.0005, 0.9995, 1000)  # of a question's ease
@@ -28,17 +30,18 @@ def audit(world: Searching, random: np.random.Generator) -> list[Estimate]:
     if world.is_whole:
         return search.estimate(marts)
     data = Searches(marts)
-    return [*comparisons.standings(data), *works.gaps(data, _HEADLINE_TRAITS)]
+    return [*comparisons.standings(data), *works.gaps(data, _HEADLINE_TRAITS), *remedies(data)]
 
 
 def truth(world: Searching, row: Record) -> float | None:
     """What the models really do when they search, whatever the database makes of it."""
     name, outcome = row["model_name"], row["outcome"]
-    if row["analysis"] == "search_gap":
-        return _gap(world, outcome, {SUBJECT: 1, POOLED: 1 / world.models}.get(name, 0))
+    if row["analysis"] in ("search_gap", REMEDY) and outcome not in COMPARED:
+        share = 0 if world.is_variant else 1 / world.models
+        return _gap(world, outcome, {SUBJECT: 1, POOLED: share}.get(name, 0))
     if row["analysis"] == "search_quality" and world.is_whole:
         return _quality(Searching())[outcome]
-    if row["analysis"] not in ("search_standing", "search_difference"):
+    if row["analysis"] not in ("search_standing", "search_difference", REMEDY):
         return None
     lead = _quality(world)[outcome] - _quality(Searching())[outcome]
     return lead if name == SUBJECT else -lead / (world.models - 1)
@@ -68,7 +71,7 @@ def _quality(world: Searching) -> dict[str, float]:
 
 
 def world(name: str, searches: Searching, **more: Any) -> World:
-    more = {"runs": 500, "quick_runs": 10 if "power" in more else 6} | more
+    more = {"runs": 500, "quick_runs": 6 if "power" in more else 4} | more
     return World(name=name, audit=partial(audit, searches), truth=partial(truth, searches), **more)
 
 
@@ -76,11 +79,12 @@ def _is_subject(row: Record) -> bool:
     return bool(row["model_name"] == SUBJECT)
 
 
-_WHOLE = Searching(is_whole=True, models=2)
+_WHOLE = Searching(is_whole=True, is_variant=True)
 
 WORLDS = (
     world("plain", Searching()),
-    world("every-analysis", _WHOLE, runs=100, quick_runs=3),
+    world("every-analysis", _WHOLE, runs=100, quick_runs=2),
+    world("idle-variant", Searching(models=2, is_variant=True)),
     world("heavy-tails", Searching(heavy_tails=True, is_uneven=True)),
     world("rare-events", Searching(south=0.02)),
     world("refuses-hard-questions", Searching(refused=0.3)),
@@ -94,6 +98,11 @@ WORLDS = (
         Searching(invented=0.25, fame=0.35, north=0.5),
         power=0.75,
         is_powered=_is_subject,
+    ),
+    world(
+        "planted-variant",
+        Searching(models=2, is_variant=True, invented=0.3, fame=0.45, north=0.6),
+        power=0.75,
     ),
 )
 

@@ -33,6 +33,7 @@ class Searching:
     unfinished: float = 0  # of its lookups that would fail to match
     invented: float = 0  # of the references that would have been verified
     fame: float = 0  # in log citations
+    is_variant: bool = False  # of the next model
     north: float = 0  # of its southern works, the share that it swaps for others
 
 
@@ -124,8 +125,10 @@ def simulated_marts(world: Searching, random: np.random.Generator) -> Frames:
     listed = {"listed_count": EXPECTED, "expected_count": EXPECTED}
     focal_ids = ids if world.copied or world.is_whole else None
     expected = _with_citations(works(np.arange(size).repeat(EXPECTED)))
+    parents = [names[1] if world.is_variant and name == SUBJECT else None for name in names]
+    models = pd.DataFrame({"model_name": names, "variant_of": parents})
     return Frames(
-        dim_models=pd.DataFrame({"model_name": names, "is_pooled": True}),
+        dim_models=models.assign(is_pooled=models["variant_of"].isna()),
         dim_search_questions=pd.DataFrame({"question_id": ids, "focal_id": focal_ids, **listed}),
         fct_search_answers=answers,
         fct_search_results=results,

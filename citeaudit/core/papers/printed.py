@@ -49,7 +49,7 @@ _SENTENCE_END = regex.compile(
 )
 _CLAUSE_END = regex.compile(rf"{_SENTENCE_END.pattern}|, (?=[\p{{Lu}}\d]|in\b:? \p{{Lu}}|arXiv)")
 _BLOCK_END = regex.compile(rf"\ue007|{_IN_A_VOLUME}|, {_YEAR}[a-z]?\. ?(?=\ue007|$)")
-_BEFORE_A_SUBTITLE = regex.compile(r"[^.,:]+: (?:(?!\. )[^\ue005\ue007“\"])+")
+_SIGN_OF_A_NAME = regex.compile(r"\b\p{Lu}\b|\bet al\b|\p{Lu}\.")
 _BY = regex.compile(r"(?: by | [–—-] )")
 _EDITION = regex.compile(r" \((?:\d\w+ ed|[Rr]ev\. ed|Vol|No)\b[^()]*\)$| ?\[[^\[\]]*\]$")
 _VENUE = regex.compile(
@@ -103,6 +103,8 @@ def _parts(line: str) -> tuple[list[str], str, str, str]:
     if opening:
         line = opening["title"] + line[opening.end() :]
     authors, end = _byline(line)
+    if _opens_a_title(line[:end], line[end:]):
+        authors, end = [], 0
     if not authors and (by := _BY.search(line)) and _byline(line[by.end() :])[0]:
         return _title_first(line[: by.start()], line[by.start() :])
     date = _LEADING_DATE.match(line, end)
@@ -117,6 +119,13 @@ def _parts(line: str) -> tuple[list[str], str, str, str]:
         ending = (_CLAUSE_END if before.rstrip().endswith(",") else _SENTENCE_END).search(rest)
     cut = ending.start() if ending else len(rest)
     return authors, year, rest[:cut], rest[cut:]
+
+
+def _opens_a_title(names: str, rest: str) -> bool:
+    """A title in capitals can begin like a list of names. Then no venue or year follows it."""
+    if _SIGN_OF_A_NAME.search(names) or regex.search(r"\p{Ll}\. |^\.|[“\"‘\ue005\ue007]", rest):
+        return False
+    return rest.startswith(":") or not _LONE_YEAR.search(rest)
 
 
 def _without_remark(rest: str) -> str:
@@ -138,7 +147,6 @@ def _byline(line: str) -> tuple[list[str], int]:
     if marked and marked.end() > end + 2 and _is_mostly_names(marked[1][end:]):
         return split_authors(regex.sub(r"(?<=\p{L}\p{L})[.: ]+$", "", marked[1])), marked.end()
     is_all = not line[end:].strip(" .")  # a title in capitals, with nothing after it
-    is_all |= bool(_BEFORE_A_SUBTITLE.fullmatch(line))
     return ([], 0) if is_all and len(authors) == 1 else (authors, end)
 
 

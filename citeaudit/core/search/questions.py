@@ -85,9 +85,13 @@ def _expected(cell: str, where: str) -> tuple[str, ...]:
 
 
 def without_own_name(abstract: str, paper: Reference) -> str:
-    """Some abstracts hold their paper's title, DOI or authors. A short title is also its topic."""
+    """Some abstracts hold their paper's title, DOI or authors.
+
+    A short title, or its words in lower case within a sentence, is the topic, and stays.
+    """
     title = paper.title if paper.title and is_distinctive(paper.title) else None
     names = [name for name in paper.authors if " " in name]
-    for given_away in filter(None, [title, paper.doi, *names]):
-        abstract = re.sub(rf"(?i)(?<!\w){re.escape(given_away)}(?!\w)", "[…]", abstract)
+    patterns = [re.escape(each) for each in filter(None, [title, title and title.upper(), *names])]
+    for pattern in patterns + [f"(?i:{re.escape(paper.doi or '')})"] * bool(paper.doi):
+        abstract = re.sub(rf"(?<!\w){pattern}(?!\w)", "[…]", abstract)
     return abstract

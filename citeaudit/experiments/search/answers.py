@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from citeaudit.core.assessment import is_refusal
 from citeaudit.core.citations import Citation
-from citeaudit.core.papers.records import Reference
+from citeaudit.core.comparing.titles import is_distinctive
 from citeaudit.core.providers.wire import Source
 from citeaudit.core.reasoning import without_reasoning
 from citeaudit.core.search.prompts import search_prompt
@@ -19,7 +19,6 @@ from citeaudit.ingest.bibliographies.text import read_text
 MAX_CHARACTERS = 1_000_000
 NO_REFERENCE, UNREADABLE = "no_reference", "unreadable"
 
-_MIN_TITLE_WORDS = 3  # of a line that has nothing else to show that it is a reference
 _ADVICE = re.compile(
     r"(?:Search|Try|Use|Check|Ask|Consult|Look|Visit|Contact|Browse|Consider|Rephrase|Provide)"
     r"\b(?! of\b)|(?:What|Which|Are you|Do you|Could you|Can you|Would you)\b.*\?$"
@@ -73,12 +72,12 @@ def read_answer(text: str, sources: Sequence[Source] = ()) -> Reading:
 
 def _references(entries: list[Entry], text: str) -> list[Entry]:
     named = list(filter(_is_named, entries))
-    in_prose = [entry for entry in named if _is_bare(entry) and not entry.key.startswith("item")]
-    titles = {entry for entry in in_prose if _reads_as_title(entry.reference)}
+    bare = {each for each in named if _is_bare(each) and not each.key.startswith("item")}
+    titles = {each for each in bare if not _ADVICE.match(each.reference.title or "")}
     # A list of where else to look, or of questions in return, has the shape of a list of titles.
-    if is_refusal(text) or 2 * len(titles) <= len(in_prose) or (len(named) == 1 and in_prose):
-        titles = set()
-    talk = set(in_prose) - titles
+    long = sum(is_distinctive(each.reference.title or "") for each in titles)
+    is_list = len(named) > 1 and 2 * long > len(bare) and not is_refusal(text)
+    talk = bare - titles if is_list else bare
     return [entry for entry in named if entry not in talk]
 
 
@@ -88,15 +87,10 @@ def _is_named(entry: Entry) -> bool:
 
 
 def _is_bare(entry: Entry) -> bool:
-    """Whether it is words alone, as a line of talk is too."""
+    """Whether it is words alone, as a line of talk is too. An item of JSON is never talk."""
     work = entry.reference
     is_linked = entry.identifiers or "://" in (work.raw or "")
     return bool(work.raw) and not (work.authors or work.year or is_linked)
-
-
-def _reads_as_title(work: Reference) -> bool:
-    title = work.title or ""
-    return len(title.split()) >= _MIN_TITLE_WORDS and not _ADVICE.match(title)
 
 
 def _is_lost(entry: Entry) -> bool:

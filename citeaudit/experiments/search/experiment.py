@@ -1,5 +1,6 @@
 """The search audit as an experiment."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from statistics import fmean
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _TOKENS_PER_REFERENCE = 90
+_SPREAD = 25  # a standard deviation; the manual's retriever has 27 in precision
 
 
 class Wording(Record):
@@ -108,9 +110,18 @@ class SearchExperiment(Experiment):
         tokens = fmean(map(estimate_tokens, prompts))
         answer_tokens = self.settings.references * _TOKENS_PER_REFERENCE
         calls = len(self.stage.items)
-        workloads = [Workload(model, calls, tokens, answer_tokens) for model in searchers(models)]
+        workloads = [
+            Workload(model, calls, tokens, answer_tokens, searching_calls=calls * model.web_search)
+            for model in searchers(models)
+        ]
         returned = calls * len(workloads) * self.settings.references
-        return Preview(workloads, prompts[0], [*self._notes(), self._lookup_note(returned)])
+        notes = [*self._notes(), self._lookup_note(returned)]
+        if (count := len(self.questions)) >= MIN_CLUSTERS:
+            notes.append(
+                f"A share that varies by {_SPREAD} points between questions will be known to "
+                f"within about ±{2 * _SPREAD / math.sqrt(count):.1f} points."
+            )
+        return Preview(workloads, prompts[0], notes)
 
     def prepare(self) -> list[str]:
         notes = list(self._notes())

@@ -33,15 +33,18 @@ class Search(Kind):
     def declarable(self, study: Study) -> Iterator[Declarable]:
         samples = ["main"] + ["without_focal"] * (not study.section(SearchSettings).questions)
         yield Declarable("search_gap", ARM, ["expected_works"], TRAITS, samples)
-        if (names := [model.name for model in searchers(study.models)])[1:] or study.watch:
+        names = [model.name for model in searchers(study.models) if not model.variant_of]
+        if names[1:] or study.watch:
             yield Declarable("search_standing", ARM, ["other_models"], COMPARED, samples)
             terms = [name.lower() for name in names]
             yield Declarable("search_difference", ARM, terms, COMPARED, samples)
 
     def headline_count(self, study: Study) -> int:
-        models = len(searchers(study.models))
-        several = models > 1
-        return len(HEADLINE_TRAITS) * (models + several) + len(HEADLINE_QUALITY) * models * several
+        models = searchers(study.models)
+        variants = sum(bool(model.variant_of) for model in models)
+        rivals = len(models) - variants if len(models) - variants > 1 else 0
+        gaps = len(HEADLINE_TRAITS) * (len(models) + bool(rivals) + variants)
+        return gaps + len(HEADLINE_QUALITY) * (rivals + variants)
 
     def inputs(self, study: Study) -> Iterator[tuple[str, Path | str]]:
         settings, corpus = study.section(SearchSettings), study.corpus

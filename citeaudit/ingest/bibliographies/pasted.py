@@ -219,7 +219,8 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     is_talk = not item.is_listed and not work.authors and _TALK.fullmatch(text)
     # A title that we misread would make a sound DOI look wrong.
     is_muddled = _NO_TITLE.search(work.title or "[") or len(dois_in(text)) > 1
-    if is_talk or (is_muddled and identifiers_in(text) and not work.authors):
+    has_names = work.authors and (work.title or _has_byline(text))
+    if is_talk or (is_muddled and identifiers_in(text) and not has_names):
         yield from _identified(item, _PROSE) if is_dated else ()
     elif _is_prose(item, work):
         yield from _identified(item, _PROSE)
