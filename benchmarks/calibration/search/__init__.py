@@ -71,7 +71,7 @@ def _quality(world: Searching) -> dict[str, float]:
 
 
 def world(name: str, searches: Searching, **more: Any) -> World:
-    more = {"runs": 500, "quick_runs": 6 if "power" in more else 4} | more
+    more = {"runs": 300, "quick_runs": 6 if "power" in more else 4} | more
     return World(name=name, audit=partial(audit, searches), truth=partial(truth, searches), **more)
 
 

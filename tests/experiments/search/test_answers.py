@@ -150,10 +150,13 @@ def test_any_mixture_is_read_into_what_can_be_stored(parts):
 
 
 def test_real_reports_give_their_known_arxiv_ids():
-    """The counts are those of the data's own notes: distinct ids, and those the authors cite."""
+    """The counts are those of the data's own notes: distinct ids, and those the authors cite.
+
+    The notes say 29 for deepscholar-base's first, and overlook its old-style `math/0511322`.
+    """
     known = {
         "deepresearcher": [(0, 0), (15, 1)],
-        "deepscholar-base": [(29, 0), (30, 2)],
+        "deepscholar-base": [(30, 0), (30, 2)],
         "deepscholar_base_gpt_4.1": [(22, 1), (22, 0)],
         "openscholar": [(1, 1), (0, 0)],
         "search_ai_gpt_4.1": [(9, 0), (7, 0)],

@@ -16,8 +16,8 @@ def test_planted_shares_are_recovered_in_every_style(tmp_path):
         f'options.searching = {{ {FAULTS}, style = "{style}" }}\n'
         for style in STYLES
     )
-    load_audit(collect(write_study(tmp_path, text), audit_id="one").audit, tmp_path / "raw.duckdb")
-    with duckdb.connect(tmp_path / "raw.duckdb") as db:
+    load_audit(collect(write_study(tmp_path, text), audit_id="one").audit, tmp_path / "own.duckdb")
+    with duckdb.connect(tmp_path / "own.duckdb") as db:
         found = db.sql("""
             select model_name, title like '%invention%' as is_invented, grade, problems
             from raw.search_references

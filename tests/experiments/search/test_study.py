@@ -9,13 +9,15 @@ import duckdb
 import pytest
 
 from citeaudit.core.errors import BadInputError
+from citeaudit.core.search.figures import COMPARED
 from citeaudit.core.study.location import Outputs
 from citeaudit.experiments.search.kind import Search
-from citeaudit.models.estimates import to_frame
 from citeaudit.pipeline.publish import comparing
 from citeaudit.pipeline.publish.loading import load_audit
 from citeaudit.pipeline.share.bundling import write_bundle
 from citeaudit.pipeline.studies import load_study
+from citeaudit.report.search.chapter import SearchChapter
+from citeaudit.warehouse.reading import open_warehouse
 from tests import harness
 from tests.docs.recipes import assert_reproduced
 from tests.standins import provider_replies
@@ -140,7 +142,7 @@ def test_the_whole_reference_list_is_expected_as_far_as_the_database_holds_it(st
 def test_quality_is_what_the_answers_were_written_to_give(study):
     """Of shaky's 21 questions, two get nothing and count as zero, and one cannot be read."""
     found = estimates(study, "search_quality")
-    of = {name: [found[name, o] for o in ("verified_share", "recall", "precision")] for name, _ in found}
+    of = {name: [found[name, outcome] for outcome in COMPARED] for name, _ in found}
     assert of["exact"] == [100, 75, 100]
     assert of["shaky"] == [25, 25 * 18 / 20, 25]
     assert of["strict"] == [100, 25, 50]
@@ -148,9 +150,9 @@ def test_quality_is_what_the_answers_were_written_to_give(study):
 
 
 def test_the_three_ways_to_give_nothing_stay_apart(study):
-    sql = """select distinct question_id, outcome, hit_count::varchar from fct_search_answers
+    sql = """select distinct question_id, outcome from fct_search_answers
         where outcome != 'references' order by all"""
-    assert [row[:2] for row in rows(study, sql)] == [
+    assert rows(study, sql) == [
         ("W100", "refusal"),
         ("W110", "no_reference"),
         ("W120", "unreadable"),
@@ -192,11 +194,21 @@ def test_a_stopped_lookup_leaves_a_reference_unchecked_and_never_not_found(study
         assert db.sql(sql).fetchall() == [("unchecked",)]
 
 
-def test_the_report_sets_a_wrong_reference_beside_its_record(study):
-    reports = Outputs(study).reports
-    pages = "".join(page.read_text("utf-8") for page in reports.rglob("*.html"))
-    assert "Does it find the expected works?" in pages
-    assert "The record, W" in pages
+def test_the_report_has_the_answers_behind_its_figures(study):
+    page = (Outputs(study).reports / "one" / "index.html").read_text("utf-8")
+    assert "Does it find the expected works?" in page
+    with open_warehouse(Outputs(study).warehouse) as db:
+        measures = {each.name: each for each in SearchChapter(db, "one").measures()}
+        shown = {
+            name: each.evidence(row)
+            for name, each in measures.items()
+            for row in each.rows
+            if row.model_name == "shaky"
+        }
+    assert shown["search_verified"].tally == {"wrong details": 36, "not found": 72}
+    assert shown["search_recall"].tally == {"with an expected work": 36}
+    assert shown["search_global_south"].tally == {"higher in the answer": 36}
+    assert sum(shown["search_citations"].tally.values()) == 36
 
 
 def test_drift_compares_like_with_like(study, tmp_path):

@@ -23,7 +23,8 @@ def test_two_models_are_compared_by_a_paired_t_test_over_questions():
     marts, rows = fitted(differences, models=2, invented=0.1)
     answers = marts.read("fct_search_answers", ["question_id", "model_name", "hit_count"])
     hits = answers.pivot_table("hit_count", "question_id", "model_name", observed=True)
-    test, row = stats.ttest_rel(hits["m0"] / 0.3, hits["m1"] / 0.3), rows.loc["main", "recall", "m0"]
+    test = stats.ttest_rel(hits["m0"] / 0.3, hits["m1"] / 0.3)
+    row = rows.loc["main", "recall", "m0"]
     assert (row.p_value, row.ci_low, row.ci_high) == pytest.approx(
         (test.pvalue, *test.confidence_interval())
     )
@@ -37,7 +38,8 @@ def test_unfinished_lookups_give_a_range_that_holds_the_finished_figure():
         low, high = (stopped.loc[end, outcome, "m0"].estimate for end in ("lower", "upper"))
         assert low == pytest.approx(done.loc["main", outcome, "m0"].estimate)  # all were misses
         assert high > low + 3
-        assert stopped.loc["main", outcome, "m1"].estimate == done.loc["main", outcome, "m1"].estimate
+        other = "main", outcome, "m1"
+        assert stopped.loc[other].estimate == done.loc[other].estimate
 
 
 @pytest.mark.parametrize("innocent", [{"copied": 0.5}, {"newer": 0.4}])
@@ -54,7 +56,8 @@ def test_concentration_does_not_move_with_the_length_of_the_lists():
     random = np.random.default_rng(0)
     for length in (2, 50):
         size = 2000 * length
-        works = np.where(random.random(size) < 0.5, random.integers(10, size=size), -np.arange(size) - 1)
+        classics, own = random.integers(10, size=size), 10 + np.arange(size)
+        works = np.where(random.random(size) < 0.5, classics, own)
         result = same_work_chance(pd.Series(np.arange(size) // length), pd.Series(works))
         assert result.estimate == pytest.approx(1 / 40, abs=3 * result.std_error)
         assert result.std_error < 0.001
