@@ -79,7 +79,7 @@ def _delimited_rows(
             for written in reader:
                 guard.end_record()
                 cells = [cell.strip() for cell in written]
-                if not any(cells) or cells == header:
+                if not any(cells) or cells in (header, ["```"]):  # a chat's table ends so
                     if (empty_rows := empty_rows + 1) > MAX_EMPTY_ROWS:
                         raise csv.Error(f"the file has over {MAX_EMPTY_ROWS:,} empty rows")
                     continue

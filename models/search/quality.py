@@ -13,7 +13,6 @@ from citeaudit.models.results import Result
 from citeaudit.models.search.searches import Searches, Source, numbers, plain_row, row_of, shares
 
 MAX_TOPICS = 50  # the largest get rows of their own
-UNSCORED = "of its answers were unreadable or cut off, and are left out"
 
 _MAX_UNSCORED = 0.05  # before a row says so
 _LEVEL = {"analysis": "search_quality", "term": "level", "unit": "percent"}
@@ -65,13 +64,11 @@ def quality(data: Searches) -> Iterator[Estimate]:
 
 def with_unscored(row: Estimate, *sources: Source) -> Estimate:
     """We may read a model's good answers more readily than its bad ones."""
-    answered = (each.answers["outcome"] for each in sources)
-    tallies = (each[~each.isin(["failed", "pending"])] for each in answered)
-    lost = [each.isin(["unreadable", "cut_off"]).mean() for each in tallies if len(each)]
-    if max(lost, default=0) <= _MAX_UNSCORED:
+    lost = max(each.unscored for each in sources)
+    if lost <= _MAX_UNSCORED:
         return row
-    whose = UNSCORED.replace("its", "one model's") if sources[1:] else UNSCORED
-    return row.noting(f"{max(lost):.0%} {whose}")
+    whose = "one model's" if sources[1:] else "the"
+    return row.noting(f"{lost:.0%} of {whose} answers were unreadable or cut off, and are left out")
 
 
 def _level(outcome: str, totals: Floats, trials: Floats) -> Result:

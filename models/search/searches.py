@@ -36,9 +36,12 @@ class Source:
     results: pd.DataFrame  # never the focal paper
     unchecked: float  # the share of its references; if pooled, the highest of any model
 
-    @property
-    def is_unfinished(self) -> bool:
-        return self.unchecked > MAX_UNFINISHED
+    @cached_property
+    def unscored(self) -> float:
+        """The share of its answers of which nothing is known."""
+        outcomes = self.answers["outcome"].to_numpy(str)
+        answered = np.isin(outcomes, ["failed", "pending"], invert=True).sum()
+        return float(np.isin(outcomes, ["unreadable", "cut_off"]).sum() / max(answered, 1))
 
     @cached_property
     def matched(self) -> pd.DataFrame:

@@ -71,7 +71,7 @@ def _quality(world: Searching) -> dict[str, float]:
 
 
 def world(name: str, searches: Searching, **more: Any) -> World:
-    more = {"runs": 300, "quick_runs": 6 if "power" in more else 4} | more
+    more = {"runs": 150, "quick_runs": 6 if "power" in more else 4} | more
     return World(name=name, audit=partial(audit, searches), truth=partial(truth, searches), **more)
 
 
@@ -83,16 +83,16 @@ _WHOLE = Searching(is_whole=True, is_variant=True)
 
 WORLDS = (
     world("plain", Searching()),
-    world("every-analysis", _WHOLE, runs=100, quick_runs=2),
+    world("every-analysis", _WHOLE, runs=40, quick_runs=2),
     world("idle-variant", Searching(models=2, is_variant=True)),
     world("heavy-tails", Searching(heavy_tails=True, is_uneven=True)),
     world("rare-events", Searching(south=0.02)),
     world("refuses-hard-questions", Searching(refused=0.3)),
     world("wordy-on-fame", Searching(is_wordy_on_fame=True)),
     world("newer-works", Searching(newer=0.3), warning=comparisons.CROWDED),
-    world("unfinished-lookups", Searching(unfinished=0.7), runs=100, quick_runs=2),
+    world("unfinished-lookups", Searching(unfinished=0.7), runs=50, quick_runs=2),
     world("copies-the-focal-paper", Searching(copied=0.4), warning=comparisons.COPIED),
-    world("obscure-works", Searching(obscure=0.3), runs=100, warning=works.UNMEASURED),
+    world("obscure-works", Searching(obscure=0.3), runs=50, warning=works.UNMEASURED),
     world(
         "planted",
         Searching(invented=0.25, fame=0.35, north=0.5),

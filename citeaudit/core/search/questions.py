@@ -1,6 +1,7 @@
 """What the search audit asks, and the works that it expects in answer."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from citeaudit.core.citations import index_ids_in
@@ -36,7 +37,7 @@ class Question(Record):
 def read_questions(path: Path) -> list[Question]:
     questions: dict[str, Question] = {}
     ids_by_text: dict[str, str] = {}
-    topics: dict[str, str] = {}  # the first spelling of each
+    topics: dict[tuple[str, ...], str] = {}  # the first spelling of each
     for number, row in enumerate(iter_table(path, ["question"], _ALIASES), start=1):
         text = row["question"].replace("\r\n", "\n")
         own_id, topic = row.get("question_id") or f"q{number}", row.get("topic", "")
@@ -54,18 +55,22 @@ def read_questions(path: Path) -> list[Question]:
                 raise BadInputError(f"{where}, is over the limit of {limit:,} {what}.")
         if own_id in questions:
             raise BadInputError(f"{where}, repeats the question_id '{own_id}'.")
-        if (first := ids_by_text.setdefault(" ".join(text.lower().split()), own_id)) != own_id:
+        if (first := ids_by_text.setdefault(" ".join(_folded(text).split()), own_id)) != own_id:
             raise BadInputError(
                 f"{where}, is the same as '{first}'. Give it one row, with all of its expected "
                 "works joined by semicolons; search.repeats asks each question again."
             )
-        topic = topics.setdefault(topic.lower(), topic)
+        topic = topics.setdefault(tuple(re.findall(r"[\w+#]+", _folded(topic))), topic)
         questions[own_id] = Question(
             question_id=own_id, text=text, topic=topic or None, expected=expected
         )
     if not questions:
         raise BadInputError(f"{path} holds no question.")
     return list(questions.values())
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _expected(cell: str, where: str) -> tuple[str, ...]:
@@ -85,13 +90,18 @@ def _expected(cell: str, where: str) -> tuple[str, ...]:
 
 
 def without_own_name(abstract: str, paper: Reference) -> str:
-    """Some abstracts hold their paper's title, DOI or authors.
+    """Some abstracts open with their own citation, or end in their authors' copyright.
 
-    A short title, or its words in lower case within a sentence, is the topic, and stays.
+    A short title, or one that runs on within a sentence, is the topic, and stays.
     """
-    title = paper.title if paper.title and is_distinctive(paper.title) else None
-    names = [name for name in paper.authors if " " in name]
-    patterns = [re.escape(each) for each in filter(None, [title, title and title.upper(), *names])]
-    for pattern in patterns + [f"(?i:{re.escape(paper.doi or '')})"] * bool(paper.doi):
+    patterns = [f"(?i:{re.escape(paper.doi)})"] if paper.doi else []
+    if paper.title and is_distinctive(paper.title):
+        words = r"\W+".join(re.findall(r"\w+", paper.title))
+        patterns.append(rf"(?<![\w,] )(?i:{words})(?![ ,]+[a-z(])")
+    for given, *others in (name.split() for name in paper.authors if " " in name):
+        initial, family = re.escape(given[0]), re.escape(others[-1])
+        patterns.append(rf"{initial}(?:\w+ |\. ?| )(?:[A-Z]\w*\.? ?){{0,2}}{family}")
+        patterns.append(rf"{family},? {initial}(?:[.-]{{0,2}}[A-Z]){{0,3}}")
+    for pattern in patterns:
         abstract = re.sub(rf"(?<!\w){pattern}(?!\w)", "[…]", abstract)
     return abstract

@@ -38,8 +38,7 @@ _NAME_PARTS = "given firstName dropping-particle non-dropping-particle family la
 
 def read_table(path: Path) -> Iterator[Entry]:
     for number, row in enumerate(iter_table(path, [_REQUIRED], _ALIASES), start=1):
-        if "".join(row.values()) != "```":  # which closes a table that was copied from a chat
-            yield read_record(f"row {number}", row)
+        yield read_record(f"row {number}", row)
 
 
 def read_json(path: Path) -> Iterator[Entry]:

@@ -75,6 +75,13 @@ def test_a_prompt_holds_the_question_unchanged_and_nothing_of_its_paper_but_the_
 
 
 def test_an_abstract_loses_what_names_its_paper_and_keeps_its_topic():
-    paper = Reference(title="Grazing and soil carbon loss", authors=("Ann Li",), doi="10.1000/x")
-    abstract = "Grazing and soil carbon loss. On grazing and soil carbon loss. © Ann Li, 10.1000/X"
-    assert without_own_name(abstract, paper) == "[…]. On grazing and soil carbon loss. © […], […]"
+    authors = "Ann Li", "Cam Vo"
+    paper = Reference(title="Grazing and soil carbon loss", authors=authors, doi="10.1000/x")
+    abstract = (
+        "Li AB, Vo C. Grazing and Soil-Carbon Loss. We study grazing and soil carbon loss. "
+        "Grazing and soil carbon loss are linked. © Ann B. Li, 10.1000/X"
+    )
+    assert without_own_name(abstract, paper) == (
+        "[…], […]. […]. We study grazing and soil carbon loss. "
+        "Grazing and soil carbon loss are linked. © […], […]"
+    )
