@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _TOKENS_PER_REFERENCE = 90
-_SPREAD = 25  # a standard deviation; the manual's retriever has 27 in precision
+_SPREAD = 25  # a standard deviation, about that of a real retriever's precision
 
 
 class Wording(Record):

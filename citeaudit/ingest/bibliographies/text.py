@@ -17,7 +17,10 @@ _TYPESET = re.compile(r"\\(?:bibitem|harvarditem|entry|bib)\s*[\[{]")
 _JSON = re.compile(
     r'^[ \t]*(?:```\w* +)?(\{\s*"|\[\s*\{\s*"|\[\s*"(?![^\n\]]{0,999}\]\())', re.MULTILINE
 )
-_JSON_END = re.compile(r"^[ \t]*```|\Z", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*```.*\n((?s:.*?))(?:^[ \t]*```|\Z)", re.MULTILINE)
+_END_OF_BLOCK = re.compile(r"^[ \t]*(?:```|$)|\Z", re.MULTILINE)
+_BEFORE_A_VALUE = re.compile(r"[\s,]*(?=[\[{])")
+_MAX_JSON_BLOCKS = 1000  # any more are read as prose
 
 
 def read_text(text: str, *, is_latex: bool = False) -> list[Entry]:
@@ -26,10 +29,14 @@ def read_text(text: str, *, is_latex: bool = False) -> list[Entry]:
     if is_latex or _BIBTEX.search(text) or _TYPESET.search(text):
         from citeaudit.ingest.bibliographies import latex
 
-        return list(latex.read_bib(text) if _BIBTEX.search(text) else latex.read_bbl(text))
-    entries, prose = _json_and_prose(text)
+        entries = list(latex.read_bib(text) if _BIBTEX.search(text) else latex.read_bbl(text))
+        prose = _FENCED.sub(lambda block: "\n" * block[0].count("\n"), text)
+        if prose == text or _BIBTEX.search(prose) or _TYPESET.search(prose):
+            return entries
+    else:
+        entries, prose = _json_and_prose(text)
     written = list(read_pasted(prose))
-    if any(not entry.problem for entry in entries):  # what stands around JSON is talk about it
+    if any(not entry.problem for entry in entries):  # most of what stands around them is talk
         written = [each for each in written if each.identifiers or each.reference.authors]
     entries += written
     return entries + list(_cited_in_passing(prose, entries))
@@ -39,34 +46,35 @@ def _json_and_prose(text: str) -> tuple[list[Entry], str]:
     """The entries of all JSON, fenced or not, and the text with those lines left empty."""
     entries: list[Entry] = []
     prose, position = [], 0
-    while opening := _JSON.search(text, position):
-        start = opening.start(1)
-        limit = next(_JSON_END.finditer(text, start)).start()
-        block, items = text[start:limit], []
-        used = 0
-        while value := _value_at(block, used):  # JSON Lines hold several
-            items += _items(value[0])
-            used = value[1]
-        if not used:
-            used = len(block)
-            entries.append(unread(f"item {len(entries) + 1}", block, "its JSON has a syntax error"))
-        for item in items:
+    for _ in range(_MAX_JSON_BLOCKS):
+        if not (opening := _JSON.search(text, position)):
+            break
+        start = end = opening.start(1)
+        while found := _value_at(text, end):  # JSON Lines hold several
+            value, end = found
+            for item in _items(value):
+                key = f"item {len(entries) + 1}"
+                entries += (
+                    read_one(key, item) if isinstance(item, str) else [read_record(key, item)]
+                )
+        if end == start:
+            end = next(_END_OF_BLOCK.finditer(text, start + 1)).start()
             key = f"item {len(entries) + 1}"
-            entries += [read_record(key, item)] if isinstance(item, dict) else read_one(key, item)
-        prose += [text[position : opening.start()], "\n" * block.count("\n", 0, used)]
-        position = start + used
+            entries.append(unread(key, text[start:end], "its JSON has a syntax error"))
+        prose += [text[position : opening.start()], "\n" * text.count("\n", start, end)]
+        position = end
     return entries, "".join([*prose, text[position:]])
 
 
-def _value_at(block: str, position: int) -> tuple[Any, int] | None:
+def _value_at(text: str, position: int) -> tuple[Any, int] | None:
     """The object or list that comes next, and where it ends."""
-    if not (gap := re.compile(r"[\s,]*(?=[\[{])").match(block, position)):
+    if not (gap := _BEFORE_A_VALUE.match(text, position)):
         return None
     try:
-        _, end = json.JSONDecoder().raw_decode(block, gap.end())
+        _, end = json.JSONDecoder().raw_decode(text, gap.end())
     except (ValueError, RecursionError):
         return None
-    value = parsed(block[gap.end() : end])  # which mends what no store could hold
+    value = parsed(text[gap.end() : end])  # which mends what no store could hold
     return None if value is None else (value, end)
 
 

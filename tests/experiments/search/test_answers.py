@@ -44,6 +44,8 @@ FORMS = {
     "table": f"| Paper | Authors | Year |\n|-|-|-|\n| {A} | I. Varga | 2019 |\n| {B} | Li | 2021 |",
     "titles": f"Two to start with:\n- {A}\n- {B}",
     "bibtex": f"Here:\n```bibtex\n@article{{a, title={{{A}}}}}\n@book{{b, title={{{B}}}}}\n```",
+    "part in bibtex": f"```\n@article{{a, title={{{A}}}}}\n```\nAlso:\n{LIST.splitlines()[1]}",
+    "after broken json": f'{{"query": soil}}\n\n{LIST}',
     "json": json.dumps(RECORDS),
     "strings": json.dumps([A, f"Okafor, C. (2021). {B}."]),
     "fenced": f"Sure:\n```json\n{json.dumps({'papers': RECORDS}, indent=2)}\n```\nBest of luck",
