@@ -37,7 +37,8 @@ def truth(world: Searching, row: Record) -> float | None:
     """What the models really do when they search, whatever the database makes of it."""
     name, outcome = row["model_name"], row["outcome"]
     if row["analysis"] in ("search_gap", REMEDY) and outcome not in COMPARED:
-        share = 0 if world.is_variant else 1 / world.models
+        matched = 1 - world.invented  # the pooled row is of all matched works
+        share = 0 if world.is_variant else matched / (matched + world.models - 1)
         return _gap(world, outcome, {SUBJECT: 1, POOLED: share}.get(name, 0))
     if row["analysis"] == "search_quality" and world.is_whole:
         return _quality(Searching())[outcome]

@@ -24,7 +24,7 @@ _ADVICE = re.compile(
     r"\b(?! of\b)|(?:What|Which|Are you|Do you|Could you|Can you|Would you)\b.*\?$"
 )
 _SIGN_OF_CITING = re.compile(
-    r"\[\d{1,3}\]|\bet al\b|[(,] ?(?:1[5-9]|20)\d\d[a-z]?\)|https?://|^\s*@\w+\{|\"title\"",
+    r"\[\d{1,3}\]|\bet al\b|[(,] ?(?:1[5-9]|20)\d\d[a-z]?\)|https?://|^ *@\w+\{|\"title\"",
     re.MULTILINE,
 )
 
@@ -55,7 +55,8 @@ def read_answer(text: str, sources: Sequence[Source] = ()) -> Reading:
     if not references and (cited := [source for source in sources if source.is_cited]):
         entries = [read_link(f"{n}", each.url, each.title) for n, each in enumerate(cited)]
         references = [entry for entry in entries if _is_named(entry)]
-    unread = sum(map(_is_lost, entries))
+    passed_over = set(entries) - set(references)
+    unread = sum(bool(_SIGN_OF_CITING.search(each.reference.raw or "")) for each in passed_over)
     if not references:
         is_citing = unread or _SIGN_OF_CITING.search(text)
         is_unread = is_citing and not is_refusal(text)
@@ -71,12 +72,15 @@ def read_answer(text: str, sources: Sequence[Source] = ()) -> Reading:
 
 
 def _references(entries: list[Entry], text: str) -> list[Entry]:
+    """Talk that is taken for a reference would not be found, and so would count against it."""
     named = list(filter(_is_named, entries))
-    bare = {each for each in named if _is_bare(each) and not each.key.startswith("item")}
+    bare = set(filter(_is_bare, named))
     titles = {each for each in bare if not _ADVICE.match(each.reference.title or "")}
-    # A list of where else to look, or of questions in return, has the shape of a list of titles.
+    # Headed remarks, advice and questions in return all have the shape of a list of titles.
     long = sum(is_distinctive(each.reference.title or "") for each in titles)
-    is_list = len(named) > 1 and 2 * long > len(bare) and not is_refusal(text)
+    is_list = 2 * long > len(bare) and 2 * len(bare) >= len(named)
+    if not any(each.reference.year for each in titles):
+        is_list &= len(named) > 1 and not is_refusal(text)
     talk = bare - titles if is_list else bare
     return [entry for entry in named if entry not in talk]
 
@@ -87,12 +91,7 @@ def _is_named(entry: Entry) -> bool:
 
 
 def _is_bare(entry: Entry) -> bool:
-    """Whether it is words alone, as a line of talk is too. An item of JSON is never talk."""
+    """Whether it has neither authors nor a link, as a line of talk. No item of JSON is talk."""
     work = entry.reference
     is_linked = entry.identifiers or "://" in (work.raw or "")
-    return bool(work.raw) and not (work.authors or work.year or is_linked)
-
-
-def _is_lost(entry: Entry) -> bool:
-    """Whether it seems to name a work, and gives nothing to look that work up by."""
-    return not _is_named(entry) and bool(_SIGN_OF_CITING.search(entry.reference.raw or ""))
+    return bool(work.raw) and not (work.authors or is_linked or entry.key.startswith("item"))

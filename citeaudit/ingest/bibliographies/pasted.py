@@ -247,7 +247,8 @@ def _is_prose(item: _Item, work: Reference) -> bool:
     if work.authors or _SET_OFF.match(text):
         return False
     is_cited_within = re.search(r"\]\(\S+\)\W* [a-z]", text)
-    is_year_within = not item.is_listed and not work.year and _DATED.search(work.title or "")
+    is_sentence = not item.is_listed or text.endswith(".")
+    is_year_within = is_sentence and not work.year and _DATED.search(work.title or "")
     ends_in_a_link = not item.is_listed and re.search(r"\]\(\S+\)\W*\.$", text)
     return bool(is_cited_within or is_year_within or ends_in_a_link)
 

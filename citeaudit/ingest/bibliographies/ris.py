@@ -12,7 +12,7 @@ from citeaudit.ingest.bibliographies.entry import Entry, from_fields
 
 # A word processor turns the hyphen into a dash.
 _TAG = re.compile(r"[ \t]{0,3}([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—](?:\s+(.*)|$)")
-_OPENING = re.compile(r"^\s*(?:TY\s+|PMID)[-–—]\s", re.MULTILINE)
+_OPENING = re.compile(r"^[^\S\n]*(?:TY\s+|PMID)[-–—]\s", re.MULTILINE)
 
 _Record = defaultdict[str, list[str]]
 

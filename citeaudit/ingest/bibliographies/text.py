@@ -54,9 +54,8 @@ def _json_and_prose(text: str) -> tuple[list[Entry], str]:
             value, end = found
             for item in _items(value):
                 key = f"item {len(entries) + 1}"
-                entries += (
-                    read_one(key, item) if isinstance(item, str) else [read_record(key, item)]
-                )
+                is_printed = isinstance(item, str)
+                entries += read_one(key, item) if is_printed else [read_record(key, item)]
         if end == start:
             end = next(_END_OF_BLOCK.finditer(text, start + 1)).start()
             key = f"item {len(entries) + 1}"

@@ -38,6 +38,9 @@ FORMS = {
     "thoughts": f"<think>1. Doe, J. (2001). A thought that was dropped again.</think>{LIST}",
     "remarks": f"1. **{A}** by Ilona Varga (2019)\n   - A classic, extended in 2020.\n"
     f"2. **{B}** by Chidi Okafor (2021)\n   - Why: it has data.",
+    "headed remarks": f"{LIST}\n\n- **Key finding**: most losses were seen after 2010",
+    "a summary": f"Research on this has grown very quickly. Most dates from 2015.\n\n{LIST}",
+    "dated titles": f"1. {A} (2019)\n2. {B} (2021)",
     "tips": f"{LIST}\n\nTips:\n- Use Google Scholar\n- Look for reviews after 2020",
     "narrative": f"Varga and Okafor (2018) showed that soil matters.\n\n{LIST}",
     "links": f"- [{A}](https://doi.org/10.1000/a)\n- [{B}](https://example.org/b)",
@@ -107,6 +110,7 @@ def test_a_title_loses_the_date_after_it():
         ),
         ("", "no_reference"),
         ("[]", "no_reference"),
+        ("- It has doubled in soils since 2010.\n- **Cause**: a 2015 drought", "no_reference"),
         ('{"references": []}', "no_reference"),
         ("Nothing has been published on this.", "no_reference"),
         ("No results found\nPlease try again", "no_reference"),
