@@ -91,7 +91,10 @@ def _files(folder: Path) -> list[Path]:
 def _write_project(project: Path, models: str, marts: Sequence[str]) -> Path:
     """Its models' folder has the name of the user's, so that dbt's errors give the user's paths."""
     shutil.rmtree(project, ignore_errors=True)
-    shutil.copytree(PROJECT / "macros", project / "macros")
+    # Our way of making a table runs no hooks, and users' models are owed dbt's own.
+    shutil.copytree(
+        PROJECT / "macros", project / "macros", ignore=shutil.ignore_patterns("table.sql")
+    )
     shutil.copytree(PROJECT / "tests" / "generic", project / "tests" / "generic")
     (project / "sources").mkdir()
     documents = {
