@@ -113,8 +113,8 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
     outputs, record = study.outputs, current_audit(RawStore(study.outputs.raw), options.audit_id)
     with (
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
-        cluster_of(options.workers, outputs, TaskCluster) as cluster,
         dbt_beside(),
+        cluster_of(options.workers, outputs, TaskCluster) as cluster,
     ):
         collection = (Leftovers if options.only_open_jobs else Collection)(study, record, options)
         log.info(f"{'Resuming' if record.exists else 'Starting'} audit {record.audit_id}.")

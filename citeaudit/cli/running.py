@@ -123,8 +123,8 @@ def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
         refuse_traps(outputs)
     with (
         sole_run(outputs) as scratch,
-        cluster_of(workers, outputs, Cluster) as cluster,
         dbt_beside(),
+        cluster_of(workers, outputs, Cluster) as cluster,
     ):
         from citeaudit.pipeline.publish.publishing import Publication
         from citeaudit.pipeline.share.replicating import with_replication
