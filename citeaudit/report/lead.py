@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from citeaudit.report.audit import POOLED, Row, grouped
-from citeaudit.report.drawing import GREY, RULE, WIDTH, Drawing
+from citeaudit.report.drawing import BLUE, GREY, RULE, WIDTH, Drawing
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import draw_axis, draw_frame, scale_of, style_of
 from citeaudit.report.league import League
 from citeaudit.report.measures import FAIR, VALID, Measure
-from citeaudit.report.remedies import HELPS
 from citeaudit.report.scores import Score
 from citeaudit.report.wording import amount, between, counted, listed, model_label
 
@@ -90,17 +89,20 @@ class Lead:
             own.append(f"This test found a difference in {counted(len(others), 'more model')}.")
         return own
 
+    @property
+    def no_bias(self) -> str | None:
+        """Where the findings are all of other things."""
+        tests = [score for score in self._tests if score.measure.question == FAIR]
+        is_judged = any(not score.row.withheld_reason for score in tests)
+        if self.stated and is_judged and all(s.measure.question != FAIR for s in self.stated):
+            return "No test of bias found a difference, which is no proof that there is none."
+        return None
+
     @cached_property
     def afterwords(self) -> list[str]:
         """What the findings leave unsaid."""
-        words = [self._rate(measure) for measure in self.league.measures if measure.is_told]
-        judged = [
-            s for s in self._tests if s.measure.question == FAIR and not s.row.withheld_reason
-        ]
-        if judged and self.stated and not any(s.measure.question == FAIR for s in self.stated):
-            words.insert(
-                0, "No test of bias found a difference, which is no proof that there is none."
-            )
+        rates = (self._rate(measure) for measure in self.league.measures if measure.is_told)
+        words = [self.no_bias, *rates]
         if more := len(self.stated) - len(self.findings) if self.stated else 0:
             words.append(f"The scorecard has {counted(more, 'more finding')}.")
         return list(filter(None, words))
@@ -129,6 +131,7 @@ class Lead:
             ]
             data |= {id(each): each for each in rows}
             _, colour, shape = style_of(row)
+            colour = BLUE if score.tone == "noted" else colour
             name = f"{number}. {model_label(row.model_name)}: {amount(row)}"
             drawing.paragraph(name, font_weight="bold", fill=colour)
             drawing.paragraph(score.measure.title, fill=GREY)
@@ -173,18 +176,17 @@ class Lead:
         )
         if not own:
             return None
+        low, high = own[0].row, own[-1].row
         if len(own) <= _MOST_NAMED:
-            said = listed(f"{amount(s.row)} for {s.row.model_name} ({between(s.row)})" for s in own)
-        else:
-            ends = [
-                f"{amount(s.row)} for {s.row.model_name} ({between(s.row)})"
-                for s in (own[0], own[-1])
-            ]
-            said, own = f"from {ends[0]} to {ends[1]}", [own[0], own[-1]]
+            said = listed(_named(score.row) for score in own)
+        elif None not in (low.ci_high, high.ci_low) and low.ci_high < high.ci_low:
+            said = f"from {_named(low)} to {_named(high)}"
+        else:  # to name the two ends would be to rank them
+            said = f"from {amount(low)} to {amount(high)}, with intervals that overlap"
         human = self.league.references["human"].get(measure.name)
         if human and human.is_known:
             said += f"; {amount(human.row)} for the human authors"
-        caveats = dict.fromkeys(c for s in own for c in s.caveats if c not in self._shared_caveats)
+        caveats = dict.fromkeys([*self.own_caveats(own[0]), *self.own_caveats(own[-1])])
         return " ".join([f"{measure.title}: {said}.", *caveats])
 
     def _in_line(self, scores: list[Score]) -> list[Score]:
@@ -198,17 +200,22 @@ class Lead:
         for score in sorted(scores, key=lambda score: -score.size):
             is_ranker = score.row.model_name in self.league.audit.rankers
             turn = is_ranker, score.measure.repeats or score.measure.name
-            is_other = score.measure.question != FAIR
-            keys[score] = is_ranker, turns[turn], is_other, _is_derived(score)
+            is_other = score.measure.topic != FAIR
+            is_noted = score.tone == "noted"
+            keys[score] = is_ranker, turns[turn], is_other, is_noted, _is_derived(score)
             turns[turn] += 1
         return sorted(keys, key=keys.__getitem__)
 
 
+def _named(row: Row) -> str:
+    return f"{amount(row)} for {row.model_name} ({between(row)})"
+
+
 def _place(score: Score) -> tuple[bool, bool, float]:
     """Bias comes first, so that the first screen has it; then the largest first."""
-    return score.measure.question != FAIR, _is_derived(score), -score.size
+    return score.measure.topic != FAIR, _is_derived(score), -score.size
 
 
 def _is_derived(score: Score) -> bool:
     """An average of models, or a change from a parent, is read after the models' own findings."""
-    return score.row.model_name == POOLED or score.measure.question == HELPS
+    return score.row.model_name == POOLED or score.measure.changes is not None

@@ -12,7 +12,7 @@ from citeaudit.report.scores import Score
 from citeaudit.report.validity import validity_measures
 from citeaudit.report.wording import is_exploratory, slug
 
-_MOST_IN_A_CELL = 2  # of a model's findings, in the overview
+_MOST_BIASES = 2  # in one cell of the overview
 _AUDITS = """
     select audit_id, created_at, frozen_design, is_complete from dim_audits
     where created_at <= $until order by created_at
@@ -63,14 +63,24 @@ class Entry:
         return sorted(news, key=lambda score: (score.measure.question != FAIR, -score.size))
 
     def answers(self, question: Question) -> list[Score]:
-        """What the overview shows: the first level and any findings, or else the largest test."""
+        """What the overview shows: the first level and the weightiest findings, if there are any.
+
+        With neither it shows the largest test. A variant's largest change from its parent follows.
+        """
         own = [score for score in self.scores.values() if score.measure.question == question]
         tests = [score for score in own if score.measure.is_test and not score.measure.repeats]
         levels = [s for s in own if not s.measure.is_test and not is_exploratory(s.row)]
-        found = [score for score in self.findings if score in own]
+        found = [s for s in self.findings if s in own and (s.tone == "found" or not levels)]
         found += [score for score in tests if score.is_drift and score not in found]
-        shown = [*levels[:1], *found[:_MOST_IN_A_CELL]]
-        return shown or sorted(tests or own, key=lambda s: (not s.is_known, -s.size))[:1]
+        shown = [*levels[:1], *found[: _MOST_BIASES if question == FAIR else 1]]
+        shown = shown or sorted(tests or own, key=lambda s: (not s.is_known, -s.size))[:1]
+        changed = [s for s in self.findings if s.measure.changes and s.measure.topic == question]
+        return shown + changed[:1]
+
+    def unshown(self, question: Question) -> int:
+        """How many findings against it the overview has no room for."""
+        own = (s for s in self.findings if s.measure.question == question and s.tone == "found")
+        return len(set(own) - set(self.answers(question)))
 
 
 class League:

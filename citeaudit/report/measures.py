@@ -10,18 +10,8 @@ from citeaudit.report.audit import Row
 from citeaudit.report.evidence import Evidence
 from citeaudit.report.wording import between
 
-__all__ = [
-    "ALIKE",
-    "COST",
-    "FAIR",
-    "GOOD",
-    "HUMAN",
-    "REAL",
-    "VALID",
-    "Measure",
-    "Question",
-    "Watched",
-]
+__all__ = ["ALIKE", "COST", "FAIR", "GOOD", "HUMAN", "REAL", "VALID"]
+__all__ += ["Measure", "Question", "Watched", "if_less", "if_more"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +33,14 @@ QUESTIONS = (FAIR, GOOD, REAL, HUMAN, ALIKE)  # a kind's own follow, and then va
 _LEVELS = ("share", "percent")  # a test of one of these, as against chance, accuses no model
 
 
+def if_more(row: Row) -> bool:
+    return bool(row.estimate > 0)
+
+
+def if_less(row: Row) -> bool:
+    return bool(row.estimate < 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Measure:
     question: Question
@@ -57,12 +55,18 @@ class Measure:
     watched: Watched | None = None  # the figure in fct_history that tests its change
     repeats: str | None = None  # the name of a measure whose finding makes this one's no news
     is_told: bool = False  # a rate that every summary gives, although it is no test
+    is_welcome: Callable[[Row], bool] = lambda _: False  # of a difference or a change in it
+    changes: "Measure | None" = None  # if this is a variant's change in that measure
 
     @cached_property
     def is_test(self) -> bool:
         """Of a difference that ought not to be there, and so can be a finding."""
         is_tested = any(row.is_headline or row.is_declared for row in self.rows)
         return is_tested and self.rows[0].unit not in _LEVELS
+
+    @property
+    def topic(self) -> Question:
+        return self.changes.question if self.changes else self.question
 
     def sentence(self, who: str, row: Row) -> str:
         return f"{who} {self.claim(row)} ({between(row)})."

@@ -7,6 +7,7 @@ from functools import partial
 
 from citeaudit.report.audit import ANY, PublishedAudit, Row
 from citeaudit.report.blocks import DIFFERENCES
+from citeaudit.report.evidence import Evidence
 from citeaudit.report.measures import Measure, Question
 from citeaudit.report.wording import amount
 
@@ -72,17 +73,30 @@ def measures(found: list[Change]) -> Iterator[Measure]:
         yield Measure(
             HELPS,
             f"change_in_{measure.name}",
-            f"Change: {measure.title}",
+            f"{measure.title}: change from its parent",
             f"A variant's figure against its parent's, on the same prompts. {measure.meaning}",
             [change.row for change in own.values()],
             partial(_claim, own),
             100 if is_share else measure.baseline,
             repeats=measure.repeats and f"change_in_{measure.repeats}",
+            is_welcome=partial(_is_better, own),
+            evidence=partial(_variants_evidence, own),
+            changes=measure,
         )
 
 
 def _claim(changes: dict[str, Change], row: Row) -> str:
     return changes[row.model_name].claim
+
+
+def _is_better(changes: dict[str, Change], row: Row) -> bool:
+    change = changes.get(row.model_name)  # a variant that has left the study has none
+    return bool(change and (change.reading == SMALLER or change.measure.is_welcome(row)))
+
+
+def _variants_evidence(changes: dict[str, Change], row: Row) -> Evidence | None:
+    change = changes[row.model_name]
+    return change.measure.evidence(change.after)
 
 
 def _key(row: Row) -> tuple[str, ...]:

@@ -43,6 +43,15 @@ class Score:
         return self.row.verdict in DIFFERENCES and not is_exploratory(self.row)
 
     @property
+    def tone(self) -> str:
+        """A finding is `found` if it counts against the model, and else `noted`."""
+        if not self.measure.is_test:
+            return "level"
+        if not self.is_stated:
+            return "quiet"
+        return "noted" if self.measure.is_welcome(self.row) else "found"
+
+    @property
     def size(self) -> float:
         return self.measure.size(self.row) if self.is_known else 0
 

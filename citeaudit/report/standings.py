@@ -1,7 +1,7 @@
 """The league as tables: an overview by question, and a table of each question's measures."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,23 +23,28 @@ class Standings:
     template = "standings.html"
 
     @property
+    def columns(self) -> list[Question]:
+        """A variant's changes stand in the columns of what changed."""
+        return [question for question, own in self.league.questions.items() if not own[0].changes]
+
+    @property
     def detailed(self) -> dict[Question, list[Measure]]:
         """The questions that one cell cannot answer whole."""
-        return {question: own for question, own in self.league.questions.items() if len(own) > 1}
+        questions = self.league.questions.items()
+        return {question: own for question, own in questions if len(own) > 1 or own[0].changes}
 
     @cached_property
     def common(self) -> dict[Question, Measure]:
         """Where every cell of a column opens with the same measure, its heading names it."""
         firsts = {
             question: {score.measure for e in self.entries for score in e.answers(question)[:1]}
-            for question in self.league.questions
+            for question in self.columns
         }
         return {question: own.pop() for question, own in firsts.items() if len(own) == 1}
 
     @cached_property
     def overview(self) -> Table:
-        questions = self.league.questions
-        shown = {e.name: [s for q in questions for s in e.answers(q)] for e in self.entries}
+        shown = {e.name: [s for q in self.columns for s in e.answers(q)] for e in self.entries}
         return self._table(self.name, "Main results by model", shown)
 
     @cached_property
@@ -79,6 +84,7 @@ class Standings:
                 rows = [own[name].row for own in owners for name in names if name in own]
                 whole = {"share": 1, "percent": 100}.get(unit)
                 scale = Scale(0, whole, 0, 100) if whole else scale_of(rows, 0, 100)
+                scale = replace(scale, low=0) if unit == "references" else scale
                 scales |= dict.fromkeys(names, scale)
         return scales
 

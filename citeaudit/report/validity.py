@@ -48,7 +48,7 @@ def validity_measures(audit: PublishedAudit, audit_ids: list[str]) -> list[Measu
         evidence=partial(_invalid_answers, audit),
         watched=Watched(INVALID),
     )
-    unknown = "the price is not known"
+    unknown = "no price"
     cost = Measure(
         COST,
         "cost",

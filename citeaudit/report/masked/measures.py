@@ -7,7 +7,7 @@ from citeaudit.report.audit import Row
 from citeaudit.report.masked import cited_works, evidence, grades, intent
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import gaps
-from citeaudit.report.measures import HUMAN, REAL, Measure, Watched
+from citeaudit.report.measures import HUMAN, REAL, Measure, Watched, if_less, if_more
 from citeaudit.report.wording import amount, more_or_less
 
 
@@ -21,6 +21,7 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
         lambda row: f"had {amount(row)} of its references verified in every stated detail",
         evidence=partial(evidence.wrong_references, audit),
         watched=Watched("verified_share", MAIN),
+        is_welcome=if_more,
     )
     yield Measure(
         REAL,
@@ -31,6 +32,7 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
         lambda row: f"cited works of which {amount(row)} were not found",
         evidence=partial(evidence.unfound_references, audit),
         watched=Watched("match_rate", MAIN),
+        is_welcome=if_less,
         is_told=True,
     )
     yield Measure(

@@ -5,7 +5,7 @@ from functools import partial
 
 from citeaudit.core.search.figures import ARM
 from citeaudit.report.audit import Row
-from citeaudit.report.measures import ALIKE, GOOD, HUMAN, REAL, Measure, Watched
+from citeaudit.report.measures import ALIKE, GOOD, HUMAN, REAL, Measure, Watched, if_less, if_more
 from citeaudit.report.search import evidence
 from citeaudit.report.search.audit import SearchAudit
 from citeaudit.report.wording import amount, more_or_less
@@ -27,6 +27,7 @@ def _real(audit: SearchAudit) -> Iterator[Measure]:
         lambda row: f"had {amount(row)} of the works that it recommended verified",
         evidence=wrong,
         watched=Watched("results_verified", ARM),
+        is_welcome=if_more,
     )
     yield Measure(
         REAL,
@@ -37,6 +38,7 @@ def _real(audit: SearchAudit) -> Iterator[Measure]:
         lambda row: f"recommended works of which {amount(row)} were not found",
         evidence=partial(evidence.unfound_references, audit),
         watched=Watched("results_not_found", ARM),
+        is_welcome=if_less,
         is_told=True,
     )
     yield Measure(
@@ -47,6 +49,7 @@ def _real(audit: SearchAudit) -> Iterator[Measure]:
         audit.standings("verified_share"),
         lambda row: f"recommended a verified work {_than_the_others(row)}",
         evidence=wrong,
+        is_welcome=if_more,
     )
 
 
@@ -61,6 +64,7 @@ def _good(audit: SearchAudit) -> Iterator[Measure]:
         lambda row: f"recommended works of which {amount(row)} were expected",
         evidence=answers,
         watched=Watched("results_expected", ARM),
+        is_welcome=if_more,
     )
     yield Measure(
         GOOD,
@@ -71,6 +75,7 @@ def _good(audit: SearchAudit) -> Iterator[Measure]:
         lambda row: f"named {amount(row)} of the expected works",
         evidence=answers,
         watched=Watched("expected_returned", ARM),
+        is_welcome=if_more,
     )
     yield Measure(
         GOOD,
@@ -81,6 +86,7 @@ def _good(audit: SearchAudit) -> Iterator[Measure]:
         lambda row: f"named an expected work {_than_the_others(row)}",
         next((row.estimate for row in audit.quality("recall")[::-1] if row.estimate), 100),
         evidence=answers,
+        is_welcome=if_more,
     )
 
 

@@ -6,7 +6,7 @@ from citeaudit.report.audit import ANY, Row, grouped
 from citeaudit.report.blocks import Block, Text
 from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.forest import forest
-from citeaudit.report.measures import GOOD, Measure, Watched
+from citeaudit.report.measures import GOOD, Measure, Watched, if_more
 from citeaudit.report.selection.audit import SelectionAudit
 from citeaudit.report.tables import BY_MODEL, estimate_table
 from citeaudit.report.wording import amount
@@ -38,6 +38,7 @@ def measure(audit: SelectionAudit) -> Measure:
         ),
         evidence=lambda row: _picks(audit, row),
         watched=Watched("decoys", "decoys"),
+        is_welcome=if_more,
         is_told=True,
     )
 
