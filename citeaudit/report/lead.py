@@ -67,10 +67,10 @@ class Lead:
             names = list(grouped(rows, "model_name"))
             whose = f" of {listed(names)}" * (len(names) <= _MOST_NAMED)
             which = f"{counted(len(rows), 'test')}{whose} got no"
-            which = "No test has a" if len(rows) == len(self._tests) else which
+            which = "No headline test has a" if len(rows) == len(self._tests) else which
             notes.append(f"{which} verdict, because {reason}.")
         if self.findings and not self.stated:
-            found = "No test found a difference. " * (len(withheld) < len(self._tests))
+            found = "No headline test found a difference. " * (len(withheld) < len(self._tests))
             notes.append(f"{found}The estimates below may be chance.")
         return [*notes, *self._shared_caveats]
 
@@ -95,7 +95,7 @@ class Lead:
         tests = [score for score in self._tests if score.measure.question == FAIR]
         is_judged = any(not score.row.withheld_reason for score in tests)
         if self.stated and is_judged and all(s.measure.question != FAIR for s in self.stated):
-            return "No test of bias found a difference, which is no proof that there is none."
+            return "No headline test found a bias, which is no proof that there is none."
         return None
 
     @cached_property

@@ -1,6 +1,7 @@
 """Writes the site: each audit's page and tables, the league table, and a page for each model."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -78,9 +79,12 @@ def _sections(audit: Report) -> Iterator[dict[str, Any]]:
         *((module, chapter) for chapter in audit.chapters.values() for module in chapter.sections),
         *((module, audit) for module in _CLOSING),
     ]
+    names: Counter[str] = Counter()
     for module, read in modules:
         if blocks := list(filter(None, module.blocks(read))):
             name = module.__name__.rpartition(".")[2]
+            names[name] += 1  # two kinds may each have a section of one name
+            name += f"-{names[name]}" * (names[name] > 1)
             yield {"name": name, "title": module.TITLE, "blocks": blocks}
 
 

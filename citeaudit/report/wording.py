@@ -203,7 +203,8 @@ def between(row: Row) -> str:
 
 
 def _direction(row: Row) -> tuple[str, str, str] | None:
-    return _DIRECTIONS.get(row.unit) if row.null_value == 0 else None
+    is_difference = row.null_value == 0 or row.unit.startswith("pp")
+    return _DIRECTIONS.get(row.unit) if is_difference else None
 
 
 def _aloud(row: Row, value: float) -> str:

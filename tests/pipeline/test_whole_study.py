@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import duckdb
+import lxml.html
 import pytest
 
 from citeaudit.cli import running
@@ -150,6 +151,15 @@ def test_variants_and_decoys_stay_out_of_the_other_results(study):
     assert set(rows[rows.arm == "decoys"].analysis) == {"decoy_quality", "remedy"}
     for mart in ("fct_selection_panel", "fct_presented_candidates", "fct_model_agreement"):
         assert query(study, f"from {mart} where arm = 'decoys'").empty
+
+
+def test_the_league_table_takes_in_variants_and_decoys(study):
+    page = lxml.html.parse(study / "reports" / "index.html")
+    (row,) = page.xpath("//table[contains(@class, 'overview')]//tr[th/a = 'blinded']")
+    assert "Variant of biased" in row[0].text_content()
+    (change,) = row.xpath("td[@data-label = 'Is it fair?']/div[@class = 'score noted']")
+    assert "change from its parent" in change.text_content()
+    assert "Above chance" in row.xpath("td[@data-label = 'Are its picks good?']")[0].text_content()
 
 
 def test_only_a_model_that_follows_wording_shows_the_rewrite_effect(study):

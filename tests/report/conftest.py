@@ -126,13 +126,15 @@ def report(tmp_path_factory):
 def edited(report, tmp_path_factory):
     """The report of the warehouse after some SQL."""
 
-    def edit(*statements, is_public=False, **parameters):
+    def edit(*statements, is_public=False, is_written=True, **parameters):
         folder = tmp_path_factory.mktemp("edited")
         warehouse = shutil.copy(report.folder / "warehouse.duckdb", folder)
         with duckdb.connect(warehouse) as db:
             db.execute("use marts")
             for statement in statements:
                 db.execute(statement, {k: v for k, v in parameters.items() if f"${k}" in statement})
+        if not is_written:  # only the terminal's summary is wanted
+            return Report(folder)
         with open_warehouse(Path(warehouse)) as db:
             if is_public:  # it must leave out the texts that are within its reach
                 add_text_views(db, Outputs(report.folder))

@@ -41,7 +41,8 @@ def test_the_page_and_the_terminal_open_with_the_same_five_findings(report):
 
 def test_no_sentence_mixes_a_direction_with_a_sign(report):
     said = [*claims(report), *map(words, report.page.xpath("//*[@id='findings']//li/p"))]
-    directed = [each for each in said if re.search(r"(more|less) often|older|closer", each)]
+    said = [sentence for each in said for sentence in each.split(". ")]
+    directed = [each for each in said if re.search(r"points (more|less)|older|closer", each)]
     assert len(directed) > 15
     assert [each for each in directed if re.search(r"[−+]\d|\b0\.00 ", each)] == []
 
@@ -54,6 +55,23 @@ def test_the_summary_gives_the_rate_of_references_not_found(report):
     (line,) = (line for line in report.headlines() if line.startswith("References not found"))
     assert f"{row.estimate:.1%} for biased" in line
     assert line in report.text("lead")
+
+
+def test_a_rate_names_its_two_ends_only_where_their_intervals_are_apart(edited):
+    def told(reach):
+        report = edited(
+            "insert into dim_models select * replace ('third' as model_name) from dim_models "
+            "where model_name = 'plain'",
+            "insert into fct_estimates select * replace ('third' as model_name) from fct_estimates "
+            "where model_name = 'plain' and analysis = 'match_rate'",
+            "update fct_estimates set ci_high = estimate + $reach where analysis = 'match_rate'",
+            is_written=False,
+            reach=reach,
+        )
+        return next(line for line in report.headlines() if line.startswith("References not found"))
+
+    assert "11.5% for biased" in told(0.01)
+    assert "from 0.0% to 11.5%, with intervals that overlap;" in told(0.1)
 
 
 def test_a_habit_that_all_models_share_cannot_crowd_out_a_bias_or_lose_a_caveat(edited):
@@ -79,7 +97,7 @@ def test_one_model_on_few_papers_gets_no_average_and_one_note_above_its_figures(
     assert [reason in line for line in lines] == [False, True] + [False] * (len(lines) - 2)
     for page in (report.page, report.open("index.html")):
         said = words(page.get_element_by_id("main"))
-        assert said.startswith(f"No test has a verdict, because {reason}.")
+        assert said.startswith(f"No headline test has a verdict, because {reason}.")
         assert "Difference found" not in said.partition("How to read a verdict")[0]
     assert "Over all models" not in report.text("findings")
     assert "Variant of biased" in words(report.open("index.html"))
@@ -121,10 +139,8 @@ def test_validity_has_wilsons_interval(report):
 
 
 def test_a_note_in_the_scorecard_names_its_model_and_measure(report):
-    assert re.search(
-        "For biased, under “Fame of cited works, times”: 12% of the references",
-        report.text("table-scorecard"),
-    )
+    assert "For biased, under “Critical citing, points”: People's" in report.text("table-scorecard")
+    assert "For biased: 12% of the references" in report.text("table-scorecard_human")
 
 
 def test_every_number_names_its_row(report):

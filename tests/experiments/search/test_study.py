@@ -197,6 +197,10 @@ def test_a_stopped_lookup_leaves_a_reference_unchecked_and_never_not_found(study
 def test_the_report_has_the_answers_behind_its_figures(study):
     page = (Outputs(study).reports / "one" / "index.html").read_text("utf-8")
     assert "Does it find the expected works?" in page
+    feed = json.loads((Outputs(study).reports / "league.json").read_text("utf-8"))
+    (shaky,) = (model for model in feed["models"] if model["model_name"] == "shaky")
+    assert {"search_recall", "search_not_found"} <= {each["name"] for each in shaky["figures"]}
+    assert (Outputs(study).reports / "one" / "tables" / "scorecard_real.tex").exists()
     with open_warehouse(Outputs(study).warehouse) as db:
         measures = {each.name: each for each in SearchChapter(db, "one").measures()}
         shown = {
