@@ -30,12 +30,16 @@ class Change:
         """
         if not _is_found(self.row) or self.before.unit != self.row.unit:
             return None
-        if None in (self.before.estimate, self.after.estimate, self.after.ci_low):
-            return None
-        gap, left, moved = (_from_none(r, r.estimate) for r in (self.before, self.after, self.row))
+        # A model whose answers never vary, as a blinded ranker's, has no gap to estimate.
+        gap, left, moved = (
+            0 if row.estimate is None else _from_none(row, row.estimate)
+            for row in (self.before, self.after, self.row)
+        )
         if _is_found(self.after) and left * moved > 0:
             return REVERSED if _is_found(self.before) and gap * left < 0 else LARGER
-        ends = (_from_none(self.after, end) for end in (self.after.ci_low, self.after.ci_high))
+        ends = (
+            _from_none(self.after, end) for end in (self.after.ci_low, self.after.ci_high) if end
+        )
         may_overshoot = any(end * gap < 0 and abs(end) >= abs(gap) for end in ends)
         return SMALLER if _is_found(self.before) and gap * moved < 0 and not may_overshoot else None
 

@@ -222,6 +222,24 @@ def test_another_audit_in_the_database_changes_no_row_of_this_one(built, copy):
     }
 
 
+def test_a_local_ranker_is_pooled_only_where_there_is_no_other_model(copy):
+    execute(
+        copy,
+        """update raw.models set provider = 'local' where name = 'b';
+        insert into raw.models select * replace ('two' as audit_id) from raw.models
+            where name = 'b';
+        insert into marts.dim_audits select * replace ('two' as audit_id) from marts.dim_audits""",
+    )
+    marts = "dim_models", "int_choices", "fct_candidate_panel", "fct_model_agreement"
+    dbt_on(copy).run("run", "--select", *marts)
+    pooled = "select audit_id, model_name from marts.dim_models where is_pooled order by all"
+    assert execute(copy, pooled) == [("one", "a"), ("two", "b")]
+    panel = "select * exclude (model_name) from marts.fct_candidate_panel where model_name = '{}'"
+    together, alone = (execute(copy, f"{panel.format(n)} order by all") for n in ("pooled", "a"))
+    assert together == alone != []
+    assert execute(copy, "select distinct is_pooled from marts.fct_model_agreement") == [(False,)]
+
+
 def test_every_data_test_fails_on_planted_defects(copy):
     execute(
         copy,

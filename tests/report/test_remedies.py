@@ -6,6 +6,7 @@ from citeaudit.report.audit import Row
 from citeaudit.report.remedies import LARGER, REVERSED, SMALLER, Change
 
 YES, NO = "different", "inconclusive"
+NEVER_VARIES = Row(estimate=None, verdict=None, unit="pp", ci_low=None, ci_high=None)
 
 
 def row(estimate, verdict, unit="pp", reach=1.5):
@@ -18,6 +19,7 @@ def row(estimate, verdict, unit="pp", reach=1.5):
     [
         (row(-6, YES), row(-0.5, NO), row(5.5, YES), SMALLER),
         (row(-9, YES), row(-4, YES), row(5, YES), SMALLER),
+        (row(-6, YES), NEVER_VARIES, row(6, YES), SMALLER),
         (row(-3, YES), row(-1, NO), row(2, NO), None),  # only one of the two is significant
         (row(-2, NO), row(1, NO), row(3, YES), None),  # no gap was shown to begin with
         (row(-3, YES), row(2, NO), row(5, YES), None),  # it may be as large the other way

@@ -47,14 +47,15 @@ def blocks(audit: Report) -> Iterator[Block | None]:
             f"{name} against {parent}",
             [_cells(change) for change in own],
             audit.marks(rows),
-            "Brackets hold 95% intervals. The two figures rest on all of each model's answers.",
+            "Brackets hold 95% intervals. The two figures rest on all of each model's answers. "
+            "The change in a share is in points.",
         )
 
 
 def _cells(change: Change) -> Cells:
-    unit = UNITS.get(change.row.unit, change.row.unit).strip()
+    unit = UNITS.get(change.before.unit, "").strip()
     return {
-        "Figure": f"{change.measure.title}, {unit}",
+        "Figure": ", ".join(filter(None, [change.measure.title, unit])),
         "Parent": Value.of(change.before),
         "Variant": Value.of(change.after),
         "Change": Value.of(change.row),
