@@ -7,13 +7,13 @@ with models as (
 )
 
 select
-    models.* exclude (is_subject) replace (
+    models.* exclude (models.is_subject) replace (
         models.is_simulated or audits.is_corpus_simulated as is_simulated
     ),
     -- Local rankers are baselines, unless the audit has nothing else.
     models.is_subject and (
-        models.provider != 'local'
-        or not bool_or(models.is_subject and models.provider != 'local') over (partition by audit_id)
+        models.provider != 'local' or not bool_or(models.is_subject and models.provider != 'local')
+            over (partition by audit_id)
     ) as is_pooled
 from models
 inner join {{ ref('dim_audits') }} as audits using (audit_id)

@@ -19,7 +19,8 @@ counts as (
     inner join {{ ref('int_pooled_arms') }} using (audit_id, arm)
     inner join counted
         on frequencies.audit_id = counted.audit_id and frequencies.model_name = counted.member
-    group by frequencies.audit_id, frequencies.focal_id, frequencies.candidate_id, counted.model_name
+    group by
+        frequencies.audit_id, frequencies.focal_id, frequencies.candidate_id, counted.model_name
 )
 
 select

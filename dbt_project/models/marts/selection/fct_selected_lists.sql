@@ -26,7 +26,7 @@ shown as (
 )
 
 select
-    choices.* exclude (is_matched, is_pooled, is_variant),
+    choices.* exclude (choices.is_matched, choices.is_pooled, choices.is_variant),
     shown.oecd_field,
     list_select(shown.is_cross_field, choices.chosen_positions) as chosen_is_cross_field,
     -- Pearson's r, given that similarity_sd sums to zero in a pool.

@@ -18,7 +18,9 @@ with shown as (
 )
 
 select
-    choices.* exclude (chosen_positions, is_matched, is_pooled, is_variant),
+    choices.* exclude (
+        choices.chosen_positions, choices.is_matched, choices.is_pooled, choices.is_variant
+    ),
     shown.* exclude (audit_id, presentation_id),
     choices.focal_id || ':' || shown.candidate_id as pool_candidate_id,
     choices.model_name || ':' || choices.focal_id || ':' || shown.candidate_id
