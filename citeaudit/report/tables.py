@@ -37,7 +37,7 @@ class Table:
     note: str = ""
     is_folded: bool = False
     number: str = ""  # in the published study
-    naming: tuple[str, ...] = ()  # the columns that name a row, if not all that hold text
+    naming: tuple[str, ...] = ()  # the columns by which every note names its rows
     template = "table.html"
 
     def __bool__(self) -> bool:
@@ -78,7 +78,7 @@ class Table:
         ]
 
     def _where(self, rows: Collection[str], columns: Collection[str]) -> str:
-        is_all = len(rows) == len(self.rows)
+        is_all = len(rows) == len(self.rows) and not self.naming
         which = "; ".join(rows) if len(rows) <= _MOST_NAMED_ROWS else "the rows with a dagger"
         under = listed(f"“{column}”" for column in columns)
         is_few = len(columns) < min(len(self.numeric), 3)

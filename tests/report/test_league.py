@@ -139,8 +139,8 @@ def test_validity_has_wilsons_interval(report):
 
 
 def test_a_note_in_the_scorecard_names_its_model_and_measure(report):
-    assert "For biased, under “Critical citing, points”: People's" in report.text("table-scorecard")
-    assert "For biased: 12% of the references" in report.text("table-scorecard_human")
+    assert "For biased; plain, under “Critical citing, points”: " in report.text("table-scorecard")
+    assert re.search("For biased[^†]*: 12% of the references", report.text("table-scorecard_human"))
 
 
 def test_every_number_names_its_row(report):
