@@ -53,7 +53,7 @@ def simulated_questions(count: int, seed: int) -> Iterator[Question]:
         )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def shelf_of(question: str) -> Shelf:
     """It follows from the question's text, so a simulated searcher needs only its prompt."""
     random = Random(seed_from(question))
