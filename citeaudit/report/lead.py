@@ -71,7 +71,7 @@ class Lead:
             notes.append(f"{which} verdict, because {reason}.")
         if self.findings and not self.stated:
             found = "No headline test found a difference. " * (len(withheld) < len(self._tests))
-            notes.append(f"{found}The estimates below may be chance.")
+            notes = [" ".join([*notes, f"{found}The estimates below may be chance."])]
         return [*notes, *self._shared_caveats]
 
     @property
@@ -148,9 +148,9 @@ class Lead:
         rows = list(data.values())
         caption = (
             "Lines are 95% intervals, the upright line is no difference, and a grey band is the "
-            "margin that counts as negligible. Pale dots are the other models."
-        )
-        title = "The findings, among the other models" if self.stated else "The largest estimates"
+            "margin that counts as negligible."
+        ) + " Pale dots are the other models." * (len(self.league.current) > 1)
+        title = "The findings" if self.stated else "The largest estimates"
         return Figure("findings", title, drawing, rows, self.league.audit.marks(rows), caption)
 
     @cached_property

@@ -63,6 +63,8 @@ class Score:
     @cached_property
     def caveats(self) -> list[str]:
         """Sentences that go wherever the figure goes."""
+        if not self.is_known:
+            return []
         notes = [sentences([note]) for note in (self.row.note or "").split("; ") if note]
         is_told = self.is_current and self.is_stated
         return [*notes, *(self.measure.caveats(self.row) if is_told else ())]
