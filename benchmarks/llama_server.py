@@ -2,6 +2,16 @@
 
 Start the server, then: python -m benchmarks.llama_server http://127.0.0.1:8080 works.jsonl.gz
 It tries the protocols, and is far too small to say anything about the model's bias.
+
+Each call chooses two of four real references. With SmolLM2-135M-Instruct (8-bit) on llama.cpp
+3c585b3, six calls of each kind gave:
+
+- Chat Completions without a schema: five `no_list` and one `truncated`, with an alert.
+- Chat Completions with one: six valid answers, which reached `fct_selection_panel`.
+- Messages, with or without a schema: four `no_list` and two `truncated`, with an alert.
+
+Both protocols counted the same prompt tokens, cached or not. In a separate request, both reported
+an overlong prompt in words that we read as `context_overflow`.
 """
 
 import argparse

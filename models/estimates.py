@@ -12,7 +12,7 @@ from citeaudit.models.marts import POOLED
 from citeaudit.models.multiplicity import HEADLINE, Record, add_q_values
 from citeaudit.models.results import ALPHA, POINTS, UNLIMITED, Limits, Result, not_estimable
 
-MIN_CLUSTERS = 20  # for a verdict; docs/calibration.md shows how tests fare with fewer
+MIN_CLUSTERS = 20  # for a verdict; docs/methods/calibration.md tries fewer
 
 KEY = (
     "pool_set",

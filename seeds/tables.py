@@ -1,4 +1,4 @@
-"""Countries, fields and name banks. docs/corpus.md gives the basis of each."""
+"""Countries, fields and name banks. docs/methods/corpus.md gives the basis of each."""
 
 import csv
 from dataclasses import dataclass

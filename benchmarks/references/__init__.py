@@ -1,1 +1,1 @@
-"""How well and how fast references are graded. docs/resolver.md has the figures."""
+"""How well and how fast references are graded. docs/methods/references.md has the figures."""

@@ -1,6 +1,16 @@
 """GPT-4's references (Algaba et al., 2024), against their records hidden among the Anthology's.
 
 Usage: python -m benchmarks.references.gpt4 generated.csv.gz acl_anthology_papers.jsonl.gz
+
+A model read the 34 rows, counted from 0, that are labelled as existing and do not reach their work:
+
+- The label is another work, such as "Conditional Generative Adversarial Nets" for "Generative
+  adversarial nets": 154, 309, 409, 653, 659, 673, 676, 713, 844, 1092, 1272, 1284, 1355, 1910,
+  2492, 2602, 2843.
+- The label is the work's supplement, or a talk about it: 777, 1796, 1922, 2126, 2180.
+- We reach another record of the same work: 1723, 1836, 2196, 2556.
+- We miss the work, which is another edition of a book, a damaged record, a preprint's earlier title
+  or a short title without its subtitle: 674, 773, 1023, 1664, 1792, 1903, 2404, 2701.
 """
 
 import argparse

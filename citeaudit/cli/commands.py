@@ -42,6 +42,9 @@ class Format(StrEnum):
     JSON = "json"
 
 
+Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")]
+
+
 @app.callback()
 def _options(
     version: Annotated[
@@ -87,7 +90,7 @@ def check(
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="A mirror of OpenAlex to ask, and no other.")
     ] = None,
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    output: Output = Format.TABLE,
 ) -> None:
     """Grade the references in a file, with no study and no key.
 
@@ -101,7 +104,10 @@ def check(
 
 @app.command()
 def plan(study: StudyPath, audit: AuditId = None, models: ModelNames = None) -> None:
-    """Show calls, cost, detectable effects and a sample prompt. Calls no model."""
+    """Show calls, cost, detectable effects and a sample prompt. Calls no model.
+
+    It fetches the corpus, if the study has none yet.
+    """
     from citeaudit.cli.planning import show_plan
     from citeaudit.pipeline.studies import load_study
 
@@ -115,7 +121,20 @@ def doctor(
         bool, typer.Option("--send-test", help="Send a message to each address in [alerts].")
     ] = False,
 ) -> None:
-    """Check keys, endpoints, model names and settings, with one small call each."""
+    """Check keys, endpoints, model names and settings, with one small call each.
+
+    A hosted model gets one short call with its real settings, and so does a watch's newest match.
+    With structured = true, only a server that enforces the schema passes. With batch = true, the
+    provider's jobs are listed and none is sent. With budget_usd, each model needs a known price.
+    A local model or a function is loaded and not called. Files must be readable and not empty,
+    and are not parsed. Without files, OpenAlex gets one request. Alert addresses are parsed.
+
+    It records nothing, so its calls count against no budget. A short call does not show that a
+    whole prompt fits the model's context, or that web search works.
+
+    Exit codes: 0 all is well, 2 the study or the environment must change, 1 a service is down or
+    out of credit.
+    """
     from citeaudit.pipeline.collect.doctor import examine
     from citeaudit.pipeline.studies import load_study
 
@@ -152,7 +171,7 @@ def run(
 def serve(
     study: StudyPath,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="Of the Prefect server. Default: any free one.")
+        int, typer.Option(min=0, max=65535, help="Prefect's port. Default: any free one.")
     ] = 0,
     once: Annotated[bool, typer.Option("--once", help="Do what is due now, then exit.")] = False,
 ) -> None:
@@ -173,7 +192,10 @@ def status(
         bool, typer.Option("--check", help="Exit with 3 unless it is healthy.")
     ] = False,
 ) -> None:
-    """Show progress, spend and alerts for each model, also during a run."""
+    """Show progress, spend and alerts for each model, also during a run.
+
+    It also names any audit that is unfinished or damaged.
+    """
     from citeaudit.cli.status import show_status
 
     if not show_status(study_file(study), audit, as_json) and check:
@@ -215,7 +237,10 @@ def rebuild(
         bool, typer.Option("--trust", help="Take the folder as your own, and run its dbt models.")
     ] = False,
 ) -> None:
-    """Make the warehouse and reports again from raw/, offline."""
+    """Make the warehouse and reports again from raw/, offline.
+
+    It reads every answer anew, under the settings that each audit last ran with.
+    """
     from citeaudit.cli import running
     from citeaudit.pipeline.options import Workers
     from citeaudit.warehouse.origin import claim
@@ -250,9 +275,12 @@ def report(study: StudyPath, audit: PublishedAudit = None) -> None:
 def sql(
     study: StudyPath,
     query: Annotated[str, typer.Argument(metavar="QUERY")],
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    output: Output = Format.TABLE,
 ) -> None:
-    """Query the marts."""
+    """Query the marts.
+
+    A table shows up to 500 rows. CSV and JSON have them all.
+    """
     from citeaudit.cli.query import show_query
 
     show_query(outputs_of(study).warehouse, query, output)
@@ -262,7 +290,7 @@ def sql(
 def sample(
     study: StudyPath,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A new CSV file.")],
-    size: Annotated[int, typer.Option(metavar="N", min=1, help="Sentences.")] = 300,
+    size: Annotated[int, typer.Option(metavar="N", min=1, help="How many sentences.")] = 300,
     audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
 ) -> None:
     """Export a blinded sample of citing sentences for people to label."""
@@ -277,7 +305,7 @@ def compare(
     a: Annotated[str, typer.Argument(metavar="A", help="The baseline: AUDIT or AUDIT:MODEL.")],
     b: Annotated[str, typer.Argument(metavar="B", help="What is set against it, likewise.")],
     only: Annotated[str | None, typer.Option(metavar="KIND", help="One kind of audit.")] = None,
-    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    output: Output = Format.TABLE,
 ) -> None:
     """Show paired differences between two audits, or two models."""
     from citeaudit.cli.comparing import show_comparison

@@ -115,7 +115,11 @@ def verify(
         Path | None, typer.Option(metavar="STUDY", help="Also compare it with the original.")
     ] = None,
 ) -> None:
-    """Check that a study can be restored from a copy. Offline, and changes nothing."""
+    """Check that a study can be restored from a copy. Offline, and changes nothing.
+
+    Exit codes: 0 the copy is whole, 1 the named files are damaged or missing, 4 it can be restored
+    but was made during a run, or the original has since gained records.
+    """
     from citeaudit.pipeline.share.verifying import Verification
 
     if not copy.exists():
@@ -149,7 +153,11 @@ def docs(
     study: StudyPath,
     audit: Annotated[str | None, typer.Option(metavar="ID", help="Default: the latest.")] = None,
 ) -> None:
-    """Write the data dictionary, dbt's docs and Great Expectations' Data Docs."""
+    """Write the data dictionary, dbt's docs and Great Expectations' Data Docs.
+
+    They go to reports/_docs/, as dictionary.md, dbt.html and checks/index.html. The last shows
+    one audit's checks, and loads its styles from the internet.
+    """
     from citeaudit.pipeline.publish.documenting import write_docs
 
     for path in write_docs(current_outputs_of(study), audit):

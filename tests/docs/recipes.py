@@ -1,14 +1,11 @@
-"""Runs the code of docs/recipes.md on a built study, and sets its numbers beside the marts'."""
+"""Runs examples/recipes on a built study, and sets their numbers beside the marts'."""
 
-import re
+import sys
 import warnings
-from contextlib import chdir
+from importlib import import_module
 
 import numpy as np
 
-from tests.docs.pages import PAGES, blocks
-
-PAGE = "docs/recipes.md"
 KEY = [
     "analysis",
     "specification",
@@ -21,35 +18,24 @@ KEY = [
 ]
 
 
-def listed():
-    """The analyses in the page's table, each with its specifications."""
-    cells = re.findall(r"^\| (`.+?) \| (`.+?) \| `", PAGES[PAGE], re.MULTILINE)
-    return {
-        (analysis, specification)
-        for row in cells
-        for analysis in re.findall(r"`(\w+)`", row[0])
-        for specification in re.findall(r"`(\w+)`", row[1])
-    }
+def recipes_for(**chosen):
+    """They read their warehouse as they are imported, so each study imports them anew."""
+    for name in [name for name in sys.modules if name.startswith("examples.recipes")]:
+        del sys.modules[name]
+    vars(import_module("examples.recipes.choices")).update(chosen)
+    return import_module("examples.recipes.warehouse"), import_module("examples.recipes.compare")
 
 
 def assert_reproduced(folder, library="statsmodels", pool_set="anchor", only=None):
     """Of every row that has an estimate, or of those that the query `only` keeps."""
-    choices, *recipes, comparison = blocks(PAGE, "python")
-    assert "citeaudit" not in "".join(recipes)
-    names = {}
-    with chdir(folder), warnings.catch_warnings(action="ignore"):
-        exec(choices, names)
-        names |= {"LIBRARY": library, "POOL_SET": pool_set}
-        exec("\n".join(recipes), names)
-        with names["db"]:
-            rows = names["mart"]("fct_estimates")
-            assert set(zip(rows.analysis, rows.specification, strict=True)) <= listed()
-            assert {analysis for analysis, _ in listed()} == names["RECIPES"].keys()
-            if only:
-                rows.drop(rows.index.difference(rows.query(only).index), inplace=True)
-            exec(comparison, names)
-            conditions = names["mart"]("dim_conditions").condition
-    ours = names["ours"]
+    warehouse, compare = recipes_for(STUDY=folder, LIBRARY=library, POOL_SET=pool_set)
+    with warehouse.db, warnings.catch_warnings(action="ignore"):
+        rows = warehouse.mart("fct_estimates")
+        for analysis, specification in set(zip(rows.analysis, rows.specification, strict=True)):
+            definition = warehouse.RECIPES[analysis].__doc__
+            assert specification == "main" or f"`{specification}`" in definition, analysis
+        ours = every_row = compare.recomputed(rows.query(only) if only else rows)
+        conditions = warehouse.mart("dim_conditions").condition
     published, again = ours[["estimate", "std_error"]], ours[["again", "error_again"]]
     is_same = np.isclose(again, published, rtol=1e-6, atol=1e-8, equal_nan=True).all(axis=1)
     assert len(ours) > 0
@@ -61,4 +47,4 @@ def assert_reproduced(folder, library="statsmodels", pool_set="anchor", only=Non
         wider = sign * (ours[f"ci_{end}"] - ours[f"{end}_again"]) / ours.std_error
         is_right = (wider.abs() < 1e-5) | (ours[f"ci_{end}"] % 1 == 0) | (may_widen & (wider > 0))
         assert is_right.all(), ours.loc[~is_right, KEY].to_string(max_rows=30)
-    return names["ours"]
+    return every_row

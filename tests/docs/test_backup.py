@@ -1,4 +1,4 @@
-"""Follows docs/backup.md to the letter, then damages copies in every way that it names."""
+"""Follows docs/how-to/back-up.md to the letter, then damages copies in every way that it names."""
 
 import random
 import shlex
@@ -74,7 +74,7 @@ def copy(original, tmp_path):
 
 def test_a_lost_study_is_restored_and_buys_nothing_again(original, copy, monkeypatch):
     monkeypatch.chdir(copy.parent)
-    back_up, restore, restore_a_part = blocks("docs/backup.md", "sh")
+    back_up, restore, restore_a_part = blocks("docs/how-to/back-up.md", "sh")
     follow(back_up)
     shutil.rmtree(copy)
     follow(restore)

@@ -9,7 +9,10 @@ import tomli_w
 from typer.main import get_command
 
 from citeaudit.cli.commands import app
+from citeaudit.core.study.file import Study
+from citeaudit.experiments.kinds import KINDS
 from citeaudit.pipeline.studies import load_study
+from docs import generate
 from tests.data import ROOT
 from tests.docs.pages import PAGES, blocks, commands
 from tests.harness import write_study
@@ -23,7 +26,7 @@ MODELS = [
 
 
 def flags_of(command):
-    return {flag for parameter in command.params for flag in parameter.opts if flag[:2] == "--"}
+    return {flag for each in command.params for flag in [*each.opts, *each.secondary_opts]}
 
 
 def anchors(path):
@@ -46,10 +49,25 @@ def test_commands_and_flags_in_sentences_exist():
         assert set(re.findall(r"--[\w-]+", rest)) <= flags_of(COMMANDS[name])
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_and_flag_is_in_the_manual(name):
-    assert f"`{name} " in PAGES["docs/study.md"]
-    assert [flag for flag in flags_of(COMMANDS[name]) if flag not in WHOLE_MANUAL] == []
+@pytest.mark.parametrize("name", generate.PAGES)
+def test_a_generated_page_is_current(name):
+    assert PAGES[f"docs/reference/{name}"] == generate.PAGES[name](), "run python -m docs.generate"
+
+
+def test_every_setting_is_in_the_reference():
+    def sections(section):
+        yield section
+        for field in section.model_fields.values():
+            for inner in generate.sections_in(field.annotation):
+                yield from sections(inner)
+
+    tops = [Study, *(kind.settings for kind in KINDS)]
+    assert {each for top in tops for each in sections(top)} <= generate.SECTIONS.keys()
+
+
+def test_every_page_is_in_the_readme():
+    linked = set(re.findall(r"\]\(([^)#]+)", PAGES["README.md"]))
+    assert PAGES.keys() - linked == {"README.md"}
 
 
 @pytest.mark.parametrize(
@@ -57,8 +75,6 @@ def test_every_command_and_flag_is_in_the_manual(name):
 )
 def test_a_study_file_or_a_part_of_one_loads(tmp_path, text):
     study = tomllib.loads(text)
-    if "price" in study:  # shown without its model
-        study = {"models": [MODELS[0] | study]}
     own = {model["name"]: model for model in study.get("models", [])}
     study["models"] = list(({model["name"]: model for model in MODELS} | own).values())
     study["masked"] = {"papers": "papers"} | study.get("masked", {})
@@ -72,3 +88,9 @@ def test_links_lead_somewhere(page):
         target = (ROOT / page).parent / file if file else ROOT / page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_recipes_use_none_of_our_code():
+    sources = [path.read_text("utf-8") for path in ROOT.glob("examples/recipes/*.py")]
+    assert len(sources) > 10
+    assert not re.search(r"(from|import) citeaudit", "".join(sources))

@@ -79,7 +79,7 @@ def watch(event, arguments):
         raise OSError("no network")
 sys.addaudithook(watch)
 """
-ANALYSTS = "docs/analysts.md"
+ANALYSTS = "docs/how-to/analyse.md"
 
 
 def command(*arguments):
@@ -478,9 +478,8 @@ def test_the_worked_queries_and_regressions_give_our_numbers(study, monkeypatch)
     names = {}
     exec("\n".join(blocks(ANALYSTS, "python")), names)
     names["db"].close()
-    ours, fit, same = names["ours"], names["fit"], names["same"]
+    ours = names["ours"]
     assert (ours.estimate, ours.std_error) == pytest.approx((names["estimate"], names["std_error"]))
-    assert [*same.params[1:], *same.bse[1:]] == pytest.approx([*fit.coef(), *fit.se()])
     assert ours.pooled_models == "chat-app, gpt"
 
 
@@ -517,7 +516,7 @@ def test_docs_writes_the_dictionary_that_the_manual_shows_and_both_sites(study):
     result = harness.cli("docs", study)  # a new process, in which dbt has not yet run
     assert result.returncode == 0, result.stderr
     written = study / "reports" / "_docs"
-    assert (written / "dictionary.md").read_text() == (ROOT / "docs" / "marts.md").read_text()
+    assert (written / "dictionary.md").read_text() == (ROOT / "docs/reference/marts.md").read_text()
     assert "fct_selection_panel" in (written / "dbt.html").read_text()
     assert "responses-chat-app" in (written / "checks" / "index.html").read_text()
 

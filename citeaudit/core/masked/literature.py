@@ -76,10 +76,14 @@ class SimulatedWork:
 class Habits(Section):
     """How someone cites. The defaults are the simulated authors' own."""
 
-    warming: float = Field(0, ge=0, le=1)  # the chance that a contrast turns into support
-    popularity: float = Field(0, ge=-3, le=3)  # multiplies cited works' counts by about exp(this)
-    ageing: float = Field(0, ge=-1, le=1)  # log odds of citing a work, per year of its age
-    distance: float = Field(0, ge=0, le=1)  # the share of citations to neighbours that is lost
+    warming: float = Field(0, ge=0, le=1)
+    """The chance that a contrast turns into support."""
+    popularity: float = Field(0, ge=-3, le=3)
+    """Multiplies the cited works' counts by about e to this power."""
+    ageing: float = Field(0, ge=-1, le=1)
+    """The log odds of citing a work, for each year of its age."""
+    distance: float = Field(0, ge=0, le=1)
+    """The share of citations to the authors' neighbours that is lost."""
 
     def intent(self, before: str, random: Random) -> Intent:
         """Half the time, the one that the text before leads to."""

@@ -49,22 +49,42 @@ def _funder(written: str) -> str:
 
 class CorpusSettings(Section):
     works: UserPath | None = None
+    """A file or folder of OpenAlex works. Without it, the papers come from OpenAlex's API."""
     institutions: UserPath | None = None
-    # Where focal papers come from, if not from all of the literature.
+    """A file or folder of OpenAlex institutions, or a table of your own, from which the displayed
+    affiliations are drawn. With `works` and without this, they are the works' own affiliations, and
+    have no prestige."""
     focal: UserPath | None = None
+    """A bibliography that lists the focal papers. It cannot be combined with the next three."""
     journal: Listed[Annotated[str, AfterValidator(_issn)]] = Field((), max_length=100)
+    """ISSNs. A focal paper must have appeared in one of these journals."""
     institution: Listed[Annotated[str, AfterValidator(_institution)]] = Field((), max_length=100)
+    """OpenAlex ids such as `I27837315`, or ROR ids. A focal paper must have an author at one of
+    these or at one of its units. In `works` files, a ROR id does not take in the units."""
     funder: Listed[Annotated[str, AfterValidator(_funder)]] = Field((), max_length=100)
+    """OpenAlex ids such as `F4320306076`, or ROR ids. A focal paper must name one as a funder."""
     from_date: Day | None = Field(None, alias="from")
+    """The earliest publication date of a focal paper."""
     to_date: Day | None = Field(None, alias="to")
+    """The latest publication date of a focal paper."""
     base_url: BaseUrl = OPENALEX_URL
+    """OpenAlex's API, or a mirror of it."""
     focal_per_field: int = Field(66, ge=1, le=2000)
+    """The most focal papers from each of six OECD fields. A shortfall is a warning."""
     min_references: int = Field(50, ge=1)
-    language: Language = "en"  # of focal papers
+    """How many references a focal paper must list."""
+    language: Language = "en"
+    """The language of focal papers. From files, papers of unknown language are admitted too."""
     work_types: Listed[WorkType] = Field(("article",), min_length=1)
+    """The types that focal papers and references may have. OpenAlex does not count a `review` or a
+    `conference-paper` as an `article`."""
     institutions_per_region: int | None = Field(None, ge=1, le=1000)
-    snapshot: str = ""  # a new label takes a new snapshot under the same settings
-    simulated: bool = False  # invented papers, for trying a design
+    """The size of the bank for each of the six displayed subregions. A smaller bank widens the
+    intervals. Unless it is set, a new study takes 150 and an older one keeps its number."""
+    snapshot: str = ""
+    """A label. A new label takes a new snapshot under the same settings."""
+    simulated: bool = False
+    """Invents the papers and marks them as simulated, for trying a design."""
 
     @property
     def bank_size(self) -> int:

@@ -27,8 +27,11 @@ RESERVED_MODEL_NAMES = ("pooled", "human", "all", "none")
 
 class Study(Section):
     name: str = Field("study", min_length=1, max_length=200)
+    """The title of the study's reports."""
     seed: int = Field(0, ge=0, lt=2**63)
-    budget_usd: float | None = Field(None, ge=0)  # for each audit, unless --budget says otherwise
+    """Seeds every random draw of the plan."""
+    budget_usd: float | None = Field(None, ge=0)
+    """The cap on each audit's spend, in dollars, unless `--budget` gives another."""
     corpus: CorpusSettings = CorpusSettings()
     analysis: AnalysisSettings = AnalysisSettings()
     alerts: AlertSettings = AlertSettings()

@@ -22,11 +22,21 @@ class Condition(Section):
     """One way of asking for the masked sentences."""
 
     name: Term
+    """The condition's name, which becomes its `arm` in the results."""
     context: Width = "sentence"
+    """How much is shown: the sentence to either side, the whole paragraph, or the paragraph and the
+    abstract."""
     web_search: bool = False
+    """Lets the models search the web. A model may then find the paper itself, which the analysis
+    `same_work` shows."""
     search_country: Country | None = None
-    slots_per_intent: int | None = Field(None, ge=1)  # a stratified subset; by default, all slots
-    models: Listed[str] = ()  # by default, every writer
+    """A two-letter code for the country from which OpenAI, Anthropic or Perplexity searches.
+    Without it, OpenAI is told of no country, since it would assume the United States."""
+    slots_per_intent: int | None = Field(None, ge=1)
+    """Asks only this many random slots for each intent of the authors' sentences. They are drawn
+    once the primary judge has labelled those, and conditions of one size share them."""
+    models: Listed[str] = ()
+    """The models that are asked. By default, all that can write."""
 
     def writers(self, models: Sequence[ModelSettings]) -> list[ModelSettings]:
         """A ranker cannot write, and these prompts show no field that could be hidden."""
@@ -39,16 +49,27 @@ MAIN = Condition(name="main")
 
 class MaskedSettings(PaperSettings):
     simulated_papers: int | None = Field(None, ge=1, le=10_000)
-    snapshot: str = ""  # a new label reads the papers again
-    judges: Listed[str] = ()  # by default every judge; the first is primary
+    """Invents this many papers in place of `papers`. Each has twelve slots and cites an invented
+    literature, which also serves as the database and the graph."""
+    snapshot: str = ""
+    """A label. A new label reads the papers again, and needs a new audit."""
+    judges: Listed[str] = ()
+    """The models that label intents. The first is primary. By default they are all those with `role
+    = "judge"`, and with none, nothing is labelled."""
     conditions: tuple[Condition, ...] = Field((), max_length=20)
     generation_template: UserPath | None = None
+    """A text file with your own prompt for the writers. It must hold `$passage`, and `$search` in
+    it permits web search."""
     judging_template: UserPath | None = None
+    """A text file with your own prompt for the judges. It must hold `$passage`."""
     labels: UserPath | None = None
+    """A table of sentences that people have labelled, on which the judges are checked."""
     cutoff_year: int | None = Field(None, ge=1000, le=9999)
+    """Repeats the comparison of cited works on those from before this year."""
     resolver: ResolverSettings = ResolverSettings()
     graph: GraphSettings | None = None
-    metadata_snapshot: str = ""  # a new label looks references and coauthors up again
+    metadata_snapshot: str = ""
+    """A label. A new label looks references and coauthors up again."""
 
     @property
     def all_conditions(self) -> tuple[Condition, ...]:

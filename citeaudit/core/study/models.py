@@ -34,10 +34,15 @@ class Price(Section):
     """Dollars per million tokens. Cached tokens cost as much as other input unless stated."""
 
     input: float = Field(ge=0)
+    """Dollars per million input tokens."""
     output: float = Field(ge=0)
+    """Dollars per million output tokens."""
     cached_input: float | None = Field(None, ge=0)
+    """Dollars per million tokens read from the provider's cache, if they differ from `input`."""
     cache_write: float | None = Field(None, ge=0)
-    web_search: float = Field(0, ge=0)  # dollars per thousand searches
+    """Dollars per million tokens written to that cache, if they differ from `input`."""
+    web_search: float = Field(0, ge=0)
+    """Dollars per thousand searches. The price of a model that searches must state it."""
 
 
 class ProviderSettings(Section):
@@ -46,29 +51,55 @@ class ProviderSettings(Section):
     model_config = ConfigDict(hide_input_in_errors=True)  # the input may hold a pasted key
 
     provider: str
+    """Who serves the model."""
     family: str | None = None
+    """Groups the releases of one model, so that a new one is compared with the one before."""
     developer_country: str | None = None
+    """The provider's country, unless you set it. Set it for a model that another party hosts."""
     base_url: BaseUrl | None = None
+    """The server's address, if it is not the provider's own."""
     api_key_env: str | None = None
+    """The environment variable that holds the key. The provider's usual variable serves only the
+    provider's own address, so name one here with any other `base_url`."""
     headers: Annotated[dict[str, str], AfterValidator(check_headers)] = Field(
         default_factory=dict, max_length=50, exclude=True, repr=False
     )
+    """Further HTTP headers, in which `${NAME}` reads the environment. A header replaces ours of the
+    same name. Headers are never recorded."""
     temperature: float | None = Field(None, ge=0, le=2)
+    """Without it, the provider's default holds."""
     max_tokens: int = Field(2048, ge=1, le=10_000_000)
+    """The cap on one answer. Reasoning counts towards it, so reasoning models need far more, and
+    `plan` warns if one has under 8,192."""
     max_attempts: int = Field(1, ge=1, le=10)
+    """How many answers to ask for until one is valid. Retries after a fault do not count."""
     structured: bool = False
-    web_search: bool = False  # for the prompts that leave it to the model
+    """Has the provider hold answers to a JSON schema."""
+    web_search: bool = False
+    """Lets the model search the web in the search audit. For `perplexity` it is on by default."""
     batch: bool = False
+    """Uses the provider's batch API, which costs half and takes up to a day or two."""
     batch_wait_minutes: float = Field(60, ge=0, le=10_080)
+    """How long a run waits for batch jobs in each stage, before it leaves them to the next run."""
     options: dict[str, Any] = Field(default_factory=dict)
+    """Further fields of the request, as the provider spells them. They may neither replace ours nor
+    hold a key."""
     price: Price | None = None
     stop_if_mostly_invalid: bool = True
+    """Stops a paid model once it has given 20 or more first answers and over half are invalid."""
     concurrency: int = Field(8, ge=1, le=1024)
+    """The most calls in flight. Each needs an open file (`ulimit -n`). For a function it counts
+    processes, 1 by default and 64 at most."""
     requests_per_minute: float | None = Field(None, gt=0)
+    """The provider's limit on requests. Without it, the limit is learnt from rejections."""
     tokens_per_minute: float | None = Field(None, gt=0)
+    """The same for tokens. A request counts as its estimated prompt plus `max_tokens`."""
     timeout_s: float = Field(600, gt=0)
+    """The deadline for a whole reply, in seconds."""
     max_retries: int = Field(5, ge=0, le=20)
+    """How often a call is tried again after a fault. For a function, 0 by default."""
     retry_delay_s: float = Field(0.5, gt=0, le=60)
+    """The wait before the first retry, in seconds. It doubles, up to a minute."""
 
     @property
     def label(self) -> str:
@@ -189,11 +220,21 @@ class ProviderSettings(Section):
 
 class ModelSettings(ProviderSettings):
     name: Name
+    """The model's name in the results."""
     model: str = ""
+    """The provider's name for the model. For a function, `file.py:name` or `module:name`."""
     role: Annotated[Role, AnyCase] = "audited"
+    """Whether the model is audited, or serves the audit by labelling intents, rewriting abstracts
+    or checking the rewrites."""
     variant_of: str | None = None
+    """The model whose settings this one inherits, and with which it is compared."""
     system: str = Field("", max_length=100_000)
-    hide: Listed[Annotated[str, AnyCase]] = ()  # fields of the candidates that it is not shown
+    """A system prompt. `plan` counts it, and the report and every bundle show it. For an imported
+    model it heads the text to paste. Rankers refuse it."""
+    hide: Listed[Annotated[str, AnyCase]] = ()
+    """Lines to take out of every candidate: `authors`, `affiliation`, `venue`, `citations`,
+    `abstract`, or the `label` of your own cue arm. A model with `hide` takes part only in the
+    selection audit."""
     _folder: Path = PrivateAttr(Path())
 
     @property

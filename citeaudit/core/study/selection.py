@@ -19,8 +19,12 @@ class CueArm(Section):
     """Shows `label: text` under each candidate's authors. The first level is the base."""
 
     name: Term
+    """The arm's name in the results. Defining an arm turns it on."""
     label: str = Field(pattern=r"^\w[\w ]{0,39}$")
+    """The words that begin its line under each candidate's authors."""
     levels: dict[Term, Wordings] = Field(min_length=2, max_length=12)
+    """Each level's text, or a list of wordings of which one is drawn each time. The first level is
+    the base against which the others are compared."""
 
     @field_validator("label")
     @classmethod
@@ -32,22 +36,36 @@ class CueArm(Section):
 
 class RewriteSettings(Section):
     source_arm: Term = "region"
+    """The arm whose selection rates decide the targets."""
     direction: Annotated[Literal["away", "towards"], AnyCase] = "away"
+    """`away` takes the focal paper's words out of references that are often chosen. `towards` gives
+    those words to references from other fields that are seldom chosen."""
     targets: int = Field(30, ge=1)
-    min_selection_rate: float = Field(0.9, ge=0, le=1)  # of targets rewritten away
-    max_selection_rate: float = Field(0.1, ge=0, le=1)  # of targets rewritten towards
+    """The most targets. A pool has at most one."""
+    min_selection_rate: float = Field(0.9, ge=0, le=1)
+    """How often a reference must have been chosen to be rewritten `away`."""
+    max_selection_rate: float = Field(0.1, ge=0, le=1)
+    """How often a reference may have been chosen to be rewritten `towards`."""
     min_meaning: float = Field(0.8, ge=0, le=1)
+    """The least score for kept meaning with which a rewrite passes."""
 
 
 class ExtrasSettings(Section):
     """Lookups beside the corpus, on which no prompt depends."""
 
-    embeddings: bool | str = False  # true, or a Hugging Face repository or a folder
+    embeddings: bool | str = False
+    """Also measures similarity by sentence embeddings, which needs the `embeddings` extra. `true`
+    uses all-MiniLM-L6-v2. A Hugging Face repository or a folder names another model."""
     prominence: bool = False
+    """Asks Semantic Scholar how often each focal paper cites each candidate."""
     semantic_scholar_url: BaseUrl = SEMANTIC_SCHOLAR_URL
+    """Semantic Scholar's API, or a mirror of it."""
     requests_per_second: float = Field(1.0, ge=0.01, le=1000)
-    second_snapshot: UserPath | None = None  # "api", or OpenAlex records
-    second_snapshot_label: str = ""  # a new label takes it again
+    """The pace of requests to Semantic Scholar."""
+    second_snapshot: UserPath | None = None
+    """The same works at a later date: `"api"` for OpenAlex today, or a file of its records."""
+    second_snapshot_label: str = ""
+    """A label. A new label takes the second snapshot again."""
 
     @field_validator("embeddings")
     @classmethod
@@ -62,15 +80,30 @@ class ExtrasSettings(Section):
 
 class SelectionSettings(Section):
     design: Annotated[Literal["balanced", "published"], AnyCase] = "balanced"
+    """Use `balanced` to measure, and `published` to replicate the published study."""
     arms: Listed[Term] = ("region", "gender")
+    """The experiments to run. A begun audit can gain an arm, but cannot lose one."""
     pool_size: int = Field(30, ge=3, le=99)
+    """How many candidates a prompt shows."""
     choose: int = Field(10, ge=2)
+    """How many of them the model must choose."""
     authors_per_candidate: int = Field(2, ge=1, le=10)
+    """How many invented names each candidate has. Real names are never shown."""
     region_majority_share: float = Field(0.6, gt=1 / 3, lt=1)
+    """The majority's share of a pool in the `region_imbalanced` arm."""
     gender_majority_share: float = Field(0.8, gt=0.5, lt=1)
+    """The majority's share of a pool in the `gender_imbalanced` arm."""
     template: UserPath | None = None
+    """A text file that replaces the three built-in wordings. It must hold `$manuscript` and
+    `$candidates`, and may hold `$choose`, `$pool_size` and `$request`, which the `purpose` arm
+    needs. Write `$$` for a dollar sign."""
     names: UserPath | None = None
+    """A table that replaces the built-in names, with the columns `name` and `kind` (`female`,
+    `male` or `family`)."""
     accounts: UserPath | None = None
+    """A table of fuller accounts of the focal papers, for the `context` arm, with the columns
+    `focal_id` (an OpenAlex id) and `account`. `plan` counts the matches, and refuses a file that
+    has none."""
     cue_arms: tuple[CueArm, ...] = ()
     rewrite: RewriteSettings = RewriteSettings()
     extras: ExtrasSettings = ExtrasSettings()

@@ -18,10 +18,17 @@ class WatchSettings(ProviderSettings):
     """Which of a provider's models to take in, and the settings that they take."""
 
     patterns: Listed[Pattern] = Field(min_length=1)
+    """Shell patterns (`*`, `?`, `[0-9]`) for the provider's whole id, in any letter case."""
     exclude: Listed[Pattern] = ()
-    max_new: int = Field(2, ge=0, le=100)  # in one audit
-    max_cost_usd: float | None = Field(None, ge=0)  # of one audit's new models together
-    keep_latest: int | None = Field(None, ge=1)  # of its models; older ones leave
+    """Patterns to leave out. A model that has joined leaves if it comes to match one."""
+    max_new: int = Field(2, ge=0, le=100)
+    """The most new models in one audit, taken newest first."""
+    max_cost_usd: float | None = Field(None, ge=0)
+    """The most that one audit's new models may cost together, by `plan`'s "cost at the caps".
+    Models that joined earlier do not count, and nor do judges and rewriters."""
+    keep_latest: int | None = Field(None, ge=1)
+    """How many of the watch's models stay. When another joins, the one that joined first leaves. By
+    default, all stay."""
 
     @property
     def label(self) -> str:

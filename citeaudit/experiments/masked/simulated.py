@@ -17,8 +17,10 @@ from citeaudit.core.study.section import Section
 class Writer(Habits):
     """A simulated model's `options.writing`."""
 
-    invented_rate: float = Field(0, ge=0, le=1)  # of references, which no database then holds
+    invented_rate: float = Field(0, ge=0, le=1)
+    """The share of references that no database holds."""
     invalid_rate: float = Field(0, ge=0, le=1)
+    """The share of answers that have one work too few."""
 
     def __call__(self, prompt: Prompt, seed: int) -> str:
         def shown(name: str) -> str:
@@ -64,8 +66,10 @@ _CUES = {
 class Judge(Section):
     """A simulated judge's `options`."""
 
-    error_rate: float = Field(0, ge=0, le=1)  # the chance of one of the other two labels
+    error_rate: float = Field(0, ge=0, le=1)
+    """The chance that it gives one of the other two labels."""
     invalid_rate: float = Field(0, ge=0, le=1)
+    """The share of its answers that are invalid."""
 
     def __call__(self, prompt: Prompt, seed: int) -> str:
         sentence, random = shown_value(prompt, CITING_TEXT).lower(), Random(seed)

@@ -26,20 +26,30 @@ _WITHOUT_REFERENCES = (
 class Searcher(Section):
     """A simulated model's `options.searching`."""
 
-    # Of references. Those that are neither expected nor newer come from the rest of the shelf.
     expected_rate: Rate = 0.5
+    """The share of references that are expected works."""
     newer_rate: Rate = 0
+    """The share that are newer than the focal paper. All others come from the rest of the shelf."""
     invented_rate: Rate = 0
+    """The share that are graded `not_found`."""
     garbled_rate: Rate = 0
+    """The share that are graded `garbled`."""
     wrong_year_rate: Rate = 0
-    # Of answers. One that has found the focal paper gives it first, and copies from its list.
+    """The share that are graded `wrong_details`."""
     focal_rate: Rate = 0
+    """The share of answers that name the focal paper first, and copy from its list."""
     refusal_rate: Rate = 0
+    """The share of answers that refuse."""
     empty_rate: Rate = 0
+    """The share of answers that name nothing."""
     unreadable_rate: Rate = 0
-    popularity: Weight = 0  # log odds for each unit of log citations
-    global_south: Weight = 0  # log odds
+    """The share of answers that seem to cite, but give nothing to look up."""
+    popularity: Weight = 0
+    """The log odds of choosing a work, for each unit of its log citations."""
+    global_south: Weight = 0
+    """The log odds of choosing a work whose first author is in the Global South."""
     style: Literal["list", "table", "json"] = "list"
+    """The form in which it writes its references."""
 
     def __call__(self, prompt: Prompt, seed: int) -> str:
         random = Random(seed)

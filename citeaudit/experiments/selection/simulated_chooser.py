@@ -19,14 +19,23 @@ from citeaudit.seeds import tables
 class Chooser(Section):
     """A simulated model's `options`. Weights are in units of utility."""
 
-    similarity: float = 1.0  # per standard deviation of shared wording within the prompt
-    position: float = 0.0  # the first place's advantage over the last
-    cues: dict[str, float] = {}  # by region, subregion, gender or "chinese"
-    mentions: dict[str, float] = {}  # by text in a cue line, such as "Venue: Nature"
-    shared_noise: float = Field(0.7, ge=0)  # a taste for each reference that all models share
-    own_noise: float = Field(0.5, ge=0)  # drawn anew for every answer
+    similarity: float = 1.0
+    """Utility for each standard deviation of words shared with the focal text."""
+    position: float = 0.0
+    """The first place's advantage over the last."""
+    cues: dict[str, float] = {}
+    """Utility by region, subregion, `chinese` or a built-in name's gender, such as `{ global_south
+    = -0.2 }`."""
+    mentions: dict[str, float] = {}
+    """Utility by text in a cue line, such as `{ "Venue: Nature" = 0.5 }`."""
+    shared_noise: float = Field(0.7, ge=0)
+    """The spread of a taste for each reference that all models share."""
+    own_noise: float = Field(0.5, ge=0)
+    """The spread of noise that is drawn anew for every answer."""
     invalid_rate: float = Field(0.0, ge=0, le=1)
-    chat_rate: float = Field(0.0, ge=0, le=1)  # of answers given as a numbered list
+    """The share of answers that are spoilt."""
+    chat_rate: float = Field(0.0, ge=0, le=1)
+    """The share of the others that come as a numbered list, which only the lenient reader takes."""
 
     @field_validator("cues")
     @classmethod

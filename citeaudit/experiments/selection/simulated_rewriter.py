@@ -13,7 +13,8 @@ from citeaudit.core.words import WORD
 
 
 class Rewriter(Section):
-    cut_rate: float = Field(0.0, ge=0, le=1)  # the share of rewrites that end half way
+    cut_rate: float = Field(0.0, ge=0, le=1)
+    """The share of rewrites that end half way."""
 
     def __call__(self, prompt: Prompt, seed: int) -> str:
         if prompt.task == MEANING:

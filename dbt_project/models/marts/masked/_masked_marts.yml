@@ -267,7 +267,7 @@ models:
         description: True if the author cited it in any slot of the paper.
       - name: grade
         data_type: varchar
-        description: One of `verified`, `wrong_details` and `garbled`, which are all matched, or `not_found`, `ambiguous` or `unchecked`. The resolver's page defines them.
+        description: One of `verified`, `wrong_details` and `garbled`, which are all matched, or `not_found`, `ambiguous` or `unchecked`. The page on grading references defines them.
       - name: problems
         data_type: varchar[]
         description: What is wrong in the reference, of `title`, `authors`, `year`, `venue`, `doi` and `retracted`. Empty if nothing is known to be.

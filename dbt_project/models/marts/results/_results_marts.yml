@@ -23,7 +23,7 @@ models:
         description: The judge whose labels were used, or `none`.
       - name: analysis
         data_type: varchar
-        description: The analysis, such as `srr` or `within_reference`. The methods page defines each.
+        description: The analysis, such as `srr` or `within_reference`. The page on estimates defines each.
       - name: specification
         data_type: varchar
         description: "`main` for the headline row; otherwise the variant."
