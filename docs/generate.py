@@ -88,11 +88,14 @@ def table(header, rows):
 
 
 def commands():
-    parts = ["`STUDY` is a study file or its folder. See also [exit codes](studies.md#exit-codes)."]
+    parts = [
+        "`STUDY` is a study file or its folder. `--version` prints the version.",
+        "See also the [exit codes](studies.md#exit-codes).",
+    ]
     for name, command in get_command(app).commands.items():
         arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
         context = typer.Context(command)
-        explained = [each for each in command.params if each.help and each.name != "study"]
+        explained = [each for each in command.params if is_worth_a_row(each)]
         records = [each.get_help_record(context) for each in explained]
         parts += [
             f"## {name}",
@@ -101,6 +104,10 @@ def commands():
             table(["Takes", "Meaning"], [[f"`{flag}`", text] for flag, text in records]),
         ]
     return page("Commands", "the commands' own `--help`", *parts)
+
+
+def is_worth_a_row(parameter):
+    return parameter.param_type_name == "option" or (parameter.help and parameter.name != "study")
 
 
 def settings():
@@ -190,9 +197,9 @@ def remedies():
 
 def estimates():
     parts = [
-        "It defines each `analysis` of [`fct_estimates`](marts.md#fct_estimates). "
-        "[The statistics](../methods/statistics.md) explains errors and verdicts.\n"
-        "Tables with numbers are those of the published selection study."
+        "It defines each `analysis` of [`fct_estimates`](marts.md#fct_estimates).\n"
+        "[Statistics](../methods/statistics.md) explains their errors and verdicts.\n"
+        "Tables 1 to 5 are those of the published selection study."
     ]
     for name in RECIPES.split():
         path = f"examples/recipes/{name}.py"

@@ -15,4 +15,6 @@ parser.parse_args(namespace=choices)
 from .compare import recomputed  # noqa: E402
 from .warehouse import mart  # noqa: E402
 
+if mart("fct_estimates").empty:
+    parser.error("that audit has no estimates on this set of pools")
 recomputed(mart("fct_estimates")).to_csv(sys.stdout, index=False)

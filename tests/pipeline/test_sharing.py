@@ -483,11 +483,13 @@ def test_the_worked_queries_and_regressions_give_our_numbers(study, monkeypatch)
     assert ours.pooled_models == "chat-app, gpt"
 
 
-def test_the_worked_regression_needs_no_prestige(study, tmp_path, monkeypatch):
+def test_the_worked_regression_needs_no_prestige_and_omits_variants(study, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(study, tmp_path / "copy"))
     total = Results(".").estimates("within_reference", model="pooled", specification="total")
     with duckdb.connect("warehouse.duckdb") as db:
         db.execute("update marts.fct_selection_panel set log_prestige = null")
+        unpooled = "select * replace ('variant' as model_name) from marts.fct_selection_panel"
+        db.execute(f"insert into marts.fct_selection_panel {unpooled} where model_name = 'gpt'")
         db.execute("update marts.fct_estimates set note = 'total, not adjusted for prestige: x'")
     names = {}
     exec("\n".join(blocks(ANALYSTS, "python")[:-1]), names)

@@ -88,6 +88,6 @@ class AlertSettings(Section):
 
 class ReportSettings(Section):
     published_figures: bool = False
-    """Sets the published studies' figures beside yours."""
+    """Sets the published studies' figures, from `seeds/published_*.csv`, beside yours."""
     examples: int = Field(3, ge=0, le=20)
     """How many cases each sample of evidence shows. With 0, no prompt or answer is quoted."""

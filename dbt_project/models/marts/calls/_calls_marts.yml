@@ -239,7 +239,13 @@ models:
         description: "`valid`, `invalid` (only bad answers), `failed` (no answer) or `pending` (never asked)."
       - name: invalid_reason
         data_type: varchar
-        description: Why the last answer was invalid, if the status is `invalid`.
+        description: >-
+          Why the last answer was invalid, if the status is `invalid`. A selection may be `no_list`,
+          `ambiguous`, `wrong_count`, `duplicate_identifier` or `unknown_identifier`. A written
+          citation or a judgment may also be `no_json`, `no_sentence`, `bad_reference`,
+          `duplicate_reference`, `unknown_intent` or `bad_confidence`. Any answer may be
+          `truncated`, `paused`, `refused`, `refused_in_words`, `prompt_truncated`, or `ended_` and
+          the provider's word.
       - name: failure_reason
         data_type: varchar
         description: Why the last attempt failed, if the status is `failed`.

@@ -121,7 +121,14 @@ models:
         description: Whether the whole `paper` was skipped, or some `content` of a paper that was read.
       - name: reason
         data_type: varchar
-        description: Why.
+        description: >-
+          A whole file is `unreadable`, `too_large`, `duplicate`, `no_slots`, `needs_grobid` or
+          `not_found`. Citations that gave no slot are `marker_in_table_or_figure`,
+          `marker_in_footnote`, `marker_in_abstract`, `marker_in_back_matter`,
+          `marker_in_other_markup` (LaTeX that gives no text), `marker_without_entry` or
+          `marker_without_sentence`. `missing_file` counts the files that a LaTeX paper names and
+          lacks, and `broken_entry` its cited `.bib` entries that have a syntax error and that no
+          `.bbl` replaces.
       - name: excluded_count
         data_type: bigint
         description: How many sentences, markers or other parts; 1 for a whole paper.

@@ -87,7 +87,15 @@ models:
         description: What the records were considered as, `focal`, `reference` or `institution`.
       - name: reason
         data_type: varchar
-        description: The first rule that they did not meet.
+        description: >-
+          The first rule that they did not meet. For any work, `deleted` (OpenAlex's placeholder),
+          `no_type`, `other_type`, `no_title`, `no_abstract`, `junk_abstract`, `malformed` or
+          `unavailable`. For a focal paper, `not_listed`, `other_journal`, `other_institution`,
+          `other_funder`, `duplicate_record`, `other_language`, `no_date`, `outside_window`,
+          `too_few_references`, `no_field`, `not_sampled` or `too_few_usable_references`, and for a
+          listed one `unreadable` or `not_in_source`. For a reference, `not_in_source`,
+          `focal_itself` or `duplicate_title`. For an institution, `no_name`, `no_country`,
+          `outside_regions`, `duplicate_name` or `not_sampled`.
       - name: excluded_count
         data_type: bigint
         description: How many were left out.
