@@ -3,6 +3,7 @@
 Styles agree on little, so these are guesses. The whole line stays beside them, in `raw`.
 """
 
+from itertools import pairwise
 from urllib.parse import unquote
 
 import regex
@@ -62,14 +63,29 @@ _SIGN_OF_VENUE = regex.compile(
     r"|(?i:\b(?:proc|conference|journal|transactions|advances|workshop|symposium|arxiv))"
 )
 _PROSE_WORD = regex.compile(r"(?<![\w-])(?!(?:and|for|the|der|des|und|für)\b)(?:a |\p{Ll}{3,}\b)")
+_TRANSLATED = regex.compile(r"\[([^\[\] ]+(?: [^\[\] ]+){2,})\]")  # as PubMed marks such a title
+_NEXT_PART = regex.compile(r"(?<=[.:)\ue006]) +| (?=[–—|-] |[(\ue005])|(?=—)")
+_DIGITS = regex.compile(r"[,.]? ?\(?\d")
+_LABEL = regex.compile(
+    r"\W*(?!(?i:in|doi|url|arxiv|pmid|journal|venue|year|published)\b)"
+    r"\ue005?\p{L}[\p{L}'’ ]{1,30}\ue006?:(?:\ue006| |$)"
+)
+_IS_A_SOURCE = regex.compile(
+    r"(?i)^\W*(?:in\b:? (?-i:\P{Ll})|(?:\S+ ){0,2}(?:proc|journal|transactions|advances|arxiv))"
+    r"|\b(?:conference|workshop|symposium|vol|pp|thesis|preprint)\b"
+    r"|\d ?\(\d|\d[:;]\d|, \d+(?:[,.]|$)"
+)
 
 
 def read_printed(text: str) -> Reference:
     line = one_line(_ADDRESS.sub(" ", text[:MAX_CHARACTERS])).strip(f" {BLOCK}")
     authors, year, title, rest = _parts(line)
-    years = _LONE_YEAR.findall(_SEEN_ON.sub("", rest))
-    venue = _VENUE.match(_without_remark(rest))
-    title = _EDITION.sub("", printable(title).strip(" .,"))
+    source = before_remark(rest)
+    years = _LONE_YEAR.findall(_SEEN_ON.sub("", source))
+    years = years or _LONE_YEAR.findall(_SEEN_ON.sub("", rest))[:1]
+    venue = _VENUE.match(_without_remark(source))
+    title = printable(title).strip(" .,")
+    title = _EDITION.sub("", whole[1] if (whole := _TRANSLATED.fullmatch(title)) else title)
     found = reference(
         title=title if any(map(str.isalpha, title)) else "",
         authors=authors,
@@ -87,6 +103,24 @@ def dois_in(text: str, *, with_arxiv: bool = True) -> list[str]:
     if with_arxiv:
         found += [(each.start(), f"10.48550/arxiv.{each[1]}") for each in _ARXIV.finditer(text)]
     return list(dict.fromkeys(doi.lower() for _, doi in sorted(found)))
+
+
+def is_remark(text: str) -> bool:
+    """Whether these are a chat's own words on a work, and no part of the reference."""
+    return bool(_PROSE_WORD.search(text) and not _IS_A_SOURCE.search(text))
+
+
+def before_remark(text: str, *, opens_with_venue: bool = False) -> str:
+    """What follows a title, up to the first label or clause that only comments on the work."""
+    starts = [0, *(gap.end() for gap in _NEXT_PART.finditer(text)), len(text)]
+    for start, end in pairwise(starts[opens_with_venue:]):
+        before, part = text[:start].rstrip(), text[start:end]
+        is_italic = regex.match(r"\ue005[^.]+\ue006", part) and not before.endswith(("–", "—", "-"))
+        is_venue = is_italic or _DIGITS.match(text, end)
+        is_label = _LABEL.match(part) and (EMPHASIS in part or is_remark(text[end:]))
+        if (is_label and not before.endswith(",")) or (is_remark(part) and not is_venue):
+            return before
+    return text
 
 
 def holds_only_addresses(text: str) -> bool:

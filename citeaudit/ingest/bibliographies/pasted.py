@@ -16,8 +16,10 @@ from citeaudit.core.papers.printed import (
     EMPHASIS,
     END_EMPHASIS,
     MAX_CHARACTERS,
+    before_remark,
     dois_in,
     holds_only_addresses,
+    is_remark,
     read_printed,
 )
 from citeaudit.core.papers.records import Reference
@@ -43,8 +45,13 @@ _LIST_HEADING = re.compile(
 )
 _LABELLED = re.compile(
     r"(?i)(title|author(?:s|\(s\))?|year|date|published|journal|venue|conference|doi|url|link"
-    r"|citation|reference) ?: *(.*)"
+    r"|citation|reference|publication (?:year|date)) ?: *(.*)"
 )
+_MARKED_LABEL = re.compile(r"[^\w*]*[*_]{1,3}[^*_:]{1,40}(?::[*_]|[*_]{1,3}:)")
+_PLAIN_LABEL = re.compile(r"\W*[A-Z][\w'’]*(?: [\w'’]+){0,4}: ")
+_NEXT_FIELD = re.compile(r" [|·] |(?<![:*]) (?=\*\*[A-Z][^*:]{0,30}(?::\*\*|\*\*:))")
+_FINISHED = re.compile(r"(?:[.)*_\d]|https?://\S+)$")
+_OF_REMARKS = re.compile(r"(?i)\b(?:why|reasons?|relevance|findings?|notes?|summary|citations)\b")
 _COLUMN = re.compile(r"(?i)title|authors?|year|journal|venue|doi|link|url|reference|citation")
 _WORK_COLUMN = re.compile(r"(?i)\W*(?:paper|work|article|study|source)s?\W*")
 _WRAPPED_WIDTHS = range(45, 135)  # of text copied from a page or an email
@@ -111,6 +118,11 @@ def _items(lines: list[tuple[int, str]]) -> list[_Item]:
                 written = ""
             elif last and _belongs_below(last, item, is_adjacent=bool(previous)):
                 last.notes.append(item.text)
+            elif last and _comments_on(last, item, is_adjacent=bool(previous)):
+                if last.is_listed or _fields(last):
+                    last.notes.append(item.text)
+                else:  # it may be a title on its own
+                    items.append(item)
             elif last and previous and not item.is_listed and _goes_on(last, item, is_wrapped):
                 last.extend(item.text)
             else:
@@ -133,13 +145,17 @@ def _rows(lines: Iterable[tuple[int, str]]) -> Iterator[_Item]:
     """A table's row becomes an item with a labelled note for each cell."""
     rows = [(n, line.strip().strip("|").split("|")) for n, line in lines if line.strip("|:- \t")]
     columns = _columns(rows[0][1]) if rows else []
+    header = rows[0][1] if any(columns) else []
+    remarks = {place for place, cell in enumerate(header) if _OF_REMARKS.search(cell)}
     for number, cells in rows[any(columns) :]:
         notes = [f"{name}: {cell}" for name, cell in zip(columns, cells, strict=False) if name]
-        yield _Item(f"line {number}", ". ".join(map(str.strip, cells)), True, notes=notes)
+        kept = (cell.strip() for place, cell in enumerate(cells) if place not in remarks)
+        yield _Item(f"line {number}", ". ".join(kept), True, notes=notes)
 
 
 def _columns(header: list[str]) -> list[str]:
     """A column such as "Paper" holds whole references, unless the authors have their own."""
+    header = ["" if _OF_REMARKS.search(cell) else cell for cell in header]
     names = [found[0].lower() if (found := _COLUMN.search(cell)) else "" for cell in header]
     works = [place for place, cell in enumerate(header) if _WORK_COLUMN.fullmatch(cell)]
     if works and not {"title", "reference", "citation"} & set(names):
@@ -172,6 +188,28 @@ def _belongs_below(last: _Item, item: _Item, *, is_adjacent: bool) -> bool:
     is_under = is_indented or (item.is_listed and last.key.isdigit() and is_adjacent)
     is_own = _has_byline(item.text) and _DATED.search(item.text) and not is_bare
     return last.is_listed and is_under and (item.is_listed or not is_adjacent) and not is_own
+
+
+def _comments_on(last: _Item, item: _Item, *, is_adjacent: bool) -> bool:
+    """Whether a line is a remark, or has a label that we do not know. Either ends a field."""
+    line, before = item.text, (last.notes or [last.text])[-1]
+    if item.is_listed or _LABELLED.match(_unmarked(line)):
+        return False
+    is_in_fields = bool(_LABELLED.match(_unmarked(before)))
+    if label := _MARKED_LABEL.match(line) or (is_in_fields and _PLAIN_LABEL.match(line)):
+        rest = line[label.end() :].lstrip("*_ ")
+        is_reference = _has_byline(rest) or dois_in(rest) or not is_adjacent
+        return (is_in_fields and is_adjacent) or not is_reference
+    is_new = not line[0].islower() and not before.endswith(",") and not _has_byline(line)
+    is_comment = is_adjacent and is_new and is_remark(line) and not dois_in(line)
+    return is_comment and (is_in_fields or _is_whole(last))
+
+
+def _is_whole(item: _Item) -> bool:
+    """Whether it is a dated reference, and not one that breaks off in its title."""
+    work = read_printed(_typeset(item.text))
+    is_finished = item.notes or work.venue or _FINISHED.search(item.text)
+    return bool(work.title and is_finished and _DATED.search(" ".join([item.text, *item.notes])))
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
@@ -213,7 +251,8 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
         yield from _without_label(read_record(item.key, guessed | fields | {"link": labelled}))
         return
     if item.notes and not work.authors and _DATED.search(item.notes[0]):  # the byline, below
-        work = read_printed(f"{EMPHASIS}{work.title}{END_EMPHASIS} {_typeset(item.notes[0])}")
+        below = read_printed(f"{EMPHASIS}{work.title}{END_EMPHASIS} {_typeset(item.notes[0])}")
+        work = below if below.authors or below.doi or not is_remark(item.notes[0]) else work
     work = work if work.doi or index_ids_in(text) else linked(work, " ".join(fields.values()))
     is_dated = bool(_DATED.search(text) or work.year or work.doi)
     is_talk = not item.is_listed and not work.authors and _TALK.fullmatch(text)
@@ -264,8 +303,12 @@ def _without_label(entry: Entry) -> list[Entry]:
 
 def _fields(item: _Item) -> dict[str, str]:
     """From lines such as "Authors: …"."""
-    found = (_LABELLED.match(_unmarked(line)) for line in (item.text, *item.notes))
-    return {label[1].lower(): label[2].strip(' "“”') for label in found if label}
+    parts = (part for line in (item.text, *item.notes) for part in _NEXT_FIELD.split(line))
+    found = (_LABELLED.match(_unmarked(part)) for part in parts)
+    fields = {label[1].lower(): label[2].strip(' "“”') for label in found if label}
+    for name in fields.keys() & {"journal", "venue", "conference"}:
+        fields[name] = before_remark(fields[name], opens_with_venue=True).rstrip(" .,;")
+    return fields
 
 
 def _typeset(markdown: str) -> str:

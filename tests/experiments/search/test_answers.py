@@ -180,3 +180,47 @@ def test_real_reports_give_their_known_arxiv_ids():
         titles = [entry.reference.title or "" for entry in read_text(report["report"])]
         assert not any("[" in title for title in titles if ids)
     assert found == known
+
+
+FIELDS = f"### 1. {A}\n**Authors:** Ilona Varga et al.\n**Year:** 2019\n**Venue:** Soil Journal"
+PRINTED = f"1. Varga, I. (2019). {A}. Soil Journal"
+REMARKED = [
+    *(f"{FIELDS}\n{label} REMARK" for label in ("**Why:**", "**Why read it**:", "Summary:", "")),
+    f"{FIELDS}\n\n**Relevance:** REMARK",
+    f"{FIELDS} — REMARK",
+    f"{FIELDS} (REMARK)",
+    f"Title: {A}\nAuthors: Ilona Varga\nYear: 2019\nVenue: Soil Journal\nWhy it matters: REMARK",
+    f"1. **{A}**\n   - Authors: Ilona Varga\n   - Year: 2019\n   - Venue: Soil Journal\n"
+    "     - REMARK",
+    f"1. **{A}**\n**Authors:** I. Varga | **Year:** 2019 | **Venue:** Soil Journal **Why:** REMARK",
+    *(f"{PRINTED}{gap}REMARK" for gap in (". ", " — ", " - ", ".\n   ", ".\n> ", ". **Why:** ")),
+    f"{PRINTED}.\n   *Why:* REMARK",
+    f"1. Varga I. {A}. Soil Journal. 2019;4:1-9. REMARK",
+    f"1. **{A}** — Ilona Varga et al. (2019), *Soil Journal*: REMARK",
+    f"1. **{A}**\n   Ilona Varga et al. (2019), Soil Journal\n   REMARK",
+    f"| Title | Authors | Year | Journal | Why this author |\n|-|-|-|-|-|\n"
+    f"| {A} | Ilona Varga | 2019 | Soil Journal | REMARK |",
+    f"| Paper | Reason for citation |\n|-|-|\n| {PRINTED[3:]}. | REMARK |",
+]
+
+
+@pytest.mark.parametrize("remark", ["Widely cited.", "A study of 1,258 farms, extended in 2022."])
+@pytest.mark.parametrize("form", REMARKED)
+def test_a_remark_changes_no_part_of_a_reference(form, remark):
+    (work,) = read_answer(form.replace("REMARK", remark)).answer["references"]
+    assert (work["title"], work["year"], work["venue"]) == (A, 2019, "Soil Journal")
+    assert [name.split()[-1] for name in work["authors"]] == ["Varga"]
+
+
+@pytest.mark.parametrize("gap", [". ", " — ", ": ", "\n   ", "\n   - "])
+@pytest.mark.parametrize("remark", ["A study of 12 farms.", "*Widely cited.*", "**Why:** Classic."])
+def test_a_remark_is_no_venue(gap, remark):
+    (work,) = read_answer(f"1. **{A}** — I. Varga (2019){gap}{remark}").answer["references"]
+    assert (work["title"], work["year"], work.get("venue")) == (A, 2019, None)
+
+
+@pytest.mark.parametrize(
+    "form", ["1. **[{}]** — J. F. Hu et al. (2017)", "1. Hu JF, Li X. [{}]. Soil. 2017;38(1):1-9."]
+)
+def test_a_translated_title_is_read_without_its_brackets(form):
+    assert named(form.format(A)) == [A]
