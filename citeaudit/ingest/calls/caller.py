@@ -19,6 +19,7 @@ _LIMITS_PER_RETRY = 4  # being told to wait is weaker evidence of a fault
 _LOST_CALLS_IN_OUTAGE = 3
 _FIRST_REJECTIONS = 3  # before any answer, these many point to a wrong setting
 _LATER_REJECTIONS = 30  # afterwards, one odd pool may have all its presentations rejected
+_MOST_RAISING = 0.1  # of a function's calls; more point to a fault that its owner must mend
 
 
 class Caller:
@@ -32,6 +33,7 @@ class Caller:
         self._rejections = 0  # since the last answer
         self._rejected: list[PlannedCall] = []
         self._is_second_pass = False
+        self._raised_before = _raised_before(work)
         self._last_failure: Failure | None = None
 
     async def run(self) -> None:
@@ -66,7 +68,9 @@ class Caller:
         """Ask until the call is closed, its retries are used up or the model stops."""
         retries, answers_before = 0.0, self._answers
         while self._work.is_open(call) and not self._work.is_stopped:
-            sent = await self._sender.attempt(call, is_rejection_final=self._is_second_pass)
+            is_last = call.call_id in self._raised_before and retries >= self._model.max_retries
+            is_final = self._is_second_pass or is_last
+            sent = await self._sender.attempt(call, is_rejection_final=is_final)
             if sent is None:
                 return
             ticket, exchange = sent
@@ -130,3 +134,14 @@ class Caller:
     def _backoff_s(self, doublings: float) -> float:
         wait_s: float = min(self._model.retry_delay_s * 2**doublings, _LONGEST_BACKOFF_S)
         return wait_s * random.uniform(1, 1.25)
+
+
+def _raised_before(work: Worklist) -> set[str]:
+    """The few calls on which a function that answers the others raised in an earlier run.
+
+    Its owner was told and has run it again, so an exception that outlasts the retries is final.
+    """
+    raised = [call for call in work.queue if work.states[call.call_id].reason == "function_error"]
+    if len(raised) > max(1, _MOST_RAISING * len(work.calls)):
+        return set()
+    return {call.call_id for call in raised if call.stage in work.answered_stages}

@@ -41,7 +41,7 @@ _NO_KEY = (
 )
 _MEND_FUNCTION = (
     "{model} failed on some calls. Mend it, or raise `timeout_s` or `max_retries`, then run again "
-    "to ask those anew."
+    "to ask those anew. If only a few raise an exception again, they are closed as unanswered."
 )
 _CHECK_HEADERS = "It was refused entry. Check `headers` and `api_key_env`, then run again."
 _INVALID_ADVICE = {

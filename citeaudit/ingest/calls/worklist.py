@@ -15,6 +15,7 @@ from citeaudit.core.errors import BadInputError
 from citeaudit.core.hiding import without
 from citeaudit.core.prices import may_cost_money
 from citeaudit.core.providers.failures import PERMANENT
+from citeaudit.core.providers.function import is_about_the_request
 from citeaudit.core.providers.wire import Failure, Reply
 from citeaudit.core.records import digest
 from citeaudit.core.stages import PlannedCall, Prompt, Stage
@@ -133,7 +134,12 @@ class Worklist:
             assessment = assess_reply(result, stage, call.item_id, prompt_characters)
         finally:  # a reply is paid for, so it is kept even if the stage's reader raises an error
             reason = assessment.reason
-            is_final = reason in PERMANENT or (is_rejection_final and reason == "request_rejected")
+            is_rejection = reason == "request_rejected" or (
+                isinstance(result, Failure)
+                and is_about_the_request(result)
+                and not details.get("transport_error")  # its process ended, or never loaded it
+            )
+            is_final = reason in PERMANENT or (is_rejection_final and is_rejection)
             usage = result.usage if isinstance(result, Reply) else None
             self._write(call, assessment, is_final=is_final, usage=usage, **details)
 

@@ -196,3 +196,28 @@ def test_an_edit_changes_its_version_and_not_its_identity(tmp_path):
 def test_a_function_that_cannot_load_is_refused(tmp_path, code, target, words):
     with pytest.raises(BadInputError, match=words):
         check_function(tool(tmp_path, code, target))
+
+
+@pytest.mark.parametrize(
+    ("fault", "failing", "is_closed"),
+    [
+        ("raise KeyError('no such topic')", 1, True),
+        ("raise KeyError('no such topic')", 2, False),
+        ("raise ConnectionError('index')", 1, False),
+        ("raise MemoryError", 1, False),
+        ("os._exit(7)", 1, False),
+    ],
+)
+def test_an_exception_on_a_few_calls_is_final_in_a_second_run(tmp_path, fault, failing, is_closed):
+    code = f"""
+        import os
+        def answer(request):
+            if request.prompt < "item-{failing}":
+                {fault}
+            return request.prompt.split()[0]
+    """
+    trial, model = Trial(tmp_path, 3), tool(tmp_path, code)
+    assert trial.run(model)
+    assert (trial.run(model) == []) == is_closed
+    assert trial.statuses() == ["failed"] * failing + ["valid"] * (3 - failing)
+    assert trial.states()[0].is_final == is_closed
