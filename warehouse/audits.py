@@ -46,6 +46,7 @@ class RunEvent(Record):
     stops: tuple[Stop, ...] = ()
     sizes: dict[str, int] | None = None  # of the audit's files, unless they are as last noted
     accepts_loss: bool = False  # what was lost before this may be asked again
+    is_by_hand: bool = False  # an export of prompts, an import or a withdrawal, and no run
 
 
 class Renaming(Record):
@@ -233,8 +234,8 @@ class Audit(RawFolder):
         }
         return self.last_event().is_complete and named <= self.models().keys()
 
-    def note_start(self, *, accepts_loss: bool = False) -> None:
-        self._note(event="started", accepts_loss=accepts_loss)
+    def note_start(self, *, accepts_loss: bool = False, is_by_hand: bool = False) -> None:
+        self._note(event="started", accepts_loss=accepts_loss, is_by_hand=is_by_hand)
 
     def note_collected(self, is_complete: bool, stops: Iterable[Stop]) -> None:
         self._note(event="collected", is_complete=is_complete, stops=tuple(stops))

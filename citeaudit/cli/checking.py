@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, TaskID
 from rich.progress import Progress as Bars
 
-from citeaudit.cli.terminal import complain, show_table, write_json
+from citeaudit.cli.terminal import complain, say, show_table, write_json
 from citeaudit.core.errors import ExitCode
 from citeaudit.core.resolution import GRADES, LookupKind
 from citeaudit.core.spreadsheet import write_csv
@@ -65,6 +65,12 @@ def _progress(console: Console, settings: ResolverSettings) -> Iterator[Progress
 
 
 def _table(rows: Sequence[Checked]) -> None:
+    if not Console().is_terminal:  # a table would pad every line to the longest title and details
+        for row in rows:
+            say(f"{row.key}  {row.grade}  {row.title or ''}".rstrip())
+            for detail in filter(None, row.details.split(" | ")):
+                say(f"    {detail}")
+        return
     cells = ((row.key, row.grade, row.title, row.details.replace(" | ", "\n")) for row in rows)
     show_table(["key", "grade", "title", "details"], cells)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from citeaudit.cli.terminal import say
@@ -20,6 +21,8 @@ from citeaudit.pipeline.share.importing import (
 from citeaudit.pipeline.workers.leases import sole_run
 
 _SHOWN = 200  # characters of an invalid answer
+_SUBJECT = 100  # characters
+_WHOLE, _LINES = 3, 2  # readings shown whole, and lines of each later one
 _ADVICE = {
     PASSED_OVER: "With --replace, an answer that differs takes the place of the earlier one.",
     STILL_ANSWERED: "A blank cell withdraws nothing. `citeaudit withdraw` does.",
@@ -32,15 +35,18 @@ def import_file(study: Study, file: Path, *, is_dry_run: bool, replaces: bool) -
         rows = read_answers(file)
         changes = Import(study, (row["call_id"] for row in rows), str(file))
         taken = [changes.take(row, replaces=replaces) for row in rows]
+        doubts = list(changes.doubts())
         if not is_dry_run:
             changes.record()
-    for each in taken if is_dry_run else ():
-        _show(each)
+    if is_dry_run:
+        _show(changes, taken)
     outcomes = Counter(each.outcome for each in taken)
     for outcome, count in sorted(outcomes.items()):
         say(f"{count:,} {outcome}")
     for note in (*changes.notes(), *(_ADVICE[each] for each in outcomes if each in _ADVICE)):
         say(note)
+    for doubt in doubts:
+        say(f"Check the pasting. {doubt}", "yellow")
     if is_dry_run:
         say("This was a dry run, and nothing was recorded.", "bold")
     elif changes.attempts:
@@ -68,14 +74,23 @@ def withdraw_answers(study: Study, call_ids: list[str], file: Path | None, note:
     say(f"Import others. `citeaudit run --audit {changes.audit.audit_id}` publishes the change.")
 
 
-def _show(taken: Taken) -> None:
-    if taken.outcome == "left blank":
-        return
-    say(f"{call_label(taken.call.call_id)}, {taken.call.model_name}: {taken.outcome}", "bold")
-    if read := taken.read:
+def _show(changes: Import, taken: list[Taken]) -> None:
+    """The first few readings whole, and of the others their start."""
+    whole = cut = 0
+    for each in (each for each in taken if each.outcome != "left blank"):
+        say(f"{call_label(each.call.call_id)}, {each.call.model_name}: {each.outcome}", "bold")
+        say(f"  Asked: {shorten(changes.subject(each.call), _SUBJECT, placeholder='…')}")
+        if not (read := each.read):
+            continue
         lines = _lines(read.answer) if read.outcome == "valid" else [read.text[:_SHOWN]]
+        whole += len(lines) > _LINES
+        if len(lines) > _LINES and whole > _WHOLE:
+            lines = [*(line[:_SHOWN] for line in lines[:_LINES]), f"and {len(lines) - _LINES} more"]
+            cut += 1
         for line in lines or ["(nothing)"]:
             say(f"  {' '.join(line.split())}")
+    if cut:
+        say(f"{cut:,} readings are cut short. To see one whole, try a file with that row alone.")
 
 
 def _lines(answer: Any) -> list[str]:
@@ -91,7 +106,8 @@ def _lines(answer: Any) -> list[str]:
 
 def _words(value: Any) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{name}: {said}" for name, v in value.items() if (said := _words(v)))
+        shown = (each for each in value.items() if each[0] != "raw" or "title" not in value)
+        return "; ".join(f"{name}: {said}" for name, v in shown if (said := _words(v)))
     if isinstance(value, list | tuple):
         return ", ".join(map(_words, value))
     return "" if value is None else str(value)

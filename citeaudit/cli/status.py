@@ -17,7 +17,7 @@ from citeaudit.pipeline.health import problems
 from citeaudit.pipeline.notify.alerting import open_alerts
 from citeaudit.pipeline.progress import progress_of
 from citeaudit.pipeline.schedule import unaudited_months
-from citeaudit.pipeline.state import IN_WORDS, State, state_of, with_open_jobs
+from citeaudit.pipeline.state import State, in_words, state_of, with_open_jobs
 from citeaudit.pipeline.studies import load_study, stored_study
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.outbox import Outbox
@@ -66,7 +66,7 @@ def show_status(file: Path, audit_id: str | None, as_json: bool) -> bool:
         print(json.dumps(status, indent=2))
         return not (wrong or still_open)
     if audit and state:
-        say(f"Audit {audit.audit_id} is {IN_WORDS[state]}", "bold")
+        say(in_words(audit, state), "bold")
     elif not wrong:
         say("No audit has begun. `citeaudit run` starts one.")
     if models:
@@ -91,7 +91,7 @@ def _notes(outputs: Outputs, study: Study | None, every: list[Audit]) -> Iterato
     """What earlier months left open, and what comes next."""
     for audit in every[:-1]:
         if (state := state_of(audit, is_quick=True)) not in (State.COMPLETE, State.DAMAGED):
-            yield f"Audit {audit.audit_id} is {IN_WORDS[state]}"
+            yield in_words(audit, state)
     for name in with_open_jobs(RawStore(outputs.raw)):
         yield f"Audit {name} has batch jobs that are paid for. The next run tries to collect them."
     if study and every:

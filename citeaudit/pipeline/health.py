@@ -9,7 +9,7 @@ from citeaudit.core.records import now
 from citeaudit.core.study.file import Study
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.schedule import unaudited_months
-from citeaudit.pipeline.state import IN_WORDS, State, state_of
+from citeaudit.pipeline.state import State, in_words, state_of
 from citeaudit.pipeline.studies import load_study
 from citeaudit.warehouse.audits import Audit, all_audits
 from citeaudit.warehouse.jobs import open_jobs
@@ -51,7 +51,7 @@ def beat(file: Path) -> None:
 def _unfinished(study: Study, latest: Audit) -> Iterator[str]:
     state = state_of(latest, is_quick=True)
     if state not in (State.COMPLETE, State.DAMAGED) and not _only_waits(latest, state):
-        yield f"Audit {latest.audit_id} is {IN_WORDS[state]}"
+        yield in_words(latest, state)
     late = now() - _GRACE - timedelta(minutes=study.schedule.resume_minutes)
     if overdue := [due for due in unaudited_months(study, late) if due > latest.began_at()]:
         months = ", ".join(f"{due:%Y-%m}" for due in overdue)

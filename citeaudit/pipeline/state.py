@@ -36,7 +36,7 @@ class State(StrEnum):
     COMPLETE = "complete"  # published with no call open
 
 
-IN_WORDS = {
+_IN_WORDS = {
     State.COLLECTING: "not complete: a run is asking the models, or ended while it was.",
     State.UNPUBLISHED: "not complete: it is not published yet. `citeaudit rebuild` does that.",
     State.STOPPED: "not complete: it stopped with calls open.",
@@ -44,6 +44,15 @@ IN_WORDS = {
     State.DAMAGED: "damaged.",
     State.COMPLETE: "complete.",
 }
+
+
+def in_words(audit: Audit, state: State) -> str:
+    if state == State.COLLECTING and audit.last_event().is_by_hand:
+        return (
+            f"Audit {audit.audit_id} is not complete: no run has followed the last export, import "
+            "or withdrawal. `citeaudit run` asks any other models and publishes the answers."
+        )
+    return f"Audit {audit.audit_id} is {_IN_WORDS[state]}"
 
 
 def state_of(audit: Audit, *, is_quick: bool = False) -> State:

@@ -1,6 +1,7 @@
 """Reading, replacing and withdrawing imported answers. None of these builds the marts."""
 
 import json
+import re
 
 import duckdb
 import pytest
@@ -8,7 +9,9 @@ from typer.testing import CliRunner
 
 from citeaudit.cli.commands import app
 from citeaudit.core.errors import BadInputError, CiteauditError
+from citeaudit.experiments.kinds import stages_of
 from citeaudit.pipeline.publish.loading import load_audit
+from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.warehouse.checksums import inventories
 from citeaudit.warehouse.losses import refuse_damage
 from citeaudit.warehouse.progress import model_progress
@@ -55,10 +58,23 @@ def test_a_dry_run_shows_each_reading_and_records_nothing(tmp_path, calls):
     answers = [f"I choose {FIRST}.", FIRST[:4], "#NAME?", "NA", "TODO"]
     before = stored(tmp_path)
     said = imported(tmp_path, dict(zip(calls, answers, strict=False)), "--dry-run")
-    assert f"call-{calls[0]}, app: valid\n  {', '.join(FIRST)}\n" in said
-    assert f'call-{calls[1]}, app: invalid (wrong_count)\n  ["R01"' in said
+    assert re.search(f"call-{calls[0]}, app: valid\n  Asked: .+\n  {', '.join(FIRST)}\n", said)
+    assert re.search(f'{calls[1]}, app: invalid .wrong_count.\n  Asked: .+\n  ."R01"', said)
     assert "1 left blank\n2 left open, since the cell holds an error or a placeholder" in said
     assert stored(tmp_path) == before
+
+
+def test_mistakes_in_pasting_are_pointed_out(tmp_path, audit):
+    (stage,) = stages_of(stored_experiments(audit)).values()
+    prompts = {call.call_id: stage.prompt(call.item_id) for call in audit.calls()}
+    by_paper = {prompt.given["query"]: call for call, prompt in prompts.items()}
+    one, other, third, *_ = by_paper.values()
+    assert "Check the pasting" not in imported(tmp_path, {one: FIRST, other: LAST}, "--dry-run")
+    imported(tmp_path, {one: FIRST})
+    said = imported(tmp_path, {other: FIRST, third: prompts[third].text}, "--dry-run")
+    assert f"different subjects have one answer: call-{one}, call-{other}\n" in said
+    assert f"The answer to call-{third} holds its own prompt." in said
+    assert "no run has followed the last export, import" in command("status", tmp_path)
 
 
 def test_a_correction_needs_replace_and_is_made_once(tmp_path, audit, calls):

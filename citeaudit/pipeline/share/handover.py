@@ -34,7 +34,7 @@ def write_prompts(study: Study, audit: Audit, folder: Path) -> int:
     if not audit.exists or is_renamed or any(m.name not in audit.models() for m in study.models):
         record_start(audit, study, design)
     if sum(experiment.plan(list(study.models)) for experiment in running):
-        audit.note_start()
+        audit.note_start(is_by_hand=True)
 
     stages, by_name = stages_of(running), {model.name: model for model in models}
     calls = audit.open_calls(m for m in models if m.is_imported or not imported)

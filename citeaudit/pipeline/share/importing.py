@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from citeaudit.core.assessment import Assessment, assess_reply
@@ -12,10 +13,11 @@ from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.providers.wire import Reply
 from citeaudit.core.records import digest, now
-from citeaudit.core.stages import PlannedCall
+from citeaudit.core.stages import PlannedCall, Prompt
 from citeaudit.core.study.file import Study
 from citeaudit.core.user_tables import Row, iter_table
 from citeaudit.experiments.kinds import stages_of
+from citeaudit.pipeline.share.handover import call_label
 from citeaudit.pipeline.studies import stored_experiments
 from citeaudit.warehouse.audits import Audit, Withdrawal, all_audits
 from citeaudit.warehouse.jobs import open_jobs
@@ -29,6 +31,8 @@ STILL_ANSWERED = "left blank, though the call has an answer"
 _NO_ANSWER = re.compile(
     r"#(NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!|ERROR!|SPILL!)|Err:\d+|TODO|TBD|[-?.…]+", re.IGNORECASE
 )
+_MOST_NAMED = 5
+_OPENING = 200  # characters of a prompt, by which it is known in an answer
 _FULL_CELL = 32_767  # characters, after which Excel drops the rest
 
 
@@ -84,6 +88,29 @@ class Import:
         outcome = f"invalid ({read.reason})" if read.reason else "valid"
         return Taken(call, outcome + ", in place of an earlier answer" * bool(replaced), read)
 
+    def subject(self, call: PlannedCall) -> str:
+        """The question or manuscript that a call is about, or else its whole prompt."""
+        prompt = self._prompt(call)
+        return _spaced(prompt.given.get("question") or prompt.given.get("query") or prompt.text)
+
+    def doubts(self) -> Iterator[str]:
+        """New answers that look like mistakes in pasting."""
+        new, alike = {each.attempt_id for each in self.attempts}, defaultdict(list)
+        for each in self.attempts:
+            opening = _spaced(self._prompt(self._calls[each.call_id]).text)[:_OPENING]
+            if opening in _spaced(each.body):
+                yield f"The answer to {call_label(each.call_id)} holds its own prompt."
+        for each in chain.from_iterable(self._standing.values()):
+            if each.outcome == "valid":  # a refusal may well be the same each time
+                alike[_spaced(each.body)].append(each)
+        for same in alike.values():
+            if len(same) > 1 and any(each.attempt_id in new for each in same):
+                calls = [self._calls[each.call_id] for each in same]
+                if len(set(map(self.subject, calls))) > 1:
+                    named = ", ".join(call_label(call.call_id) for call in calls[:_MOST_NAMED])
+                    named += ", …" * (len(calls) > _MOST_NAMED)
+                    yield f"{len(calls):,} calls on different subjects have one answer: {named}"
+
     def holds(self, row: Row) -> bool:
         """Whether the row's answer stands, even if a spreadsheet has changed its line ends."""
         standing = self._standing[self._call(row["call_id"]).call_id]
@@ -129,10 +156,14 @@ class Import:
                     "Collect them with `citeaudit run` first."
                 )
         self.audit.store.create()
-        self.audit.note_start()
+        self.audit.note_start(is_by_hand=True)
         self.audit.append("withdrawals", *self.withdrawals)
         self.audit.append("attempts", *self.attempts)
-        self.audit.note_start()  # with the new files' sizes, so that the loss of one is noticed
+        # Again with the new files' sizes, so that the loss of one is noticed.
+        self.audit.note_start(is_by_hand=True)
+
+    def _prompt(self, call: PlannedCall) -> Prompt:
+        return self._stages[call.stage].prompt(call.item_id)
 
     def _call(self, written: str) -> PlannedCall:
         if not (call := self._calls.get(_plain_id(written))):
@@ -179,6 +210,10 @@ def _fault_in(row: Row) -> str | None:
     if len(row["answer"]) == _FULL_CELL:
         return "fills a spreadsheet's cell, which has cut off the rest. Give it as JSON Lines."
     return None
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _plain_id(written: str) -> str:
