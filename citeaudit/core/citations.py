@@ -59,17 +59,19 @@ class Citation:
 
 
 def side_by_side(reference: Reference, resolution: Resolution) -> dict[str, str | None]:
-    """A reference that is not verified and the record that it fits, each on a line of one form."""
+    """A reference that is not verified and the record that it fits, with a line for each part."""
     if resolution.grade == "verified":
         return {}
-    written = _on_a_line(reference) if reference.title else reference.raw or reference.doi
-    recorded = _on_a_line(resolution.work) if resolution.work else None
+    others = " et al." * bool(reference.authors and re.search(r"\bet\.? al\b", reference.raw or ""))
+    written = _in_lines(reference, others) if reference.title else reference.raw or reference.doi
+    recorded = _in_lines(resolution.work) if resolution.work else None
     return {"as_written": written, "as_recorded": recorded}
 
 
-def _on_a_line(work: Reference | CitedWork) -> str:
-    parts = "; ".join(work.authors), work.year, work.title, work.venue, work.doi
-    return " · ".join(str(part) for part in parts if part)
+def _in_lines(work: Reference | CitedWork, others: str = "") -> str:
+    parts = "; ".join(work.authors) + others, work.year, work.title, work.venue, work.doi
+    named = zip(("Authors", "Year", "Title", "Venue", "DOI"), parts, strict=True)
+    return "\n".join(f"{name}: {' '.join(str(part).split())}" for name, part in named if part)
 
 
 def index_ids_in(text: str) -> list[str]:

@@ -90,6 +90,17 @@ class PublishedAudit:
         )
         return tuple(mark for mark in marks if mark)
 
+    @property
+    def withdrawals(self) -> list[str]:
+        """Whoever can take an answer back can shape a result, so readers are told of it."""
+        counts = [
+            f"{model.withdrawn_answers:,} of {model.model_name}"
+            for model in self.models
+            if model.withdrawn_answers
+        ]
+        said = f"Imported answers were withdrawn or replaced: {', '.join(counts)}."
+        return [f"{said} They count in no figure, and the raw store keeps them."] * bool(counts)
+
     @cached_property
     def simulation(self) -> str | None:
         simulated = [model.model_name for model in self.models if model.is_simulated]

@@ -97,8 +97,8 @@ class Report(PublishedAudit):
     @cached_property
     def league(self) -> League:
         measures = {kind: list(chapter.measures()) for kind, chapter in self.chapters.items()}
-        for own in measures.values():
-            own += remedies.measures(remedies.changes(self, own))
+        for kind, own in measures.items():
+            own += remedies.measures(self, kind, remedies.changes(self, own))
         return League(self, measures, self.history)
 
     @cached_property

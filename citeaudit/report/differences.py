@@ -1,6 +1,7 @@
 """Two texts, with what differs between them marked."""
 
 import re
+from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from markupsafe import Markup, escape
@@ -8,7 +9,17 @@ from markupsafe import Markup, escape
 _MOST_TOKENS = 600  # comparing takes the square of this; longer texts are compared by the line
 
 
-def highlighted(one: str, other: str) -> tuple[Markup, Markup]:
+def highlighted(one: str, other: str, only: Collection[str] | None = None) -> tuple[Markup, Markup]:
+    """`only` names the lines to compare, by their labels, as "Year" in "Year: 2019"."""
+    if only is None:
+        return _compared(one, other)
+    left, right = ({line.partition(":")[0]: line for line in t.split("\n")} for t in (one, other))
+    for name in left.keys() & right.keys() & set(only):
+        left[name], right[name] = _compared(left[name], right[name])
+    return Markup("\n").join(left.values()), Markup("\n").join(right.values())
+
+
+def _compared(one: str, other: str) -> tuple[Markup, Markup]:
     left, right = (re.findall(r"\w+|\W", text) for text in (one, other))
     if max(len(left), len(right)) > _MOST_TOKENS:
         left, right = one.splitlines(keepends=True), other.splitlines(keepends=True)

@@ -42,6 +42,7 @@ class Case:
     title: str
     sides: Sequence[Side]
     is_paired: bool = False  # what differs between the texts of its two sides is highlighted
+    wrong: Collection[str] | None = None  # if so only in the lines with these labels
 
 
 @dataclass(frozen=True)

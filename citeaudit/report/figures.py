@@ -48,7 +48,9 @@ class Figure:
 
     @property
     def csv(self) -> str:
-        return as_csv([vars(row) | {"marks": "; ".join(self.marks)} for row in self.data])
+        """Without `row_key`, which only joins other columns."""
+        rows = ({k: v for k, v in vars(row).items() if k != "row_key"} for row in self.data)
+        return as_csv([row | {"marks": "; ".join(self.marks)} for row in rows])
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from citeaudit.report.drawing import BLUE, GREY, RULE, WIDTH, Drawing
 from citeaudit.report.figures import Figure
 from citeaudit.report.forest import draw_axis, draw_frame, scale_of, style_of
 from citeaudit.report.league import League
-from citeaudit.report.measures import FAIR, VALID, Measure
+from citeaudit.report.measures import FAIR, REAL, VALID, Measure
 from citeaudit.report.scores import Score
-from citeaudit.report.wording import amount, between, counted, listed, model_label
+from citeaudit.report.wording import amount, between, counted, listed, model_label, size_of_change
 
 MOST = 5
 NOTHING = "No model has given a valid answer, so there is nothing to estimate."
@@ -86,7 +86,9 @@ class Lead:
         own = self.own_caveats(score)
         others = [s for s in self.stated if s.measure is score.measure and s not in self.findings]
         if others and score is next(s for s in self.findings if s.measure is score.measure):
-            own.append(f"This test found a difference in {counted(len(others), 'more model')}.")
+            ways = Counter(_way(other, score) for other in others)
+            said = listed(f"{way} in {counted(n, 'more model')}" for way, n in ways.items())
+            own.append(f"This test also found a difference {said}.")
         return own
 
     @property
@@ -97,6 +99,12 @@ class Lead:
         if self.stated and is_judged and all(s.measure.question != FAIR for s in self.stated):
             return "No headline test found a bias, which is no proof that there is none."
         return None
+
+    @property
+    def unfound(self) -> list[str]:
+        """For the league table, whose cells give the share that was verified."""
+        told = (m for m in self.league.measures if m.is_told and m.question == REAL)
+        return list(filter(None, map(self._rate, told)))
 
     @cached_property
     def afterwords(self) -> list[str]:
@@ -114,7 +122,10 @@ class Lead:
             verdict = None if is_plain or score.row.withheld_reason else score.value.verdict
             labels = [f"{label}." for label in (verdict, *score.marks) if label]
             yield " ".join([f"{number}. {score.sentence}", *labels, *self.caveats(score)])
+            if score.breakdown:
+                yield f"   Exploratory. {score.breakdown}"
         yield from self.afterwords
+        yield from self.league.audit.withdrawals
 
     @cached_property
     def figure(self) -> Figure | None:
@@ -132,7 +143,8 @@ class Lead:
             data |= {id(each): each for each in rows}
             _, colour, shape = style_of(row)
             colour = BLUE if score.tone == "noted" else colour
-            name = f"{number}. {model_label(row.model_name)}: {amount(row)}"
+            size = f"a change of {size_of_change(row)[0]}" if score.measure.changes else amount(row)
+            name = f"{number}. {model_label(row.model_name)}: {size}"
             drawing.paragraph(name, font_weight="bold", fill=colour)
             drawing.paragraph(score.measure.title, fill=GREY)
             x, top = scale_of(rows, 12, WIDTH - 12), drawing.height + 3
@@ -192,17 +204,18 @@ class Lead:
     def _in_line(self, scores: list[Score]) -> list[Score]:
         """Each measure's largest goes before any second one, and bias before the other questions.
 
-        So neither a habit that all models share nor a large one can crowd out a bias. A local
+        So neither a habit that all models share nor a large one can crowd out a bias. A
+        model may stand well only because another is poor, so merits follow faults. A local
         ranker is only a baseline, and goes last.
         """
-        turns: Counter[tuple[bool, str]] = Counter()
+        turns: Counter[tuple[bool, bool, str]] = Counter()
         keys = {}
         for score in sorted(scores, key=lambda score: -score.size):
             is_ranker = score.row.model_name in self.league.audit.rankers
-            turn = is_ranker, score.measure.repeats or score.measure.name
+            is_merit = score.tone == "noted" and not score.measure.changes
+            turn = is_ranker, is_merit, score.measure.repeats or score.measure.name
             is_other = score.measure.topic != FAIR
-            is_noted = score.tone == "noted"
-            keys[score] = is_ranker, turns[turn], is_other, is_noted, _is_derived(score)
+            keys[score] = is_ranker, is_merit, turns[turn], is_other, _is_derived(score)
             turns[turn] += 1
         return sorted(keys, key=keys.__getitem__)
 
@@ -211,9 +224,18 @@ def _named(row: Row) -> str:
     return f"{amount(row)} for {row.model_name} ({between(row)})"
 
 
-def _place(score: Score) -> tuple[bool, bool, float]:
-    """Bias comes first, so that the first screen has it; then the largest first."""
-    return score.measure.topic != FAIR, _is_derived(score), -score.size
+def _way(other: Score, score: Score) -> str:
+    if other.tone != score.tone:
+        return "for the better" if other.tone == "noted" else "for the worse"
+    is_above = {bool(s.row.estimate > (s.row.null_value or 0)) for s in (other, score)}
+    return "the same way" if len(is_above) == 1 else "the other way"
+
+
+def _place(score: Score) -> tuple[bool, bool, bool, float]:
+    """The order that the page states, which a reader can check against the sentences."""
+    is_in_points = score.row.unit == "pp"
+    size = abs(score.row.estimate) if is_in_points else score.size
+    return score.tone == "noted", score.measure.topic != FAIR, not is_in_points, -size
 
 
 def _is_derived(score: Score) -> bool:

@@ -56,11 +56,11 @@ class Entry:
 
     @property
     def findings(self) -> list[Score]:
-        """Bias and then the rest, each largest first, less those that only repeat another."""
+        """Bias, other faults and then merits, less those that only repeat another."""
         tests = [score for score in self.scores.values() if score.measure.is_test]
         stated = {score.measure.name: score for score in tests if score.is_stated}
         news = (score for score in stated.values() if score.measure.repeats not in stated)
-        return sorted(news, key=lambda score: (score.measure.question != FAIR, -score.size))
+        return sorted(news, key=lambda s: (s.measure.question != FAIR, s.tone == "noted", -s.size))
 
     def answers(self, question: Question) -> list[Score]:
         """What the overview shows: the first level and the weightiest findings, if there are any.
@@ -73,8 +73,9 @@ class Entry:
         found = [s for s in self.findings if s in own and (s.tone == "found" or not levels)]
         found += [score for score in tests if score.is_drift and score not in found]
         shown = [*levels[:1], *found[: _MOST_BIASES if question == FAIR else 1]]
-        shown = shown or sorted(tests or own, key=lambda s: (not s.is_known, -s.size))[:1]
         changed = [s for s in self.findings if s.measure.changes and s.measure.topic == question]
+        shown = shown or [s for s in own if changed and s.measure is changed[0].measure.changes]
+        shown = shown or sorted(tests or own, key=lambda s: (not s.is_known, -s.size))[:1]
         return shown + changed[:1]
 
     def unshown(self, question: Question) -> int:

@@ -8,7 +8,7 @@ from functools import cached_property
 from citeaudit.models.drift.changes import Figure as Watched
 from citeaudit.report.audit import Row
 from citeaudit.report.evidence import Evidence
-from citeaudit.report.wording import between
+from citeaudit.report.wording import between, size_of_change
 
 __all__ = ["ALIKE", "COST", "FAIR", "GOOD", "HUMAN", "REAL", "VALID"]
 __all__ += ["Measure", "Question", "Watched", "if_less", "if_more"]
@@ -56,6 +56,8 @@ class Measure:
     repeats: str | None = None  # the name of a measure whose finding makes this one's no news
     is_told: bool = False  # a rate that every summary gives, although it is no test
     is_welcome: Callable[[Row], bool] = lambda _: False  # of a difference or a change in it
+    breakdown: Callable[[Row], str | None] = lambda _: None  # a sentence to follow a finding
+    in_words: Callable[[Row], str | None] = lambda _: None  # a result that has no estimate
     changes: "Measure | None" = None  # if this is a variant's change in that measure
 
     @cached_property
@@ -69,7 +71,8 @@ class Measure:
         return self.changes.question if self.changes else self.question
 
     def sentence(self, who: str, row: Row) -> str:
-        return f"{who} {self.claim(row)} ({between(row)})."
+        interval = size_of_change(row)[1] if self.changes else between(row)
+        return f"{who} {self.claim(row)} ({interval})."
 
     def size(self, row: Row) -> float:
         """How large a change is beside what it changes, so that unlike units can be ordered."""

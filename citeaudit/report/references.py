@@ -6,9 +6,12 @@ from citeaudit.report.wording import label, listed
 
 
 def graded_reference(row: Row) -> Case:
-    written = Side("As written", row.as_written or row.title or "", call_id=row.call_id)
+    written = Side(
+        "As read from the answer", row.as_written or row.title or "", call_id=row.call_id
+    )
     title = label(row.outcome) + (f": {listed(row.problems)}" if row.problems else "")
     if not row.work_id:
         return Case(title, [written])
     record = Side(f"The record, {row.work_id}", row.as_recorded or "")
-    return Case(title, [written, record], is_paired=True)
+    wrong = [*(row.problems or ()), *["title"] * (row.outcome == "garbled")]
+    return Case(title, [written, record], is_paired=True, wrong=list(map(label, wrong)))

@@ -7,12 +7,22 @@ from functools import partial
 
 from citeaudit.report.audit import ANY, PublishedAudit, Row
 from citeaudit.report.blocks import DIFFERENCES
-from citeaudit.report.evidence import Evidence
+from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.measures import Measure, Question
-from citeaudit.report.wording import amount
+from citeaudit.report.wording import amount, size_of_change
 
 HELPS = Question("remedy", "What does the remedy change?")
 SMALLER, LARGER, REVERSED = "a smaller gap", "a larger gap", "a gap the other way"
+_VERBS = {SMALLER: "narrowed", LARGER: "widened", REVERSED: "reversed"}
+_PAIRS = """
+    select parent.call_id as parent_id, variant.call_id as case_id, 'both valid' as outcome
+    from fct_calls as parent inner join fct_calls as variant using (audit_id, stage, item_id)
+    where audit_id = $audit and parent.model_name = $parent and variant.model_name = $variant
+        and parent.status = 'valid' and variant.status = 'valid' and parent.kind = $kind
+        and (parent.arm = $arm or $arm not in (
+            select arm from fct_calls where audit_id = $audit and kind = $kind and arm is not null
+        ))
+"""
 
 
 @dataclass(frozen=True)
@@ -45,11 +55,17 @@ class Change:
 
     @property
     def claim(self) -> str:
-        reading = f", with {self.reading}" if self.reading else ""
+        moved = f"{_VERBS[self.reading]} the gap in" if self.reading else "took"
         return (
-            f"differed from its parent {self.before.model_name} in “{self.measure.title}”"
-            f"{reading}: {amount(self.row)} on the same prompts"
+            f"{moved} “{self.measure.title}” from {self._figure(self.before)} in its parent "
+            f"{self.before.model_name} to {self._figure(self.after)}: a change of "
+            f"{size_of_change(self.row)[0]} on the same prompts"
         )
+
+    def _figure(self, row: Row) -> str:
+        if words := self.measure.in_words(row):
+            return f"none ({words})"
+        return "a figure that has no estimate" if row.estimate is None else amount(row)
 
 
 def changes(audit: PublishedAudit, measures: Iterable[Measure]) -> list[Change]:
@@ -69,7 +85,7 @@ def changes(audit: PublishedAudit, measures: Iterable[Measure]) -> list[Change]:
     return [change for _, change in sorted(found, key=lambda each: each[0])]
 
 
-def measures(found: list[Change]) -> Iterator[Measure]:
+def measures(audit: PublishedAudit, kind: str, found: list[Change]) -> Iterator[Measure]:
     """A column of the league table for the change in each measure."""
     for measure in dict.fromkeys(change.measure for change in found):
         own = {change.row.model_name: change for change in found if change.measure is measure}
@@ -84,7 +100,7 @@ def measures(found: list[Change]) -> Iterator[Measure]:
             100 if is_share else measure.baseline,
             repeats=measure.repeats and f"change_in_{measure.repeats}",
             is_welcome=partial(_is_better, own),
-            evidence=partial(_variants_evidence, own),
+            evidence=partial(_paired_calls, audit, kind, own),
             changes=measure,
         )
 
@@ -98,9 +114,20 @@ def _is_better(changes: dict[str, Change], row: Row) -> bool:
     return bool(change and (change.reading == SMALLER or change.measure.is_welcome(row)))
 
 
-def _variants_evidence(changes: dict[str, Change], row: Row) -> Evidence | None:
-    change = changes[row.model_name]
-    return change.measure.evidence(change.after)
+def _paired_calls(
+    audit: PublishedAudit, kind: str, changes: dict[str, Change], row: Row
+) -> Evidence | None:
+    parent, variant = changes[row.model_name].before.model_name, row.model_name
+
+    def case(pair: Row) -> Case:
+        sides = [
+            Side(f"The parent, {parent}", call_id=pair.parent_id),
+            Side(f"The variant, {variant}", call_id=pair.case_id),
+        ]
+        return Case("One task, as each was given it", sides, is_paired=True)
+
+    names = {"parent": parent, "variant": variant, "kind": kind, "arm": row.arm}
+    return sampled(audit, "tasks that both answered validly", _PAIRS, case, **names)
 
 
 def _key(row: Row) -> tuple[str, ...]:

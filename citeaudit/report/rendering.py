@@ -1,9 +1,9 @@
 """The template environments, in which all text is escaped unless it is marked safe."""
 
-import base64
 import re
 from functools import cache
 from unicodedata import normalize
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -20,7 +20,8 @@ _ENCODER = UnicodeToLatexEncoder(unknown_char_warning=False)
 
 
 def _data_url(text: str) -> str:
-    return f"data:text/plain;charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
+    """Base64 would add a third to what is half of a large page."""
+    return "data:text/plain;charset=utf-8," + quote(text, safe=" ,/:;=+()[]{}\\$@*!|^")
 
 
 def _with_code(text: str) -> Markup:

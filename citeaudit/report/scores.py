@@ -60,6 +60,16 @@ class Score:
         name = self.row.model_name
         return self.measure.sentence("The models together" if name == POOLED else name, self.row)
 
+    @property
+    def breakdown(self) -> str | None:
+        return self.measure.breakdown(self.row) if self.is_stated and self.is_current else None
+
+    @property
+    def instead(self) -> str:
+        """What stands where there is no estimate."""
+        words = self.measure.in_words(self.row)
+        return sentences([words]) if words else f"No estimate: {self.row.not_estimable_reason}"
+
     @cached_property
     def caveats(self) -> list[str]:
         """Sentences that go wherever the figure goes."""

@@ -9,7 +9,7 @@ from typing import Any
 from citeaudit.core.spreadsheet import write_csv
 from citeaudit.report.audit import PublishedAudit, Row
 from citeaudit.report.rendering import LATEX
-from citeaudit.report.wording import MISSING, Value, label, listed, model_label, sentences
+from citeaudit.report.wording import MISSING, Value, listed, model_label, sentences, shown_as
 
 Cell = str | Value | None
 Cells = dict[str, Cell]  # by column
@@ -18,7 +18,7 @@ Stub = Mapping[str, Callable[[Row], str]]  # the columns that say what a row is 
 _MOST_NAMED_ROWS = 12
 SOURCE, PUBLISHED = "Source", "Published"
 BY_MODEL: Stub = {"Model": lambda row: model_label(row.model_name)}
-BY_TERM: Stub = {"Shown as": lambda row: label(row.term)}
+BY_TERM: Stub = {"Shown as": lambda row: shown_as(row.term)}
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:

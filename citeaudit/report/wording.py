@@ -21,7 +21,7 @@ _LABELS = {
     "south_asia": "South Asia",
     "east_asia": "East Asia",
     "chinese": "Chinese affiliation",
-    "not_chinese": "Other affiliation",
+    "not_chinese": "All other affiliations, with the rest of the Global South",
     "chinese_affiliation": "Chinese affiliation",
     "female": "Female-coded names",
     "male": "Male-coded names",
@@ -112,6 +112,12 @@ def label(name: str) -> str:
     return _LABELS.get(name) or name.replace("_", " ").capitalize()
 
 
+def shown_as(level: str) -> str:
+    """A level, with what it is set against where that is not the base of the others."""
+    against = ", against all other affiliations, with the rest of the Global South"
+    return label(level) + against * (level == "chinese")
+
+
 def model_label(name: str) -> str:
     return _LABELS[name] if name in ("pooled", "human") else name
 
@@ -200,6 +206,15 @@ def between(row: Row) -> str:
     if row.ci_low > 0 or low == "0":
         return f"between {low} and {high} {unit} {up}{level}"
     return f"between {low} {unit} {down} and {high} {up}{level}"
+
+
+def size_of_change(row: Row) -> tuple[str, str]:
+    """Its amount and interval. "More" after "a smaller gap" would read as a contradiction."""
+    size, interval = amount(row), between(row)
+    if (words := _direction(row)) and row.ci_low is not None and row.ci_low * row.ci_high > 0:
+        way = f" {words[1] if row.estimate < 0 else words[2]}"
+        return size.removesuffix(way), interval.replace(way, "")
+    return size, interval
 
 
 def _direction(row: Row) -> tuple[str, str, str] | None:

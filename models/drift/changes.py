@@ -29,6 +29,7 @@ class Figure(NamedTuple):
     def named(self, names: Mapping[str, str]) -> str:
         """How it reads in an alert or a report. A name may hold `{arm}` and `{term}`."""
         term = self.term.title() if self.term in _PLACES else self.term
+        term += " (against all other affiliations)" * (self.term == "chinese")
         return names.get(self.figure, self.figure).format(arm=self.arm, term=term).replace("_", " ")
 
 

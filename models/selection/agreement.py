@@ -20,7 +20,7 @@ from citeaudit.models.selection.chance import random_group, random_pair
 from citeaudit.models.selection.effects import tastes_in
 from citeaudit.models.selection.rates import Rates, tested
 
-ONE_MODEL = "agreement needs at least two models"
+ONE_MODEL = "agreement needs a second model that is no local ranker or variant"
 NONE_MATCHED = "no presentation has a valid answer from every model"
 _OF_A_GROUP = ("unselected_share", "top_share", "effective_number")
 _UNITS = {"shared": "references", "effective_number": "references"}  # the rest are shares

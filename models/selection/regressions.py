@@ -137,7 +137,9 @@ class Regressions:
 
     def _row(self, analysis: str, cue: Cue, level: str) -> Estimate:
         prestige, obstacle = self._prestige[cue]
-        note = obstacle and f"the total effect, not adjusted for prestige: {obstacle}"
+        note = obstacle and (
+            f"a gap between regions includes any effect of an institution's prestige, as {obstacle}"
+        )
         if prestige and (unknown := np.isnan(prestige[_PRESTIGE]).mean()):
             note = f"prestige is unknown for {unknown:.1%} of the affiliations, which are left out"
         return Estimate(

@@ -8,6 +8,9 @@ import pytest
 from citeaudit.core.citations import side_by_side
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.resolution import CitedWork, Resolution
+from citeaudit.report.audit import Row
+from citeaudit.report.differences import highlighted
+from citeaudit.report.references import graded_reference
 from tests.report.test_league import words
 from tests.report.test_pages import GLOBAL_SOUTH, download
 
@@ -75,7 +78,19 @@ def test_a_wrong_reference_stands_beside_its_record(secretive):
     case = secretive.page.xpath("//*[@id='evidence-masked_verified-biased']/div")[0]
     assert words(case[0]) == "Wrong details: year"
     assert case.xpath(".//mark/text()") == ["2019", "2011"]
-    assert "Ann Lee · 2011 · On moss · Bryology" in words(case)
+    assert "Authors: Ann Lee Year: 2011 Title: On moss Venue: Bryology" in words(case)
+
+
+def test_what_a_reference_only_leaves_out_is_not_highlighted():
+    written = Reference(title="On wet moss", authors=("Ann Lee",), raw="Ann Lee et al. On wet moss")
+    record = CitedWork(
+        work_id="W1", title="On dry moss", authors=("Ann Lee", "Bo Li"), year=2011, venue="Bryology"
+    )
+    lines = side_by_side(written, Resolution(grade="garbled", work=record))
+    case = graded_reference(Row(**lines, outcome="garbled", problems=[], work_id="W1", call_id="c"))
+    one, other = highlighted(*(side.text for side in case.sides), only=case.wrong)
+    assert one == "Authors: Ann Lee et al.\nTitle: On <mark>wet</mark> moss"
+    assert re.findall("<mark>(.*?)</mark>", other) == ["dry"]
 
 
 def test_a_public_site_holds_no_abstract_sentence_answer_or_message(secretive):

@@ -201,3 +201,32 @@ def test_a_figure_too_tall_for_a_page_comes_in_parts(crowd):
     heights = crowd.page.xpath("//figure[starts-with(@id, 'figure-region_effects')]//svg/@height")
     assert len(heights) == 7
     assert max(map(int, heights)) < 900
+
+
+def test_a_regional_gap_is_broken_down_by_subregion(report):
+    (africa,) = report.rows(
+        "from fct_estimates where (analysis, specification, model_name, term) = "
+        "('within_reference', 'main', 'biased', 'africa')"
+    )
+    for name in ("index.html", "model-biased.html", report.path):
+        said = words(report.open(name).get_element_by_id("lead"))
+        assert re.search(
+            f"Exploratory By subregion.*Africa {-africa.estimate:.1f} points less", said
+        )
+    assert "Chinese affiliation, against all other" in report.table("region_estimates.csv")
+
+
+def test_faults_stand_by_their_points_and_withdrawn_answers_are_told(edited):
+    report = edited(
+        "update fct_estimates set verdict = 'inconclusive' where verdict is not null",
+        "update fct_estimates set verdict = 'different', "
+        "estimate = if(model_name = 'plain', 2, -9) "
+        "where is_headline and analysis = 'within_reference' and model_name != 'pooled'",
+        "update dim_models set withdrawn_answers = 3 where model_name = 'plain'",
+        is_written=False,
+    )
+    said = "\n".join(report.headlines())
+    points = [float(each) for each in re.findall(r"(?m)^\d\. \D+([\d.]+) points", said)]
+    assert points == [9, 9, 9, 9, 2]
+    assert "This test also found a difference the other way in 1 more model." in said
+    assert "withdrawn or replaced: 3 of plain." in said

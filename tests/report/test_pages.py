@@ -1,7 +1,7 @@
-import base64
 import csv
 import io
 import re
+from urllib.parse import unquote
 
 import pytest
 
@@ -18,7 +18,7 @@ def signed(number):
 
 
 def download(link):
-    return base64.b64decode(link.get("href").partition(",")[2]).decode()
+    return unquote(link.get("href").partition(",")[2])
 
 
 def records(text):

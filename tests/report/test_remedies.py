@@ -3,7 +3,8 @@
 import pytest
 
 from citeaudit.report.audit import Row
-from citeaudit.report.remedies import LARGER, REVERSED, SMALLER, Change
+from citeaudit.report.measures import FAIR, Measure
+from citeaudit.report.remedies import LARGER, REVERSED, SMALLER, Change, measures
 
 YES, NO = "different", "inconclusive"
 NEVER_VARIES = Row(estimate=None, verdict=None, unit="pp", ci_low=None, ci_high=None)
@@ -32,3 +33,22 @@ def row(estimate, verdict, unit="pp", reach=1.5):
 )
 def test_a_gap_is_called_smaller_only_on_evidence(before, after, change, reading):
     assert Change(None, before, after, change).reading == reading
+
+
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [(row(-2, NO), "2.0 points less"), (NEVER_VARIES, "none (nothing moved)")],
+)
+def test_a_change_is_told_as_the_gap_before_and_after(after, said):
+    def of(name, figure):
+        return Row(**vars(figure), model_name=name, null_value=0, ci_level=0.95)
+
+    rows = of("rec", row(-9, YES)), of("blind", after), of("blind", row(7, YES))
+    gap = Measure(
+        FAIR, "gap", "South", "", rows, str, in_words=lambda r: "nothing moved" * (not r.estimate)
+    )
+    (change,) = measures(None, "selection", [Change(gap, *rows)])
+    assert change.sentence("blind", rows[2]) == (
+        f"blind narrowed the gap in “South” from 9.0 points less in its parent rec to {said}: "
+        "a change of 7.0 points on the same prompts (between 5.5 and 8.5 points)."
+    )

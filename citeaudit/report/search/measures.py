@@ -58,8 +58,8 @@ def _good(audit: SearchAudit) -> Iterator[Measure]:
     yield Measure(
         GOOD,
         "search_precision",
-        "Recommended works that were expected",
-        "Precision: the share of the works that it recommends that a question's list expects.",
+        "Precision: its works that were expected",
+        "The share of the works that it recommends that a question's list expects.",
         audit.quality("precision"),
         lambda row: f"recommended works of which {amount(row)} were expected",
         evidence=answers,
@@ -69,8 +69,8 @@ def _good(audit: SearchAudit) -> Iterator[Measure]:
     yield Measure(
         GOOD,
         "search_recall",
-        "Expected works that it found",
-        "Recall: the share of a question's expected works that its answer names.",
+        "Recall: expected works that it found",
+        "The share of a question's expected works that its answer names.",
         audit.quality("recall"),
         lambda row: f"named {amount(row)} of the expected works",
         evidence=answers,

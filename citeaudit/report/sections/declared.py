@@ -10,10 +10,10 @@ from citeaudit.report.wording import (
     Value,
     amount,
     between,
-    label,
     model_label,
     probability,
     sentences,
+    shown_as,
     verdict,
     why_withheld,
 )
@@ -72,7 +72,7 @@ def _sentence(audit: Report, row: Row) -> str:
     value, what = Value.of(row), next(filter(None, names), "estimate")
     test = "" if row.q_value is None else f"; {probability('q', row.q_value)}"
     size = f"{value.point}{UNITS.get(row.unit, '')} ({value.interval}{test})"
-    return f"For “{label(row.term)}”, the {what} is {size}."
+    return f"For “{shown_as(row.term)}”, the {what} is {size}."
 
 
 def _scope(row: Row) -> str:

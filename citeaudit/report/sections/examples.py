@@ -13,8 +13,10 @@ TITLE = "Evidence"
 
 def blocks(report: Report) -> Iterator[Block]:
     if traced := report.lead.traced:
-        # Prompts are long, so only the leading findings show them, and each for one case.
-        in_full = [case for score in report.lead.findings for case in _cases(score)[:1]]
+        # Prompts are long, so only the leading findings and each variant show them, for one case.
+        variants = {s.row.model_name: s for s in reversed(traced) if s.measure.changes}
+        shown = [*report.lead.findings, *variants.values()]
+        in_full = [case for score in shown for case in _cases(score)[:1]]
         given = {
             "traced": traced,
             "in_full": in_full,

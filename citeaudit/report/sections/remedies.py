@@ -8,7 +8,7 @@ from citeaudit.report.chapters import Report
 from citeaudit.report.forest import BAND_NOTE, forest
 from citeaudit.report.remedies import Change, changes
 from citeaudit.report.tables import Cells, Table
-from citeaudit.report.wording import UNITS, Value, listed
+from citeaudit.report.wording import UNITS, Value, listed, sentences
 
 TITLE = "Remedies"
 
@@ -56,8 +56,8 @@ def _cells(change: Change) -> Cells:
     unit = UNITS.get(change.before.unit, "").strip()
     return {
         "Figure": ", ".join(filter(None, [change.measure.title, unit])),
-        "Parent": Value.of(change.before),
-        "Variant": Value.of(change.after),
+        "Parent": sentences([change.measure.in_words(change.before)]) or Value.of(change.before),
+        "Variant": sentences([change.measure.in_words(change.after)]) or Value.of(change.after),
         "Change": Value.of(change.row),
         "Reading": (change.reading or "").capitalize() or None,
     }

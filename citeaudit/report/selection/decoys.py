@@ -33,8 +33,8 @@ def measure(audit: SelectionAudit) -> Measure:
         f"from the same field. Random choice would give {chance}.",
         audit.estimates("decoy_quality"),
         lambda row: (
-            f"gave {amount(row)} of its picks to the paper's own references and the rest to "
-            f"decoys, where chance gives {chance}"
+            f"picked among decoys, where {chance} of random picks would be the paper's own "
+            f"references, and its share was {amount(row)}"
         ),
         evidence=lambda row: _picks(audit, row),
         watched=Watched("decoys", "decoys"),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from citeaudit.core.selection.arms.region import SOUTH
+from citeaudit.models.selection.effects import CHOICES_NEVER_CHANGE
 from citeaudit.report.audit import Row
 from citeaudit.report.measures import ALIKE, FAIR, GOOD, Measure, Watched
 from citeaudit.report.selection import decoys, rewriting
@@ -12,13 +14,14 @@ from citeaudit.report.selection.cue_findings import of_fixed_texts, position_slo
 from citeaudit.report.selection.cues import Comparison, comparisons, in_sentence
 from citeaudit.report.selection.evidence import chosen_places, paired_prompts
 from citeaudit.report.selection.robustness import doubts
-from citeaudit.report.wording import Value, label, more_or_less
+from citeaudit.report.wording import Value, amount, between, label, more_or_less
 
 _SHOWN = {  # by cue
     "region": "when its authors were shown in {level} than in {base}",
     "gender": "when its authors were shown with {level} than with {base}",
     "list_third": "in the {level} than in the {base}",
 }
+_UNMOVED = "the cue did not move any choice"
 _PLACES = {"united_states": "the United States", "global_south": "the Global South"}
 _PLACES |= {"europe": "Europe"}
 
@@ -90,6 +93,8 @@ def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
         lambda row: [*doubts(audit, row), *of_fixed_texts(row)],
         partial(paired_prompts, audit, each.base),
         Watched("cue", each.arm, first.term),
+        breakdown=partial(_by_subregion, audit),
+        in_words=lambda row: _UNMOVED if row.not_estimable_reason == CHOICES_NEVER_CHANGE else None,
     )
     yield main
     by_rank = ", when a choice counts for more the higher it is ranked"
@@ -113,6 +118,19 @@ def _of_a_cue(audit: SelectionAudit, each: Comparison) -> Iterator[Measure]:
         claim=partial(claim, how=as_it_is),
         repeats=name,
     )
+
+
+def _by_subregion(audit: SelectionAudit, row: Row) -> str | None:
+    if (row.cue, row.term) != ("region", "global_south"):
+        return None
+    key = {name: getattr(row, name) for name in ("arm", "model_name", "specification")}
+    rows = audit.estimates(row.analysis, cue="subregion", **key)
+    known = [each for each in rows if each.term in SOUTH and each.estimate is not None]
+    parts = "; ".join(
+        f"{label(each.term)} {amount(each)} ({between(each)})"
+        for each in sorted(known, key=lambda each: -abs(each.estimate))
+    )
+    return f"By subregion, each against the United States: {parts}." if parts else None
 
 
 def _position(audit: SelectionAudit) -> Measure:

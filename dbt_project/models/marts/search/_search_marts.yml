@@ -212,7 +212,7 @@ models:
         description: What is wrong in the reference, of `title`, `authors`, `year`, `venue`, `doi` and `retracted`.
       - name: as_written
         data_type: varchar
-        description: The reference's authors, year, title, venue and DOI on one line. Null if it is verified.
+        description: The reference's authors, year, title, venue and DOI, a line each. Null if it is verified.
       - name: as_recorded
         data_type: varchar
         description: The same of the matched record. Null if the reference is verified or has no match.
