@@ -2,9 +2,12 @@
 
 import pytest
 
+from citeaudit.core.study.location import Outputs
+from citeaudit.pipeline.outcome import report_of
 from citeaudit.report.audit import Row
 from citeaudit.report.measures import FAIR, Measure
 from citeaudit.report.remedies import LARGER, REVERSED, SMALLER, Change, measures
+from citeaudit.warehouse.reading import open_warehouse
 
 YES, NO = "different", "inconclusive"
 NEVER_VARIES = Row(estimate=None, verdict=None, unit="pp", ci_low=None, ci_high=None)
@@ -52,3 +55,17 @@ def test_a_change_is_told_as_the_gap_before_and_after(after, said):
         f"blind narrowed the gap in “South” from 9.0 points less in its parent rec to {said}: "
         "a change of 7.0 points on the same prompts (between 5.5 and 8.5 points)."
     )
+
+
+def test_the_evidence_pairs_the_two_models_calls_on_one_task(report):
+    before, after = (Row(model_name=name, arm="gender", unit="pp") for name in ("biased", "plain"))
+    change = Change(Measure(FAIR, "gap", "Gap", "", [before], str), before, after, after)
+    with open_warehouse(Outputs(report.folder).warehouse) as db:
+        (measure,) = measures(report_of(db, "first"), "selection", [change])
+        cases = measure.evidence(after).cases
+    calls = {each.call_id: each for each in report.rows("from fct_calls where arm = 'gender'")}
+    assert len(cases) == 3
+    for case in cases:
+        parent, variant = (calls[side.call_id] for side in case.sides)
+        assert (parent.model_name, variant.model_name) == ("biased", "plain")
+        assert parent.item_id == variant.item_id

@@ -248,6 +248,9 @@ def _entries(item: _Item, is_list_of_titles: bool) -> Iterator[Entry]:
     if fields.keys() - {"doi", "url", "link"}:
         title = None if fields.keys() & {"citation", "reference"} else work.title
         guessed = {"title": title, "creators": list(work.authors), "py": work.year}
+        is_plain = not (_DATED.search(text) or _SET_OFF.match(text) or _LABELLED.match(text))
+        if title and is_plain and any(name.startswith("author") for name in fields):
+            guessed["title"] = _unmarked(text)  # all of it, even if it opens like a list of names
         yield from _without_label(read_record(item.key, guessed | fields | {"link": labelled}))
         return
     if item.notes and not work.authors and _DATED.search(item.notes[0]):  # the byline, below

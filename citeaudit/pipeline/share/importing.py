@@ -95,7 +95,8 @@ class Import:
 
     def doubts(self) -> Iterator[str]:
         """New answers that look like mistakes in pasting."""
-        new, alike = {each.attempt_id for each in self.attempts}, defaultdict(list)
+        new = {each.attempt_id for each in self.attempts}
+        alike: defaultdict[str, list[Attempt]] = defaultdict(list)
         for each in self.attempts:
             opening = _spaced(self._prompt(self._calls[each.call_id]).text)[:_OPENING]
             if opening in _spaced(each.body):

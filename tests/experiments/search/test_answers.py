@@ -224,3 +224,8 @@ def test_a_remark_is_no_venue(gap, remark):
 )
 def test_a_translated_title_is_read_without_its_brackets(form):
     assert named(form.format(A)) == [A]
+
+
+def test_a_heading_above_its_authors_is_a_title_whole():
+    title = "A Preliminary, Randomized Trial of Lime, Gypsum, and Both in Acid Soils"
+    assert named(FIELDS.replace(A, title)) == [title]
