@@ -4,7 +4,6 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from statsmodels.discrete.discrete_model import Logit
 
 from citeaudit.models.columns import as_floats
 from citeaudit.models.regression import COLLINEAR, independent_columns
@@ -37,6 +36,8 @@ def fit_logit(
     basis, is_identified = independent_columns(values.T)
     start = np.zeros(len(basis))
     start[0] = np.log(rate / (1 - rate))
+    from statsmodels.discrete.discrete_model import Logit  # `plan` should not wait for it
+
     model = Logit(chosen, values[basis].T, hasconst=True, check_rank=False)
     # Separation shows as overflow and convergence warnings, or as a singular Hessian.
     with warnings.catch_warnings(action="ignore"):

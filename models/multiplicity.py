@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from statsmodels.stats.multitest import fdrcorrection
 
 from citeaudit.models.columns import Floats
 from citeaudit.models.marts import POOLED
@@ -33,7 +32,7 @@ def add_q_values(records: Sequence[Record]) -> None:
     for members in headlines.values():
         _correct_headlines(members)
     for members in families.values():  # second, so that a declared headline keeps its own family
-        _store(members, fdrcorrection(_p_values(members))[1])
+        _store(members, _false_discovery_rates(_p_values(members)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -41,6 +40,12 @@ def holm(p_values: Floats) -> Floats:
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.asarray(np.minimum(stepped, 1)[np.argsort(order)])
+
+
+def _false_discovery_rates(p_values: Floats) -> Floats:
+    from statsmodels.stats.multitest import fdrcorrection  # `plan` should not wait for it
+
+    return np.asarray(fdrcorrection(p_values)[1])
 
 
 def _correct_headlines(members: list[Record]) -> None:

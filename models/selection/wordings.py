@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from statsmodels.stats.oneway import anova_generic
 
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.results import Result, clustered, not_estimable, too_few
@@ -40,6 +39,8 @@ def by_wording(row: Estimate, effect: Effect, design: Design) -> Iterator[Estima
 
 
 def _welch_test(results: list[Result]) -> Result:
+    from statsmodels.stats.oneway import anova_generic  # `plan` should not wait for it
+
     pools = np.array([result.n_clusters for result in results])
     counts = int(pools.sum()), int(pools.sum())
     if pools.min() < MIN_POOLS or not all(result.std_error for result in results):

@@ -5,10 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
+from typing import Any
 
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.masked.labels import read_labels
@@ -34,21 +31,30 @@ class Classifier:
         self._examples = [(words, label) for label, words in ordered]
         distinct = dict.fromkeys(words for words, _ in self._examples)
         self._folds = {words: place % FOLDS for place, words in enumerate(distinct)}
-        self._fitted: dict[int | None, Pipeline] = {}
+        self._fitted: dict[int | None, Any] = {}
 
     def label(self, sentence: str) -> str:
         words = fold(sentence)
         held_out = self._folds.get(words)
         if held_out not in self._fitted:
             kept = [each for each in self._examples if self._folds[each[0]] != held_out]
-            self._fitted[held_out] = make_pipeline(
-                TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
-                LogisticRegression(C=3, class_weight="balanced", max_iter=1000),
-            ).fit(*zip(*kept, strict=True))
+            self._fitted[held_out] = _unfitted().fit(*zip(*kept, strict=True))
         return str(self._fitted[held_out].predict([words])[0])
 
     def __call__(self, prompt: Prompt, seed: int) -> str:
         return json.dumps({"intent": self.label(shown_value(prompt, CITING_TEXT))})
+
+
+def _unfitted() -> Any:
+    """scikit-learn is slow to import, and most studies have no local judge."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    return make_pipeline(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        LogisticRegression(C=3, class_weight="balanced", max_iter=1000),
+    )
 
 
 def local_judge(model: ModelSettings) -> Classifier:

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
-from threadpoolctl import threadpool_limits
 
 from citeaudit.core.alerts import Alert
 from citeaudit.core.study.location import Outputs
@@ -22,7 +21,7 @@ from citeaudit.dbt_project import DATABASE_FILE
 from citeaudit.experiments.kinds import KINDS, kinds_of
 from citeaudit.pipeline.collect import release_alerts
 from citeaudit.pipeline.publish.dbt_process import run_dbt
-from citeaudit.pipeline.publish.loading import load_audit
+from citeaudit.pipeline.publish.loading import load_audit, on_one_thread
 from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.history import beside_earlier, load_design
@@ -80,8 +79,7 @@ class Build:
         from citeaudit.models import estimates
 
         study = stored_study(self.audit)
-        # On one thread, as in loading.
-        with self._step("estimating"), duckdb.connect(self.path) as db, threadpool_limits(1):
+        with self._step("estimating"), duckdb.connect(self.path) as db, on_one_thread():
             found = [row for kind in kinds_of(study) for row in kind.estimates(db, study)]
             rows = estimates.to_frame(found, study.analysis).to_dict("records")
             load_table(db, self.audit_id, "estimates", estimates.COLUMNS, rows)
@@ -125,6 +123,7 @@ def suites_of(audit: Audit, db: duckdb.DuckDBPyConnection) -> list["Suite"]:
 def _import_for_later_steps() -> None:
     for module in ("expectations.calls", "pipeline.publish.history", "models.estimates"):
         import_module(f"citeaudit.{module}")
+    import_module("statsmodels.discrete.discrete_model")
 
 
 @contextmanager

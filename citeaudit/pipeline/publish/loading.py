@@ -1,6 +1,8 @@
 """Loads one audit from the raw store into the `raw` schema of a new database."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from threadpoolctl import threadpool_limits
@@ -29,11 +31,16 @@ def raw_tables() -> dict[str, Columns]:
     return tables | {"attempts": {**tables["attempts"], "answer": answer}}
 
 
+def on_one_thread() -> Any:
+    """So that the last digits of a sum do not depend on the number of cores."""
+    import_module("scipy.linalg")  # the limit holds only for the libraries that are loaded
+    return threadpool_limits(1)
+
+
 def load_audit(audit: Audit, database: Path) -> None:
     refuse_damage(audit)
     tables = raw_tables()
-    # On one thread, the last digits of a sum do not depend on the number of cores.
-    with duckdb.connect(database) as db, threadpool_limits(1):
+    with duckdb.connect(database) as db, on_one_thread():
         for name, columns in tables.items():
             create_table(db, name, columns)
         if derived_tables(audit).exists():
