@@ -1,5 +1,6 @@
 """Runs studies in this process, without Prefect, and reads what they publish."""
 
+import re
 import subprocess
 import sys
 
@@ -66,7 +67,14 @@ def query(folder, sql):
 def cli(*arguments, **keywords):
     """The real command, in a process of its own."""
     command = [*CLI, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
+    ended = subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
+    ended.stderr = without_waiting(ended.stderr)
+    return ended
+
+
+def without_waiting(log):
+    """Which steps are slow enough to be named depends on the machine."""
+    return re.sub(r"(?m)^.* s so far\.\n", "", log)
 
 
 def status_of(folder, *options):

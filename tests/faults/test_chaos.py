@@ -13,7 +13,7 @@ from tests.faults.chaos import chaos_in
 from tests.faults.searching import holding
 from tests.faults.services import CALLS, PLANTED, POOLS, SECRETS
 from tests.faults.watched_run import Stage
-from tests.harness import query
+from tests.harness import query, without_waiting
 
 pytestmark = pytest.mark.slow
 
@@ -54,7 +54,8 @@ def test_ctrl_c_ends_with_one_sentence(chaos):
     assert interrupted.returncode == 130
     assert "the same command resumes" in interrupted.out.read_text()
     for run in (interrupted, chaos.runs[-1]):
-        assert all(line.startswith("remote") for line in run.err.read_text().splitlines())
+        errors = without_waiting(run.err.read_text())
+        assert all(line.startswith("remote") for line in errors.splitlines())
 
 
 def test_prefect_has_the_flow_and_its_steps(chaos):

@@ -25,7 +25,7 @@ from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bill import Bill
 from citeaudit.warehouse.raw import RawStore
 from tests.data import ROOT
-from tests.harness import CLI, collect, query, run, write_study
+from tests.harness import CLI, collect, query, run, without_waiting, write_study
 from tests.standins.provider import Provider, first_ten
 from tests.standins.provider_batches import BatchProvider
 
@@ -202,7 +202,7 @@ def test_the_command_with_workers_publishes_a_single_processs_marts(tmp_path, mo
             server.hold_until_in_flight = 0
             _, errors = process.communicate()
     assert process.returncode == expected.exit_code, errors
-    assert all(" done, " in line for line in errors.splitlines()), errors
+    assert all(" done, " in line for line in without_waiting(errors).splitlines()), errors
     assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
     for mart in ("fct_estimates", "fct_selection_panel", "fct_model_agreement", "fct_history"):
         rows = [query(folder, f"from {mart} order by all") for folder in (alone, spread)]
