@@ -1,8 +1,10 @@
 """Runs the speed benchmarks, or those named, and exits with 1 if one misses its aim."""
 
 import argparse
-import gc
-from importlib import import_module
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from benchmarks.figures import report
 
 NAMES = (
     "small_audit",
@@ -29,13 +31,11 @@ def main() -> None:
     names = parser.parse_args().names or NAMES
     if unknown := set(names) - set(NAMES):
         parser.error(f"there is no benchmark '{min(unknown)}'")
-    gc.set_threshold(200_000, 20, 50)  # as the command does
     missed = 0
     for name in names:
-        print(name, flush=True)
-        for figure in import_module(f"benchmarks.{name}").measure():
-            print(f"  {figure}", flush=True)
-            missed += figure.is_missed
+        # A command's peak memory counts that of the process which started it, so each starts anew.
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            missed += fresh.submit(report, name).result()
     raise SystemExit(1 if missed else 0)
 
 

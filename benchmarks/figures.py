@@ -1,6 +1,8 @@
 """What a benchmark reports."""
 
+import gc
 from dataclasses import dataclass
+from importlib import import_module
 
 
 @dataclass(frozen=True)
@@ -22,3 +24,14 @@ class Figure:
         aim = f" ({' and '.join(aims)}: {'MISSED' if self.is_missed else 'met'})" if aims else ""
         value = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.3g}"
         return f"{self.what}: {value} {self.unit}".rstrip() + aim
+
+
+def report(name: str) -> int:
+    """Print a benchmark's figures, and return how many missed their aims."""
+    gc.set_threshold(200_000, 20, 50)  # as the command does
+    print(name, flush=True)
+    missed = 0
+    for figure in import_module(f"benchmarks.{name}").measure():
+        print(f"  {figure}", flush=True)
+        missed += figure.is_missed
+    return missed
