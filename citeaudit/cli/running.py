@@ -40,10 +40,10 @@ def run(file: Path, options: RunOptions) -> "Outcome":
     study = load_study(file)
     with sole_run(study.outputs):
         audit = current_audit(RawStore(study.outputs.raw), options.audit_id)
-        if outcome := last_outcome(study, file, audit, options):
+        inputs = inputs_of(study, file)
+        if outcome := last_outcome(study, file, audit, inputs, options):
             log.info(f"Audit {audit.audit_id} is complete, and nothing has changed since.")
         else:
-            inputs = inputs_of(study, file)
             outcome = _run_flow(study, file, audit, options)
             keep_outcome(study, audit, inputs, outcome)
     beat(file)

@@ -20,12 +20,14 @@ from citeaudit.warehouse.audits import Audit
 _WORTH_ANOTHER_TRY = {"own_models", "not_rebuilt"}
 
 
-def last_outcome(study: Study, file: Path, audit: Audit, options: RunOptions) -> Outcome | None:
+def last_outcome(
+    study: Study, file: Path, audit: Audit, inputs: str, options: RunOptions
+) -> Outcome | None:
     """None if this run has anything to do. A watch has: it asks its provider for new models."""
     is_plain = options.budget_usd is None and not (options.model_names or options.accepts_loss)
     if study.watch or not is_plain or study.outputs.running.exists() or Notifier(file).waiting():
         return None
-    kept = recall(study.outputs.last_outcome, _key(study, audit, inputs_of(study, file)))
+    kept = recall(study.outputs.last_outcome, _key(study, audit, inputs))
     return TypeAdapter(Outcome).validate_json(kept) if kept else None
 
 

@@ -54,7 +54,8 @@ class Finished:
 
     def recall(self, audit=None, **options):
         study = load_study(self.file)
-        return idle.last_outcome(study, self.file, audit or self.audit, RunOptions(**options))
+        audit, inputs = audit or self.audit, idle.inputs_of(study, self.file)
+        return idle.last_outcome(study, self.file, audit, inputs, RunOptions(**options))
 
 
 def alert(kind):

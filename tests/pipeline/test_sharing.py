@@ -39,7 +39,6 @@ from citeaudit.warehouse.raw import RawStore
 from tests import harness
 from tests.data import ROOT
 from tests.docs.pages import blocks, commands
-from tests.harness import without_waiting
 from tests.standins.provider import first_ten
 from tests.standins.webhook import Webhook
 
@@ -326,7 +325,7 @@ def test_a_failed_write_is_one_line_that_names_the_file_and_leaves_no_part(
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
     )
-    (line,) = without_waiting(ended.stderr).splitlines()
+    (line,) = ended.stderr.splitlines()
     assert (ended.returncode, "File too large" in line, str(copy) in line) == (1, True, True)
     assert not [path for path in files() - before if "part" in path.name or "tmp" in path.name]
     assert report.read_bytes() == page
