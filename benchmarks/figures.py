@@ -1,8 +1,9 @@
 """What a benchmark reports."""
 
-import gc
 from dataclasses import dataclass
 from importlib import import_module
+
+from citeaudit.core.cores import collect_garbage_seldom
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Figure:
 
 def report(name: str) -> int:
     """Print a benchmark's figures, and return how many missed their aims."""
-    gc.set_threshold(200_000, 20, 50)  # as the command does
+    collect_garbage_seldom()  # as the command does
     print(name, flush=True)
     missed = 0
     for figure in import_module(f"benchmarks.{name}").measure():

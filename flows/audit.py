@@ -31,7 +31,7 @@ from citeaudit.pipeline.outcome import Outcome
 from citeaudit.pipeline.progress import progress_of
 from citeaudit.pipeline.publish.alert_marts import publish_alert_marts
 from citeaudit.pipeline.publish.building import COMPARING, FITTING, Build
-from citeaudit.pipeline.publish.dbt_process import dbt_beside
+from citeaudit.pipeline.publish.helper import helper_beside
 from citeaudit.pipeline.publish.publishing import Publication
 from citeaudit.pipeline.state import current_audit, with_open_jobs
 from citeaudit.pipeline.studies import load_study
@@ -113,7 +113,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
     outputs, record = study.outputs, current_audit(RawStore(study.outputs.raw), options.audit_id)
     with (
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
-        dbt_beside(),
+        helper_beside(),
         cluster_of(options.workers, outputs, TaskCluster) as cluster,
     ):
         collection = (Leftovers if options.only_open_jobs else Collection)(study, record, options)

@@ -1,7 +1,6 @@
 """The process of the embedded Prefect server, which ends when its parent does."""
 
 import asyncio
-import gc
 import os
 import signal
 import sqlite3
@@ -13,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from citeaudit.core.caches import cached_bytes
+from citeaudit.core.cores import collect_garbage_seldom
 
 _CLOSING_S = 10
 
@@ -42,7 +42,7 @@ def _start_history(database: Path) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000, 20, 50)  # start-up makes many objects and little garbage
+    collect_garbage_seldom()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if not (history := Path(os.environ["PREFECT_HOME"], "prefect.db")).exists():
         _start_history(history)

@@ -1,7 +1,7 @@
 """The rows of `fct_estimates`, and the last step for all of them: families, q-values, verdicts."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -111,6 +111,13 @@ class Estimate:
         parts += [self.outcome, POOLED if self.model_name == POOLED else "models"]
         parts += ["subgroups" if self.subgroup != "all" else None]
         return "/".join(part for part in parts if part and part != "none")
+
+
+Analysis = Callable[[], Iterable[Estimate]]  # it depends on no other, so any process may run it
+
+
+def run_all(analyses: Iterable[Analysis]) -> list[Estimate]:
+    return [row for analysis in analyses for row in analysis()]
 
 
 def to_frame(estimates: Iterable[Estimate], settings: AnalysisSettings) -> pd.DataFrame:

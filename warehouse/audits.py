@@ -17,7 +17,7 @@ from citeaudit.core.records import Record, digest, now
 from citeaudit.core.stages import PlannedCall, Stage, call_id
 from citeaudit.core.study.models import ModelSettings
 from citeaudit.core.study.section import S, Section
-from citeaudit.warehouse.raw import FORMAT_VERSION, R, RawFolder, RawStore, T, damaged
+from citeaudit.warehouse.raw import FORMAT_VERSION, LineTest, R, RawFolder, RawStore, T, damaged
 
 
 class Manifest(Record):
@@ -135,12 +135,14 @@ class Audit(RawFolder):
     def _lines(self, segment: str) -> Iterator[bytes]:
         key = _NAMING.get(segment.partition("/")[0])
         later = [each.names for each in self.renamings() if segment in each.segments] if key else []
-        for line in super()._lines(segment):
-            if later:
-                row = orjson.loads(line)
-                names = {k: renamed(row[k], later) for k in (key, "variant_of") if row.get(k)}
-                line = orjson.dumps(row | names)
-            yield line
+
+        def with_new_names(line: bytes) -> bytes:
+            row = orjson.loads(line)
+            names = {k: renamed(row[k], later) for k in (key, "variant_of") if row.get(k)}
+            return orjson.dumps(row | names)
+
+        lines = super()._lines(segment)
+        return map(with_new_names, lines) if later else lines
 
     def withdrawals(self) -> list[Withdrawal]:
         return list(self.records("withdrawals", Withdrawal))
@@ -152,8 +154,8 @@ class Audit(RawFolder):
         """Without what is withdrawn, as are `records`. `rows_in` and `count` leave nothing out."""
         return self._standing(log, super().rows(log), getitem)
 
-    def records(self, log: str, kind: type[R]) -> Iterator[R]:
-        return self._standing(log, super().records(log, kind), getattr)
+    def records(self, log: str, kind: type[R], only: LineTest | None = None) -> Iterator[R]:
+        return self._standing(log, super().records(log, kind, only), getattr)
 
     def _standing(self, log: str, rows: Iterator[T], get: Callable[[Any, str], Any]) -> Iterator[T]:
         if log not in _WITHDRAWN_BY or not (withdrawn := self.withdrawn()):

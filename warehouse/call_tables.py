@@ -1,25 +1,27 @@
 """The raw tables that all experiments share: the audit, its models, calls and attempts."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from typing import Any, NamedTuple
 
 import orjson
 from duckdb import DuckDBPyConnection
 
-from citeaudit.core.assessment import assess
-from citeaudit.core.hiding import without
-from citeaudit.core.spend import Spend, figures_of
-from citeaudit.core.stages import PlannedCall, Stage
+from citeaudit.core.spend import figures_of
 from citeaudit.core.study.file import Study
 from citeaudit.warehouse.answers import Answer
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bill import Bill
-from citeaudit.warehouse.tables import LABEL, LABELS, Columns, Rows, load_table
-
-MAX_ANSWER_TEXT = 2000
+from citeaudit.warehouse.call_rows import Share
+from citeaudit.warehouse.tables import (
+    LABEL,
+    LABELS,
+    Columns,
+    Query,
+    load_table,
+    load_temporary,
+    rows_in,
+)
 
 TABLES: dict[str, Columns] = {
     "audits": {
@@ -84,45 +86,54 @@ TABLES: dict[str, Columns] = {
 }
 
 
-class _Item(NamedTuple):
-    """What all calls that show one item have in common."""
+# A request that is not on the bill cost nothing.
+_COSTED = """
+    select attempts.* replace (
+        if(models.cost_usd is null or billed.unsure_requests > 0, null, coalesce(certain_usd, 0))
+        as cost_usd
+    )
+    from ({attempts}) as attempts
+    left join raw.models on models.name = attempts.model_name
+    left join billed using (attempt_id)
+"""
+_BILLED = {"attempt_id": "varchar", "certain_usd": "double", "unsure_requests": "integer"}
 
-    stage: Stage
-    item_id: str
-    sha256: str
-    characters: int
 
-
-def load_calls(
-    db: DuckDBPyConnection, audit: Audit, study: Study, stages: Mapping[str, Stage]
-) -> None:
-    items: dict[str, _Item] = {}
-    sources: list[dict[str, Any]] = []
+def load_audit_and_models(db: DuckDBPyConnection, audit: Audit, study: Study) -> None:
+    """With the bill, which `load_calls` needs."""
     bill, withdrawn = Bill(audit), Counter(each.model_name for each in audit.withdrawals())
-    tables: dict[str, Rows] = {
-        "audits": [
-            {
-                "study_name": study.name,
-                "created_at": audit.manifest().created_at,
-                "seed": study.seed,
-                "is_complete": audit.is_complete(),
-                "settings": study.model_dump_json(by_alias=True, exclude={"models"}),
-                "citeaudit_version": version("citeaudit"),
-            }
-        ],
-        "models": [
-            model.model_dump()
-            | {"is_simulated": model.is_simulated, "settings": model.model_dump_json()}
-            | {"withdrawn_answers": withdrawn[model.name]}
-            | figures_of(bill.of_model(model.name))
-            for model in audit.models().values()
-        ],
-        "calls": _calls(audit, stages, items),
-        "attempts": _attempts(audit, items, bill, sources),
-        "sources": sources,
+    own = {
+        "study_name": study.name,
+        "created_at": audit.manifest().created_at,
+        "seed": study.seed,
+        "is_complete": audit.is_complete(),
+        "settings": study.model_dump_json(by_alias=True, exclude={"models"}),
+        "citeaudit_version": version("citeaudit"),
     }
+    models = (
+        model.model_dump()
+        | {"is_simulated": model.is_simulated, "settings": model.model_dump_json()}
+        | {"withdrawn_answers": withdrawn[model.name]}
+        | figures_of(bill.of_model(model.name))
+        for model in audit.models().values()
+    )
+    billed = (
+        {"attempt_id": i, "certain_usd": each.certain_usd, "unsure_requests": each.unsure_requests}
+        for i, each in bill.by_request.items()
+    )
+    load_table(db, audit.audit_id, "audits", TABLES["audits"], [own])
+    load_table(db, audit.audit_id, "models", TABLES["models"], models)
+    load_temporary(db, "billed", _BILLED, billed)
+
+
+def load_calls(db: DuckDBPyConnection, audit_id: str, shares: Sequence[Share]) -> None:
+    def written(name: str, **more: str) -> Query:
+        return rows_in((share.file(name) for share in shares), {**TABLES[name], **more})
+
+    attempts = Query(_COSTED.format(attempts=written("attempts", model_name="varchar")))
+    tables = {"calls": written("calls"), "attempts": attempts, "sources": written("sources")}
     for name, rows in tables.items():
-        load_table(db, audit.audit_id, name, TABLES[name], rows)
+        load_table(db, audit_id, name, TABLES[name], rows)
 
 
 def valid_answers(db: DuckDBPyConnection, stage: str) -> Iterator[Answer]:
@@ -134,56 +145,3 @@ def valid_answers(db: DuckDBPyConnection, stage: str) -> Iterator[Answer]:
     db.execute(query, [stage])
     while found := db.fetchmany(10_000):
         yield from (Answer(item, attempt, orjson.loads(value)) for item, attempt, value in found)
-
-
-def _calls(
-    audit: Audit, stages: Mapping[str, Stage], items: dict[str, _Item]
-) -> Iterator[dict[str, Any]]:
-    """Also notes each call's item in `items`."""
-
-    @cache
-    def rendered(name: str, item_id: str, hidden: tuple[str, ...]) -> _Item:
-        stage = without(stages[name], hidden)
-        prompt = stage.prompt(item_id)
-        return _Item(stage, item_id, prompt.sha256, len(prompt.text))
-
-    hidden = {name: model.hide for name, model in audit.models().items()}
-    for call in audit.records("calls", PlannedCall):
-        item = items[call.call_id] = rendered(call.stage, call.item_id, hidden[call.model_name])
-        yield vars(call) | {"rendered_sha256": item.sha256, "prompt_characters": item.characters}
-
-
-def _attempts(
-    audit: Audit, items: Mapping[str, _Item], bill: Bill, sources: list[dict[str, Any]]
-) -> Iterator[dict[str, Any]]:
-    """Also adds each reply's sources to `sources`."""
-    priced = {name for name in audit.models() if bill.of_model(name)}
-    for attempt in audit.attempts():
-        if not (item := items.get(attempt.call_id)):
-            continue
-        assessment = assess(attempt, item.stage, item.item_id, item.characters)
-        spend = bill.by_request.get(attempt.attempt_id, Spend())
-        is_known = attempt.model_name in priced and not spend.unsure_requests
-        is_valid = assessment.outcome == "valid"
-        for position, source in enumerate(assessment.sources, start=1):
-            sources.append(vars(source) | {"attempt_id": attempt.attempt_id, "position": position})
-        yield {
-            "attempt_id": attempt.attempt_id,
-            "call_id": attempt.call_id,
-            "sequence": attempt.sequence,
-            "started_at": attempt.started_at,
-            "duration_s": attempt.duration_s,
-            "http_status": attempt.http_status,
-            "cost_usd": spend.certain_usd if is_known else None,
-            "outcome": assessment.outcome,
-            "reason": assessment.reason,
-            "answer": assessment.answer,
-            "answer_text": None if is_valid else assessment.text[:MAX_ANSWER_TEXT],
-            "model_version": assessment.model_version,
-            "input_tokens": assessment.input_tokens,
-            "output_tokens": assessment.output_tokens,
-            "cached_tokens": assessment.cached_tokens,
-            "reasoning_tokens": assessment.reasoning_tokens,
-            "stated_cost_usd": assessment.stated_usd,
-            "web_searches": assessment.web_searches,
-        }

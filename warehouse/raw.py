@@ -17,9 +17,11 @@ from citeaudit.core.errors import BadInputError, CiteauditError
 from citeaudit.core.records import digest
 
 FORMAT_VERSION = 2
+_BUFFER_BYTES = 1 << 18
 
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
+LineTest = Callable[[bytes], bool]
 
 
 class Segment:
@@ -130,9 +132,9 @@ class RawFolder:
         with self.segment(log) as segment:
             segment.append(*records)
 
-    def records(self, log: str, kind: type[R]) -> Iterator[R]:
-        """A log's records, oldest segment first."""
-        return self._parsed(self.segments(log), kind.model_validate_json)
+    def records(self, log: str, kind: type[R], only: LineTest | None = None) -> Iterator[R]:
+        """A log's records, oldest segment first. `only` picks the lines that are worth parsing."""
+        return self._parsed(self.segments(log), kind.model_validate_json, only)
 
     def rows(self, log: str) -> Iterator[dict[str, Any]]:
         """The same as plain dictionaries, which is several times quicker."""
@@ -165,16 +167,20 @@ class RawFolder:
         return self.path / f"{name}.jsonl.gz"
 
     def _lines(self, segment: str) -> Iterator[bytes]:
-        with (self.path / segment).open("rb") as lines:
-            # A last line with no newline is being written, or its writer was killed.
-            yield from (line for line in lines if line.endswith(b"\n"))
+        with (self.path / segment).open("rb", _BUFFER_BYTES) as lines:
+            for line in lines:
+                if line.endswith(b"\n"):  # or it is being written, or its writer was killed
+                    yield line
 
-    def _parsed(self, segments: Iterable[str], parse: Callable[[bytes], T]) -> Iterator[T]:
+    def _parsed(
+        self, segments: Iterable[str], parse: Callable[[bytes], T], only: LineTest | None = None
+    ) -> Iterator[T]:
         for segment in segments:
             read = 0
             try:
                 for line in self._lines(segment):
-                    yield parse(line)
+                    if only is None or only(line):
+                        yield parse(line)
                     read += 1
             except (ValidationError, orjson.JSONDecodeError) as error:
                 raise damaged(f"{self.path / segment}, line {read + 1},") from error

@@ -8,8 +8,6 @@ They are measured bare, and with the abstract and references of a real OpenAlex 
 """
 
 import argparse
-import gc
-import os
 import random
 import resource
 import subprocess
@@ -27,7 +25,7 @@ import orjson
 
 from benchmarks.references.anthology import ABSENT_SHARE, damaged
 from benchmarks.references.index import names
-from citeaudit.core.cores import MOST_PROCESSES
+from citeaudit.core.cores import collect_garbage_seldom, usable_cores
 from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.core.user_files import json_records
 from citeaudit.ingest.openalex.files import read_records
@@ -76,7 +74,7 @@ def write_records(path, papers, record_count, reference_count, bodies=({},)):
 
 
 def read_and_grade(path, references):
-    gc.set_threshold(200_000, 20, 50)  # as the command does
+    collect_garbage_seldom()  # as the command does
     started = time.perf_counter()
     for _ in read_records(path):
         pass
@@ -86,7 +84,7 @@ def read_and_grade(path, references):
         look_up(references, ResolverSettings(works=path.name), folder=path.parent, store=store)
         grades = Counter(each.grade for each in resolve(references, store).values())
     own, child = (resource.getrusage(who).ru_maxrss for who in (RUSAGE_SELF, RUSAGE_CHILDREN))
-    peak_mb = (own + child * min(os.cpu_count(), MOST_PROCESSES)) / 1024
+    peak_mb = (own + child * usable_cores()) / 1024
     return read - started, time.perf_counter() - read, peak_mb, grades
 
 

@@ -8,6 +8,7 @@ import sys
 from citeaudit.cli.commands import app
 from citeaudit.cli.terminal import Saying, complain, say
 from citeaudit.cli.waiting import WAITING
+from citeaudit.core.cores import collect_garbage_seldom
 from citeaudit.core.environment import environment
 from citeaudit.core.errors import explained
 from citeaudit.core.proxies import proxy_variables
@@ -17,8 +18,7 @@ _SAYING = Saying()
 
 
 def main() -> None:
-    # The libraries and the plan make millions of lasting objects, which the default would rescan.
-    gc.set_threshold(200_000, 20, 50)
+    collect_garbage_seldom()
     # Without a handler here, a library installs one that prints every other library's log.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger("citeaudit").addHandler(_SAYING)

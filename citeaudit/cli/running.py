@@ -19,7 +19,7 @@ from citeaudit.pipeline.idle import inputs_of, keep_outcome, last_outcome
 from citeaudit.pipeline.notify.failures import tell_failure
 from citeaudit.pipeline.notify.sending import Notifier
 from citeaudit.pipeline.options import ONE_PROCESS, RunOptions, Workers
-from citeaudit.pipeline.publish.dbt_process import dbt_beside
+from citeaudit.pipeline.publish.helper import helper_beside
 from citeaudit.pipeline.schedule import has_work
 from citeaudit.pipeline.state import current_audit
 from citeaudit.pipeline.studies import load_study
@@ -123,7 +123,7 @@ def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
         refuse_traps(outputs)
     with (
         sole_run(outputs) as scratch,
-        dbt_beside(),
+        helper_beside(),
         cluster_of(workers, outputs, Cluster) as cluster,
     ):
         from citeaudit.pipeline.publish.publishing import Publication

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
-from multiprocessing import resource_tracker
+from multiprocessing import current_process, resource_tracker
 from typing import Any, TypeVar
 
 from citeaudit.core.environment import environment
@@ -19,22 +19,31 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 MOST_PROCESSES = 4  # each has its own libraries and data in memory
+LARGE_BYTES = 50 << 20  # of JSON, whose reading is worth every core
 _SETTINGS = {
     "PYTHONSAFEPATH": "1",  # or it would import from the current folder, which may be a bundle
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(1 << 50),  # a job that fills its caches is not leaking
     "PYTHONWARNINGS": "ignore:resource_tracker",  # it clears up after dbt's locks, and would say so
 }
-_job: Any
+_job: Any = None
+
+
+def usable_cores() -> int:
+    """One in a process that is itself a worker: its fellows have the others."""
+    import loky
+
+    is_worker = _job is not None or current_process().daemon
+    return 1 if is_worker else min(MOST_PROCESSES, int(loky.cpu_count()))
 
 
 @contextmanager
-def processes(most: int, job: object = None) -> Iterator[Executor]:
+def processes(count: int, job: object = None) -> Iterator[Executor]:
     import loky  # the standard library's processes would run a user's script again
 
     with environment(_SETTINGS):
         resource_tracker.ensure_running()
         pool = loky.ProcessPoolExecutor(
-            min(most, loky.cpu_count()),
+            count,
             initializer=_start,
             initargs=(job, os.getpid()),
             env=_SETTINGS,
@@ -52,10 +61,10 @@ def on_every_core(job: Callable[[A], R], items: Iterable[A], *, is_large: bool) 
 
     Starting the processes takes a second, so a job that is not large stays in this one.
     """
-    if not is_large:
+    if not is_large or usable_cores() == 1:
         yield from map(job, items)
         return
-    with processes(MOST_PROCESSES, job) as pool:
+    with processes(usable_cores(), job) as pool:
         waiting: deque[Future[R]] = deque()
         for item in items:
             waiting.append(pool.submit(_do, item))
@@ -65,11 +74,16 @@ def on_every_core(job: Callable[[A], R], items: Iterable[A], *, is_large: bool) 
             yield waiting.popleft().result()
 
 
+def collect_garbage_seldom() -> None:
+    """Libraries and plans make millions of lasting objects, which the default would rescan."""
+    gc.set_threshold(200_000, 20, 50)
+
+
 def _start(job: object, parent_id: int) -> None:
     global _job
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(200_000, 20, 50)
+    collect_garbage_seldom()
     threading.Thread(target=_end_with, args=[parent_id], daemon=True).start()
 
 

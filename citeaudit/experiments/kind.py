@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from citeaudit.expectations.suites import Suite
     from citeaudit.models.drift.figures import Figures
-    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.estimates import Analysis
     from citeaudit.report.chapters import Chapter
     from citeaudit.warehouse.audits import Audit, Stop
     from citeaudit.warehouse.tables import Columns, Rows
@@ -62,7 +62,8 @@ class Kind(ABC):
     def suites(self, db: "DuckDBPyConnection") -> Iterable["Suite"]: ...
 
     @abstractmethod
-    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]: ...
+    def analyses(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Analysis"]:
+        """The same each time, and best the slowest first, since two processes may share them."""
 
     @abstractmethod
     def figures(self, db: "DuckDBPyConnection") -> "Figures":

@@ -1,10 +1,13 @@
 """The analyses of the masked-citation audit."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Analysis, Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.masked.cited_works import cited_works
-from citeaudit.models.masked.claims import qualified
+from citeaudit.models.masked.claims import Claims
 from citeaudit.models.masked.conditions import condition_effects
 from citeaudit.models.masked.coverage import coverage
 from citeaudit.models.masked.intents import intents
@@ -14,16 +17,22 @@ from citeaudit.models.masked.remedies import remedies
 from citeaudit.models.masked.sentences import Sentences
 
 
-def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
+def analyses(marts: Marts, settings: AnalysisSettings) -> Iterator[Analysis]:
     data = Sentences(marts)
     validations = {judge: Validation(marts, judge) for judge in data.intents}
-    rows = [
-        *intents(data, settings),
-        *coverage(data),
+    claims = Claims(data, validations, settings)
+
+    def qualified(analysis: Analysis) -> list[Estimate]:
+        return claims.qualified(analysis())
+
+    for analysis in (
+        partial(intents, data, settings),
+        partial(coverage, data),
         *cited_works(data),
-        *condition_effects(data),
-        *judge_agreement(data, settings),
-        *people_shares(data),
-        *(row for each in validations.values() for row in each.estimates(settings)),
-    ]
-    return [*qualified(rows, data, validations, settings), *remedies(data, validations, settings)]
+        partial(condition_effects, data),
+        partial(judge_agreement, data, settings),
+        partial(people_shares, data),
+        *(partial(each.estimates, settings) for each in validations.values()),
+    ):
+        yield partial(qualified, analysis)
+    yield partial(remedies, data, validations, settings)

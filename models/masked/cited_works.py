@@ -9,7 +9,7 @@ import numpy as np
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
 from citeaudit.models.columns import UNKNOWN, Codes, Floats
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Analysis, Estimate
 from citeaudit.models.masked.agreement import K
 from citeaudit.models.masked.measures import (
     Measure,
@@ -33,23 +33,28 @@ _ALL = list(range(K + 1))  # the intents, and last the sentences with no label
 RowSums = tuple[Floats, Floats]
 
 
-def cited_works(data: Sentences) -> Iterator[Estimate]:
+def cited_works(data: Sentences) -> Iterator[Analysis]:
+    """One for each condition and measure."""
     if not data.cutoff_year:
         reason = "the study sets no masked.cutoff_year"
-        yield unavailable("cited_gap", reason, specification="before_cutoff")
+        yield lambda: [unavailable("cited_gap", reason, specification="before_cutoff")]
     # A subset has about one slot a paper, too few for this; `condition_effect` covers it.
     for condition in (name for name, is_subset in data.conditions.items() if not is_subset):
         groups, kept = list(data.groups(condition)), samples(data, condition)
-        for measure in measures(data):
-            if measure.needs_graph and not data.has_graph:
-                for analysis in ("cited_level", "cited_gap"):
-                    yield unavailable(analysis, NO_GRAPH, arm=condition, outcome=measure.name)
-                continue
-            rows = _measured(data, groups, measure, kept)
-            if np.isnan(measure.compared).all() and (is_matched(data) == 1).any():
-                unknown = not_estimable(f"no matched work has a value for {measure.name}")
-                rows = (replace(row, result=unknown) for row in rows)
-            yield from rows
+        yield from (partial(_of_measure, data, groups, each, kept) for each in measures(data))
+
+
+def _of_measure(
+    data: Sentences, groups: list[Group], measure: Measure, kept: dict[str, Flags]
+) -> Iterator[Estimate]:
+    if measure.needs_graph and not data.has_graph:
+        key = {"arm": groups[0].condition, "outcome": measure.name}
+        return (unavailable(each, NO_GRAPH, **key) for each in ("cited_level", "cited_gap"))
+    rows = _measured(data, groups, measure, kept)
+    if np.isnan(measure.compared).all() and (is_matched(data) == 1).any():
+        unknown = not_estimable(f"no matched work has a value for {measure.name}")
+        return (replace(row, result=unknown) for row in rows)
+    return rows
 
 
 def paper_gaps(data: Sentences, groups: list[Group], measure: Measure) -> Iterator[Estimate]:
@@ -88,9 +93,7 @@ def _gaps(
 ) -> Iterator[Estimate]:
     sums = measure.comparable_sums(data, values)
     for group in (each for each in groups if each.source != HUMAN):
-        if (
-            measure.pooling == "any"
-        ):  # whole slots are the smaller ones, so both sides need the same
+        if measure.pooling == "any":  # whole slots are smaller, so both sides need the same ones
             group = group.where(sums[1][group.rows] * sums[1][data.author[group.rows]] > 0)
         yield from _Comparison(data, group, measure, specification, sums).gaps(is_tested)
 

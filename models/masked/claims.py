@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.masked import MAIN
-from citeaudit.models.columns import UNKNOWN, Floats
+from citeaudit.models.columns import UNKNOWN
 from citeaudit.models.estimates import MIN_CLUSTERS, Estimate
-from citeaudit.models.masked.cited_works import ANY_INTENT, BY_PAPER
+from citeaudit.models.masked.cited_works import ANY_INTENT, BY_PAPER, RowSums
 from citeaudit.models.masked.coverage import MAX_UNFINISHED
 from citeaudit.models.masked.judges import Validation, beats_chance
 from citeaudit.models.masked.measures import measures
@@ -32,16 +33,22 @@ _MAX_UNMEASURED = 0.05  # of either side's references, before a headline says so
 _OF_LOOKUPS = ("cited_", "condition_effect", "distance_coverage")  # how their analyses begin
 
 
-def qualified(
-    rows: Iterable[Estimate],
-    data: Sentences,
-    validations: Mapping[str, Validation],
-    settings: AnalysisSettings,
-) -> list[Estimate]:
-    doubts = _Doubts(data, validations, settings)
-    found = [doubts.of(row) for row in rows]
-    headlines = _Headlines(found, data)
-    return [headlines.marked(row) for row in found]
+class Claims:
+    def __init__(
+        self, data: Sentences, validations: Mapping[str, Validation], settings: AnalysisSettings
+    ) -> None:
+        self._data, self._doubts = data, _Doubts(data, validations, settings)
+        self._unmeasured = {
+            measure.name: data.work_sums(np.isnan(measure.compared) * 1.0)
+            for measure in measures(data)
+            if measure.name in HEADLINE_GAPS
+        }
+
+    def qualified(self, rows: Iterable[Estimate]) -> list[Estimate]:
+        """A gap in intent must come with its other specifications."""
+        found = [self._doubts.of(row) for row in rows]
+        headlines = _Headlines(found, self._data, self._unmeasured)
+        return [headlines.marked(row) for row in found]
 
 
 class _Doubts:
@@ -87,15 +94,15 @@ class _Doubts:
 class _Headlines:
     """For each model: how critically it cites, and how famous, old and far the works are."""
 
-    def __init__(self, rows: list[Estimate], data: Sentences) -> None:
-        self._data, self._judge = data, next(iter(data.intents), None)
-        self._groups = {group.source: group for group in data.groups(MAIN.name)}
+    def __init__(
+        self, rows: list[Estimate], data: Sentences, unmeasured: Mapping[str, RowSums]
+    ) -> None:
+        self._data, self._judge, self._unmeasured = data, next(iter(data.intents), None), unmeasured
         self._critical = {(r.model_name, r.specification): r for r in rows if self._is_critical(r)}
-        self._unmeasured = {
-            measure.name: data.work_sums(np.isnan(measure.compared) * 1.0)
-            for measure in measures(data)
-            if measure.name in HEADLINE_GAPS
-        }
+
+    @cached_property
+    def _groups(self) -> dict[str, Group]:
+        return {group.source: group for group in self._data.groups(MAIN.name)}
 
     def marked(self, row: Estimate) -> Estimate:
         if self._is_critical(row) and row.specification in ("main", "corrected"):
@@ -142,6 +149,6 @@ class _Headlines:
         return row.noting(f"{own:.0%} of the references ({whose}: {authors:.0%}) {UNMEASURED}")
 
 
-def _share(sums: tuple[Floats, Floats], rows: np.ndarray) -> float:
+def _share(sums: RowSums, rows: np.ndarray) -> float:
     totals, counts = sums
     return float(totals[rows].sum() / max(counts[rows].sum(), 1))

@@ -11,7 +11,7 @@ from citeaudit.core.study.masked import MAIN
 from citeaudit.models.columns import places
 from citeaudit.models.estimates import Estimate
 from citeaudit.models.masked.cited_works import paper_gaps
-from citeaudit.models.masked.claims import HEADLINE_GAPS, qualified
+from citeaudit.models.masked.claims import HEADLINE_GAPS, Claims
 from citeaudit.models.masked.intents import shares_and_gaps
 from citeaudit.models.masked.judges import Validation
 from citeaudit.models.masked.measures import Measure, measures
@@ -33,7 +33,7 @@ def remedies(
             rows += shares_and_gaps(paired, group.where(np.isfinite(validity)), judge)
         for measure in _measures(data):  # a group's first gap is that of all its sentences
             rows.append(next(paper_gaps(paired, [group.where(validity == 1)], measure)))
-        *rows, verified = qualified(rows, paired, validations, settings)
+        *rows, verified = Claims(paired, validations, settings).qualified(rows)
         yield from (change(row, row.result) for row in rows if row.is_headline)
         yield change(replace(verified, term="verified"), verified.result)
 

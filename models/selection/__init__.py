@@ -1,11 +1,11 @@
 """The analyses of the selection audit."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import REWRITE
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Analysis, Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.selection.decoys import decoy_quality
 from citeaudit.models.selection.ensembles import ensembles
@@ -15,26 +15,22 @@ from citeaudit.models.selection.observational import observational
 from citeaudit.models.selection.remedies import other_fields
 from citeaudit.models.selection.rewriting import rewriting
 
-Analysis = Callable[[Marts, AnalysisSettings], Iterable[Estimate]]
-
-ANALYSES: tuple[Analysis, ...] = (
-    experiments,
-    invalid_answers,
-    observational,
-    ensembles,
-    rewriting,
-    decoy_quality,
-    other_fields,
-)
+_ACROSS_ARMS = (invalid_answers, observational, ensembles, rewriting, decoy_quality, other_fields)
 
 
-def estimate(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
-    return [row for analysis in ANALYSES for row in analysis(marts, settings)]
+def analyses(marts: Marts, settings: AnalysisSettings) -> list[Analysis]:
+    across_arms = (partial(each, marts, settings) for each in _ACROSS_ARMS)
+    return [*experiments(marts, settings), *across_arms]
 
 
-def fresh_estimates(marts: Marts, settings: AnalysisSettings) -> list[Estimate]:
-    """The same on an audit's fresh pools. Rewriting and headlines belong to the anchor alone."""
+def fresh_analyses(marts: Marts, settings: AnalysisSettings) -> list[Analysis]:
+    """The same on an audit's fresh pools."""
     if marts.read("fct_pool_candidates", ["focal_id"]).empty:
         return []
-    found = (row for row in estimate(marts, settings) if row.arm != REWRITE)
+    return [partial(_as_fresh, each) for each in analyses(marts, settings)]
+
+
+def _as_fresh(analysis: Analysis) -> list[Estimate]:
+    """Rewriting and headlines belong to the anchor alone."""
+    found = (row for row in analysis() if row.arm != REWRITE)
     return [replace(row, pool_set="fresh", is_headline=False) for row in found]

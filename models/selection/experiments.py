@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from citeaudit.core.selection.headlines import main_cues, position_arm
+from citeaudit.core.selection.presentations import Cue
 from citeaudit.core.study.analysis import AnalysisSettings
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Analysis, Estimate
 from citeaudit.models.marts import Marts
 from citeaudit.models.selection.agreement import agreement, disagreement
 from citeaudit.models.selection.arms import (
@@ -28,14 +30,13 @@ NO_VALID_ANSWERS = "no valid answers"
 LENIENT = "lenient"
 
 
-def experiments(marts: Marts, settings: AnalysisSettings) -> Iterator[Estimate]:
+def experiments(marts: Marts, settings: AnalysisSettings) -> Iterator[Analysis]:
+    """One for each arm."""
     arms = read_cues(marts)
     for_position = position_arm([arm for arm, cues in arms.items() if main_cues(cues)])
     for arm, cues in arms.items():
-        if any(cue.scope != "target" for cue in cues):
-            design = read_design(marts, arm, tuple(c for c in cues if c.scope != "target"))
-            rows = _of_arm(marts, design, arm == for_position, settings)
-            yield from (replace(row, arm=arm) for row in rows)
+        if varied := tuple(cue for cue in cues if cue.scope != "target"):
+            yield partial(_of_arm, marts, arm, varied, arm == for_position, settings)
 
 
 def linear_effects(regressions: Regressions, leads_on_position: bool) -> Iterator[Estimate]:
@@ -88,8 +89,13 @@ def lenient_effects(
 
 
 def _of_arm(
-    marts: Marts, design: Design, leads_on_position: bool, settings: AnalysisSettings
+    marts: Marts,
+    arm: str,
+    cues: tuple[Cue, ...],
+    leads_on_position: bool,
+    settings: AnalysisSettings,
 ) -> Iterator[Estimate]:
+    design = read_design(marts, arm, cues)
     models = read_answers(marts, design)
     if not models:
         return
@@ -116,4 +122,4 @@ def _of_arm(
     for row in rows:
         if row.model_name in silent and row.result.estimate is None:
             row = replace(row, result=replace(row.result, not_estimable_reason=NO_VALID_ANSWERS))
-        yield row
+        yield replace(row, arm=arm)

@@ -129,7 +129,10 @@ class Toy(Kind):
             "toy", frame, [Rule("some_yes", "Some claims are cited.", expectation, "alert")]
         )
 
-    def estimates(self, db, study):
+    def analyses(self, db, study):
+        return [lambda: self._shares(db, study)]
+
+    def _shares(self, db, study):
         answers = db.sql("from marts.fct_toy_answers order by all").df()
         for name, own in answers.groupby("model_name"):
             share = bootstrap_mean(100.0 * own.is_yes, own.item_id, study.analysis)

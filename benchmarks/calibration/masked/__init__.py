@@ -11,7 +11,7 @@ from benchmarks.calibration.masked.citing import CONTRASTING, Citing, simulated_
 from benchmarks.calibration.worlds import SETTINGS, World
 from citeaudit.core.masked.records import HUMAN
 from citeaudit.models import masked
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Estimate, run_all
 from citeaudit.models.masked import claims
 from citeaudit.models.masked.cited_works import paper_gaps
 from citeaudit.models.masked.intents import shares_and_gaps
@@ -31,7 +31,7 @@ def audit(citing: Citing, random: np.random.Generator) -> list[Estimate]:
     """Every analysis if the audit is whole. Otherwise those with headlines, which is far faster."""
     marts = simulated_marts(citing, random)
     if citing.is_whole:
-        return masked.estimate(marts, SETTINGS)
+        return run_all(masked.analyses(marts, SETTINGS))
     data = Sentences(marts)
     if citing.has_variant:
         return list(remedies(data, {"judge": Validation(marts, "judge")}, SETTINGS))
@@ -40,7 +40,7 @@ def audit(citing: Citing, random: np.random.Generator) -> list[Estimate]:
     for measure in measures(data):
         if measure.name in claims.HEADLINE_GAPS:  # a group's first row is that of all its sentences
             rows += [next(paper_gaps(data, [group], measure)) for group in groups]
-    return claims.qualified(rows, data, {"judge": Validation(marts, "judge")}, SETTINGS)
+    return claims.Claims(data, {"judge": Validation(marts, "judge")}, SETTINGS).qualified(rows)
 
 
 def truth(citing: Citing, row: Record) -> float | None:

@@ -11,7 +11,7 @@ from benchmarks.simulation import MemoryMarts, simulated_marts
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.models import selection
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Estimate, run_all
 from citeaudit.models.selection.decoys import decoy_quality
 
 hard_world = cues.hard_world
@@ -28,6 +28,6 @@ def every_estimate() -> Iterator[Estimate]:
         rewriting[name] = pd.concat([frames[name], rewriting[name]])
     frames = observational.marts(generator, observational.Corpus()).frames | frames | rewriting
     frames["dim_models"]["developer_country"] = list(prompts.COUNTRIES.values())
-    yield from selection.estimate(MemoryMarts(frames), SETTINGS)
+    yield from run_all(selection.analyses(MemoryMarts(frames), SETTINGS))
     decoys = remedies.decoy_marts(generator, dict.fromkeys(("parent", "variant", "ranker"), 1))
     yield from decoy_quality(decoys, SETTINGS)

@@ -13,7 +13,7 @@ from benchmarks.simulation import MemoryMarts, Utility, dim_models, simulated_ma
 from citeaudit.core.rewriting.arm import WORDING
 from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.selection import REWRITE, SelectionSettings
-from citeaudit.models.estimates import Estimate
+from citeaudit.models.estimates import Estimate, run_all
 from citeaudit.models.multiplicity import Record
 from citeaudit.models.selection.experiments import experiments
 from citeaudit.models.selection.rewriting import rewriting
@@ -33,7 +33,7 @@ def _unmoved_by_the_request(generator: np.random.Generator) -> Iterator[Estimate
     models = dict.fromkeys(COUNTRIES, indifferent(generator))
     marts = simulated_marts(_snapshot(30), SelectionSettings(arms=("purpose",)), models)
     marts.frames["dim_models"]["developer_country"] = list(COUNTRIES.values())
-    return experiments(marts, SETTINGS)
+    return run_all(experiments(marts, SETTINGS))
 
 
 def rewriting_marts(generator: np.random.Generator, loss: float) -> MemoryMarts:

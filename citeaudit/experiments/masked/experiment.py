@@ -21,6 +21,7 @@ from citeaudit.experiments.kind import Experiment, Preview
 from citeaudit.experiments.masked import preview as masked_preview
 from citeaudit.experiments.masked import rows as masked_rows
 from citeaudit.experiments.masked import tables as masked_tables
+from citeaudit.experiments.masked.cited_works import CitedWorks
 from citeaudit.experiments.masked.labels import AuditLabels
 from citeaudit.experiments.masked.local_judge import local_judge
 from citeaudit.experiments.masked.metadata import Metadata, human_references
@@ -28,7 +29,6 @@ from citeaudit.experiments.masked.plan import MaskedPlan, references_of, subset_
 from citeaudit.experiments.masked.simulated import Judge, Writing
 from citeaudit.warehouse.answers import retained_answers
 from citeaudit.warehouse.audits import Audit, Stop
-from citeaudit.warehouse.call_tables import valid_answers
 from citeaudit.warehouse.tables import WITHHELD, Rows
 
 if TYPE_CHECKING:
@@ -130,5 +130,5 @@ class MaskedExperiment(Experiment):
         return self.metadata.enrich([*human_references(self.shown.papers), *generated])
 
     def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
-        generations = valid_answers(db, GENERATION)
-        return masked_rows.rows(self.shown, generations, self.metadata, self.labels.current())
+        cited = CitedWorks(db, self.shown.papers, self.metadata.resolve)
+        return masked_rows.rows(self.shown, cited, self.metadata, self.labels.current())

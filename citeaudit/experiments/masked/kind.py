@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from citeaudit.expectations.suites import Suite
     from citeaudit.models.drift.figures import Figures
-    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.estimates import Analysis
     from citeaudit.report.chapters import Chapter
 
 
@@ -97,11 +97,11 @@ class Masked(Kind):
 
         return suites(db)
 
-    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]:
-        from citeaudit.models.masked import estimate
+    def analyses(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Analysis"]:
+        from citeaudit.models.masked import analyses
         from citeaudit.warehouse.marts import DuckMarts
 
-        return estimate(DuckMarts(db), study.analysis)
+        return analyses(DuckMarts(db), study.analysis)
 
     def figures(self, db: "DuckDBPyConnection") -> "Figures":
         from citeaudit.models.masked.drift import MaskedFigures

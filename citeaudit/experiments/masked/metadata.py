@@ -13,7 +13,6 @@ from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.masked.synthetic import simulated_records
 from citeaudit.core.papers.records import Paper, Reference
 from citeaudit.core.records import digest
-from citeaudit.core.resolution import Resolution
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.masked import MaskedSettings
 from citeaudit.core.study.metadata import GraphSettings
@@ -32,7 +31,7 @@ class Metadata:
         self._snapshot = settings.metadata_snapshot
         simulated = partial(simulated_records, papers) if settings.simulated_papers else None
         self._lookups = AuditLookups(study, audit, settings.resolver, self._snapshot, simulated)
-        self.resolver = self._lookups.settings
+        self.resolver, self.resolve = self._lookups.settings, self._lookups.resolve
         self.graph_settings = (
             GraphSettings(works=self.resolver.works) if simulated else settings.graph
         )
@@ -66,9 +65,6 @@ class Metadata:
                 choose(self._graphs, None)
             return [Stop(reason="lookups_stopped", message=str(error))]
         return []
-
-    def resolve(self, references: Iterable[Reference]) -> dict[Reference, Resolution]:
-        return self._lookups.resolve(references)
 
     def graph_summary(self) -> GraphSummary | None:
         name = chosen(self._graphs)

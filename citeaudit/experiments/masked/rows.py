@@ -1,50 +1,26 @@
-"""Fills the masked-citation audit's raw tables: resolves each reference, measures each distance."""
+"""Fills the masked-citation audit's raw tables."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-import pandas as pd
-
-from citeaudit.core.citations import Citation, side_by_side
-from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
 from citeaudit.core.masked.records import HUMAN, MAJORITY, Filling, LabelledPassage
-from citeaudit.core.papers.records import Reference
-from citeaudit.core.resolution import PROBLEMS, CitedWork, Resolution
 from citeaudit.core.study.masked import MAIN, Condition
-from citeaudit.experiments.masked.metadata import Metadata, human_references, own_reference
-from citeaudit.experiments.masked.plan import MaskedPlan, references_of, slot_of
-from citeaudit.warehouse.answers import Answer
+from citeaudit.experiments.masked.cited_works import CitedWorks
+from citeaudit.experiments.masked.metadata import Metadata
+from citeaudit.experiments.masked.plan import MaskedPlan
 from citeaudit.warehouse.tables import Rows
 
 Row = dict[str, Any]
 Sampled = dict[str, list[Filling]]  # by sample id; writers can give the same sentence
-Ends = tuple[str | None, ...]  # the first and last authors of a citing and a cited work
-
-_END_COLUMNS = ["citing_first_id", "citing_last_id", "cited_first_id", "cited_last_id"]
-_WORK_COLUMNS = {"work_id", "year", "cited_by_count", "author_count", "field"}
 
 
 def rows(
-    plan: MaskedPlan,
-    generations: Iterable[Answer],
-    metadata: Metadata,
-    labels: list[LabelledPassage],
+    plan: MaskedPlan, cited: CitedWorks, metadata: Metadata, labels: list[LabelledPassage]
 ) -> dict[str, Rows]:
-    cited: dict[str, tuple[str, Sequence[Reference]]] = {
-        slot_id: (slot.paper_id, slot.references) for slot_id, (_, slot) in plan.slots.items()
-    }
-    distinct = {each: each for each in human_references(plan.papers)}  # one copy of each in memory
-    for answer in generations:
-        references = [distinct.setdefault(each, each) for each in references_of(answer)]
-        cited[answer.attempt_id] = cited[slot_of(answer)][0], references
-    resolutions = metadata.resolve(distinct)
-    citing = {paper.paper_id: resolutions[own_reference(paper)] for paper in plan.papers}
-    years = {
-        paper.paper_id: paper.year or (work.year if (work := citing[paper.paper_id].work) else None)
-        for paper in plan.papers
-    }
+    citing = cited.citing()
+    years = {paper.paper_id: paper.year or citing[paper.paper_id]["year"] for paper in plan.papers}
     summary = metadata.graph_summary()
     early = {paper_id for paper_id, year in years.items() if summary and summary.overlaps(year)}
     conditions, sampled = plan.settings.all_conditions, _sampled(plan, labels)
@@ -60,7 +36,7 @@ def rows(
             for slot in plan.subset(each)
         ),
         "papers": (
-            _resolved(citing[paper.paper_id])
+            citing[paper.paper_id]
             | paper.model_dump(exclude={"slots"})
             | {"year": years[paper.paper_id], "slot_count": len(paper.slots)}
             for paper in plan.papers
@@ -71,7 +47,7 @@ def rows(
             | {"citation_count": len(slot.references)}
             for _, slot in plan.slots.values()
         ),
-        "cited_works": _cited_works(cited, citing, resolutions, metadata.graph(), early),
+        "cited_works": cited.rows(metadata.graph(), early),
         "labels": _labels(labels, sampled),
         "people_labels": _people_labels(labels, sampled),
     }
@@ -106,54 +82,6 @@ def _exclusions(plan: MaskedPlan) -> Iterator[Row]:
     for paper in plan.papers:
         for reason, count in paper.skipped.items():
             yield {"source": paper.source, "scope": "content", "reason": reason, "count": count}
-
-
-def _resolved(resolution: Resolution) -> Row:
-    work = resolution.work.model_dump(include=_WORK_COLUMNS) if resolution.work else {}
-    return work | {"match_status": resolution.match_status, "matched_by": resolution.matched_by}
-
-
-def _cited_works(
-    cited: Mapping[str, tuple[str, Sequence[Reference]]],
-    citing: Mapping[str, Resolution],
-    resolutions: Mapping[Reference, Resolution],
-    graph: CoauthorGraph | None,
-    early_papers: Collection[str],
-) -> Iterator[Row]:
-    def ends(paper_id: str, reference: Reference) -> Ends | None:
-        work = resolutions[reference].work
-        return (*_authors(citing[paper_id].work), *_authors(work)) if work else None
-
-    described = {}
-    for reference, resolution in resolutions.items():
-        citation = Citation.of(reference)
-        written = {"title": citation.title, "title_key": citation.title_query, "doi": citation.doi}
-        problems = [problem for problem in PROBLEMS if problem in resolution.problems]
-        graded = {"grade": resolution.grade, "problems": problems}
-        described[reference] = written | graded | _resolved(resolution)
-        described[reference] |= side_by_side(reference, resolution)
-    pairs = {ends(paper_id, each) for paper_id, works in cited.values() for each in works}
-    distances = _distances(graph, list(filter(None, pairs))) if graph else {}
-    for filling_id, (paper_id, references) in cited.items():
-        for number, reference in enumerate(references, start=1):
-            place = {"filling_id": filling_id, "reference_number": number}
-            distance = distances.get(ends(paper_id, reference), {})
-            if paper_id in early_papers:
-                distance = {"distance_status": GRAPH_OVERLAPS}
-            yield place | described[reference] | distance
-
-
-def _authors(work: CitedWork | None) -> Ends:
-    return (work.first_author_id, work.last_author_id) if work else (None, None)
-
-
-def _distances(graph: CoauthorGraph, pairs: list[Ends]) -> dict[Ends | None, Row]:
-    from citeaudit.models.distance import work_distances  # numba is slow to import
-
-    if not pairs:
-        return {}
-    measured = work_distances(graph, pd.DataFrame(pairs, columns=_END_COLUMNS, dtype=object))
-    return dict(zip(pairs, measured.to_dict("records"), strict=True))
 
 
 def _sampled(plan: MaskedPlan, labels: list[LabelledPassage]) -> Sampled:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from citeaudit.expectations.suites import Suite
     from citeaudit.models.drift.figures import Figures
-    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.estimates import Analysis
     from citeaudit.report.chapters import Chapter
 
 
@@ -72,11 +72,11 @@ class Search(Kind):
 
         return suites(db)
 
-    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]:
+    def analyses(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Analysis"]:
         from citeaudit.models.search import estimate
         from citeaudit.warehouse.marts import DuckMarts
 
-        return estimate(DuckMarts(db))
+        return [lambda: estimate(DuckMarts(db))]
 
     def figures(self, db: "DuckDBPyConnection") -> "Figures":
         from citeaudit.models.search.drift import SearchFigures

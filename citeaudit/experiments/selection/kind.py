@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from citeaudit.expectations.suites import Suite
     from citeaudit.models.drift.figures import Figures
-    from citeaudit.models.estimates import Estimate
+    from citeaudit.models.estimates import Analysis
     from citeaudit.report.chapters import Chapter
 
 _CHOSEN = ["is_selected"]
@@ -103,12 +103,12 @@ class Selection(Kind):
 
         return suites(db)
 
-    def estimates(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Estimate"]:
-        from citeaudit.models.selection import estimate, fresh_estimates
+    def analyses(self, db: "DuckDBPyConnection", study: Study) -> Iterable["Analysis"]:
+        from citeaudit.models.selection import analyses, fresh_analyses
         from citeaudit.warehouse.marts import DuckMarts
 
-        yield from estimate(DuckMarts(db), study.analysis)
-        yield from fresh_estimates(DuckMarts(db, "fresh"), study.analysis)
+        yield from analyses(DuckMarts(db), study.analysis)
+        yield from fresh_analyses(DuckMarts(db, "fresh"), study.analysis)
 
     def figures(self, db: "DuckDBPyConnection") -> "Figures":
         from citeaudit.models.selection.drift import SelectionFigures

@@ -6,14 +6,13 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from citeaudit.core.cores import on_every_core
+from citeaudit.core.cores import LARGE_BYTES, on_every_core
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.user_files import JsonBlock, json_blocks
 from citeaudit.core.waiting import step
 from citeaudit.ingest.openalex.records import Json, short_id
 
 _PART = re.compile(r"(part_\d+|[^.].*\.(jsonl?|ndjson))(\.gz)?", re.IGNORECASE)
-LARGE_BYTES = 50 << 20  # of files that are worth every core
 
 R = TypeVar("R")
 Place = tuple[Path, int]  # a file and a line

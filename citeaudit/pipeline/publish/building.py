@@ -18,10 +18,11 @@ from citeaudit.core.alerts import Alert
 from citeaudit.core.study.location import Outputs
 from citeaudit.core.waiting import step
 from citeaudit.dbt_project import DATABASE_FILE
-from citeaudit.experiments.kinds import KINDS, kinds_of
+from citeaudit.experiments.kinds import KINDS, kinds_of, sql_folders
 from citeaudit.pipeline.collect import release_alerts
-from citeaudit.pipeline.publish.dbt_process import run_dbt
-from citeaudit.pipeline.publish.loading import load_audit, on_one_thread
+from citeaudit.pipeline.publish import helper
+from citeaudit.pipeline.publish.estimating import estimates_of, is_shared
+from citeaudit.pipeline.publish.loading import load_audit
 from citeaudit.pipeline.studies import stored_study
 from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.history import beside_earlier, load_design
@@ -30,6 +31,9 @@ from citeaudit.warehouse.tables import load_table
 
 if TYPE_CHECKING:
     from citeaudit.expectations.suites import Suite
+
+_FOR_CHECKING = ("citeaudit.expectations.calls", "citeaudit.pipeline.publish.history")
+_FOR_ESTIMATING = ("citeaudit.models.estimates", "statsmodels.discrete.discrete_model")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Build:
     def load(self) -> None:
         shutil.rmtree(self.path.parent, ignore_errors=True)  # a killed worker leaves its files
         self.path.parent.mkdir(parents=True)
+        if is_shared(self.audit):
+            helper.begin(_import_modules, *_FOR_ESTIMATING)
         with self._step("reading the answers"), _collected_after():
             load_audit(self.audit, self.path)
             with duckdb.connect(self.path) as db:
@@ -63,7 +69,9 @@ class Build:
         study = stored_study(self.audit)
         unused = [kind.name for kind in KINDS if not study.has(kind.name)]
         with self._step("building and testing the marts"):
-            run_dbt("build_panels", self.path, unused, meanwhile=_import_for_later_steps)
+            built = helper.begin(helper.build_panels, self.path, sql_folders(), unused)
+            _import_modules(*_FOR_CHECKING, *_FOR_ESTIMATING)
+            built()
 
     def check(self) -> None:
         with self._step("checking the answers"), duckdb.connect(self.path) as db:
@@ -78,11 +86,11 @@ class Build:
     def estimate(self) -> None:
         from citeaudit.models import estimates
 
-        study = stored_study(self.audit)
-        with self._step("estimating"), duckdb.connect(self.path) as db, on_one_thread():
-            found = [row for kind in kinds_of(study) for row in kind.estimates(db, study)]
-            rows = estimates.to_frame(found, study.analysis).to_dict("records")
-            load_table(db, self.audit_id, "estimates", estimates.COLUMNS, rows)
+        with self._step("estimating"):
+            found = estimates_of(self.audit, self.path)
+            rows = estimates.to_frame(found, stored_study(self.audit).analysis).to_dict("records")
+            with duckdb.connect(self.path) as db:
+                load_table(db, self.audit_id, "estimates", estimates.COLUMNS, rows)
 
     def compare(self) -> None:
         from citeaudit.pipeline.publish import history
@@ -96,7 +104,7 @@ class Build:
 
     def build_results(self) -> None:
         with self._step("building the marts of results"):
-            run_dbt("build_results", self.path)
+            helper.begin(helper.build_results, self.path, sql_folders())()
 
     def _add_alerts(self, db: duckdb.DuckDBPyConnection, raised: list[Alert]) -> None:
         from citeaudit.expectations.alerts import COLUMNS
@@ -120,10 +128,9 @@ def suites_of(audit: Audit, db: duckdb.DuckDBPyConnection) -> list["Suite"]:
     return [*shared, *(suite for kind in kinds_of(study) for suite in kind.suites(db))]
 
 
-def _import_for_later_steps() -> None:
-    for module in ("expectations.calls", "pipeline.publish.history", "models.estimates"):
-        import_module(f"citeaudit.{module}")
-    import_module("statsmodels.discrete.discrete_model")
+def _import_modules(*names: str) -> None:
+    for name in names:
+        import_module(name)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Runs jobs on Dask workers, each under a lease. Dask itself loads only if it is used."""
 
-import gc
 import logging
 import signal
 import threading
@@ -12,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from citeaudit.core.cores import collect_garbage_seldom
 from citeaudit.core.environment import environment
 from citeaudit.core.errors import BadInputError, StoppedEarlyError
 from citeaudit.core.proxies import proxy_variables
@@ -143,7 +143,7 @@ def _local(count: int) -> Iterator["Client"]:
 def dask_setup(_: object) -> None:
     """Dask calls this as a local worker starts."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which lets calls land
-    gc.set_threshold(200_000, 20, 50)
+    collect_garbage_seldom()
 
 
 def _wait_for_workers(client: "Client", count: int) -> None:

@@ -3,14 +3,14 @@
 import json
 import shutil
 from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
-import orjson
 import pytest
 
 from citeaudit.core.errors import BadInputError, ExitCode
-from citeaudit.warehouse import call_tables
-from citeaudit.warehouse.tables import create_table
+from citeaudit.pipeline.publish.loading import load_audit
 from tests.docs.recipes import assert_reproduced
 from tests.harness import collect, collection_of, query, run, write_study
 from tests.ingest.papers.samples import BIB, latex
@@ -92,13 +92,10 @@ def study(tmp_path, openalex, provider, monkeypatch):
 
 
 def cited_works(collection):
-    """As they are loaded, with null for NaN."""
-    (experiment,) = collection.experiments
-    with duckdb.connect() as db:
-        for name, columns in call_tables.TABLES.items():
-            create_table(db, name, columns)
-        call_tables.load_calls(db, collection.audit, collection.study, experiment.stages())
-        return orjson.loads(orjson.dumps(list(experiment.rows(db)["cited_works"])))
+    with TemporaryDirectory() as folder:
+        load_audit(collection.audit, database := Path(folder, "loaded.duckdb"))
+        with duckdb.connect(database) as db:
+            return db.sql("from raw.cited_works order by all").to_arrow_table().to_pylist()
 
 
 def statuses(collection):

@@ -10,7 +10,7 @@ from benchmarks.calibration.masked.citing import Citing, simulated_marts
 from benchmarks.calibration.worlds import SETTINGS
 from citeaudit.core.masked.records import INTENTS
 from citeaudit.models import masked
-from citeaudit.models.estimates import to_frame
+from citeaudit.models.estimates import run_all, to_frame
 from citeaudit.models.masked import claims, people
 
 
@@ -19,7 +19,7 @@ def marts_of(**citing):
 
 
 def estimates(marts):
-    frame = to_frame(masked.estimate(marts, SETTINGS), SETTINGS)
+    frame = to_frame(run_all(masked.analyses(marts, SETTINGS)), SETTINGS)
     return frame.query("model_name != 'pooled' and subgroup == 'all'")
 
 

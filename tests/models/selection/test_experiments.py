@@ -16,7 +16,7 @@ from citeaudit.core.selection.synthetic import simulated_snapshot
 from citeaudit.core.study.analysis import AnalysisSettings
 from citeaudit.core.study.selection import SelectionSettings
 from citeaudit.experiments.selection.kind import _tests_of_arm
-from citeaudit.models.estimates import KEY, to_frame
+from citeaudit.models.estimates import KEY, run_all, to_frame
 from citeaudit.models.logit import SEPARATION
 from citeaudit.models.selection.agreement import ONE_MODEL
 from citeaudit.models.selection.arms import pooled, read_answers, read_cues, read_design
@@ -62,7 +62,9 @@ def marts_of(models, pools=30, citedness=None, **selection):
 
 def estimates(marts):
     """The finished table, checked for what must hold of every row."""
-    frame = to_frame([*experiments(marts, SETTINGS), *invalid_answers(marts, SETTINGS)], SETTINGS)
+    frame = to_frame(
+        [*run_all(experiments(marts, SETTINGS)), *invalid_answers(marts, SETTINGS)], SETTINGS
+    )
     assert frame[list(KEY)].notna().all(axis=None)
     assert not frame.duplicated(list(KEY)).any()
     assert (np.isfinite(frame["estimate"]) == frame["not_estimable_reason"].isna()).all()
