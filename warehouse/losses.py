@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
+from typing import Any
 
 import duckdb
 
+from citeaudit.core.call_states import call_states
 from citeaudit.core.errors import CiteauditError
 from citeaudit.core.study.location import Outputs
 from citeaudit.core.study.models import ModelSettings
@@ -80,12 +82,21 @@ def _contradictions(audit: Audit, noted: dict[str, int]) -> Iterator[str]:
     # A run may be writing. Intents are read first and calls last, so nothing seems to be missing.
     intents = [list(audit.rows_in(segment)) for segment in unnoted("intents")]
     asked, accounted = {row["call_id"] for sent in intents for row in sent}, set()
-    for segment in audit.segments("attempts"):
-        for row in audit.rows_in(segment):
-            accounted.add(row["attempt_id"])
-            asked.update([row["call_id"]] if segment not in noted else [])
-    if unknown := asked - {row["call_id"] for row in audit.rows_in(*audit.segments("calls"))}:
-        yield f"calls/ lacks {len(unknown):,} calls that were asked"
+
+    def attempts() -> Iterator[dict[str, Any]]:
+        for segment in audit.segments("attempts"):
+            for row in audit.rows_in(segment):
+                accounted.add(row["attempt_id"])
+                if segment not in noted:
+                    asked.add(row["call_id"])
+                yield row
+
+    states, limits, waiting = call_states(attempts()), _limits_if_complete(audit, noted), 0
+    for row in audit.rows_in(*audit.segments("calls")):
+        asked.discard(row["call_id"])
+        waiting += states[row["call_id"]].is_open(limits.get(row["model_name"], 0))
+    if asked:
+        yield f"calls/ lacks {len(asked):,} calls that were asked"
     heard_of = {row["job_id"] for row in audit.rows_in(*unnoted("batch_events"))}
     jobs = list(audit.rows("batch_jobs"))
     if unknown := heard_of - {job["job_id"] for job in jobs}:
@@ -101,11 +112,16 @@ def _contradictions(audit: Audit, noted: dict[str, int]) -> Iterator[str]:
         ).items():
             if count > in_flight[name]:
                 yield f"attempts/ lacks the replies to {count:,} requests of '{name}'"
+    if waiting:
+        yield f"it was complete, but attempts/ lacks the answers to {waiting:,} calls"
 
+
+def _limits_if_complete(audit: Audit, noted: dict[str, int]) -> dict[str, int]:
+    """Each model's `max_attempts`, if a run of format 1 said that no call was left to ask."""
     # Calls that `export --prompts` planned after the last run do not belie its verdict.
     last_run = max((name.partition("/")[2] for name in audit.segments("runs")), default="")
     is_as_run = all(name.partition("/")[2] < last_run for name in audit.segments("calls"))
-    if not noted and is_as_run and audit.last_event().is_complete:
-        named = {model["name"] for model in list(audit.rows("studies"))[-1]["models"]}
-        if waiting := audit.open_calls(m for m in audit.models().values() if m.name in named):
-            yield f"it was complete, but attempts/ lacks the answers to {len(waiting):,} calls"
+    if noted or not is_as_run or not audit.last_event().is_complete:
+        return {}
+    named = {model["name"] for model in list(audit.rows("studies"))[-1]["models"]}
+    return {name: model.max_attempts for name, model in audit.models().items() if name in named}

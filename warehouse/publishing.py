@@ -49,13 +49,13 @@ class Draft:
             db.execute(f"attach {quoted(str(self.path))} as draft; use draft")
             db.begin()
             db.execute("create schema if not exists marts; create schema if not exists meta")
-            present = _marts(db, "draft")
             built = (
                 "select table_name from duckdb_tables() where (database_name, schema_name) = (?, ?)"
             )
-            for (table,) in db.execute(built, [build.stem, "marts"]).fetchall():
-                if table not in present:
-                    _create_like(db, build.stem, table)
+            tables = [name for (name,) in db.execute(built, [build.stem, "marts"]).fetchall()]
+            if new := sorted(set(tables) - set(_marts(db, "draft"))):
+                _create_like(db, build.stem, new)
+            for table in tables:
                 db.execute(f"insert into marts.{table} by name from {build.stem}.marts.{table}")
             db.execute(
                 "create table if not exists meta.builds "
@@ -176,17 +176,21 @@ def _marts(db: duckdb.DuckDBPyConnection, database: str) -> list[str]:
     return sorted(name for (name,) in found)
 
 
-def _create_like(db: duckdb.DuckDBPyConnection, source: str, table: str) -> None:
-    db.execute(f"create table marts.{table} as from {source}.marts.{table} limit 0")
+def _create_like(db: duckdb.DuckDBPyConnection, source: str, tables: Collection[str]) -> None:
     comments = db.execute(
         """
-        select 'table marts.' || table_name, comment from duckdb_tables()
-        where database_name = $source and schema_name = 'marts' and table_name = $table
-        union all
-        select format('column marts.{}."{}"', table_name, column_name), comment
-        from duckdb_columns()
-        where database_name = $source and schema_name = 'marts' and table_name = $table
+        select comment, what from (
+            select database_name, schema_name, table_name, comment, 'table marts.' || table_name
+            from duckdb_tables()
+            union all
+            select database_name, schema_name, table_name, comment,
+                format('column marts.{}."{}"', table_name, column_name)
+            from duckdb_columns()
+        ) as described (database_name, schema_name, table_name, comment, what)
+        where database_name = ? and schema_name = 'marts' and table_name in ?
         """,
-        {"source": source, "table": table},
+        [source, list(tables)],
     ).fetchall()
-    db.execute(";".join(f"comment on {what} is {quoted(text or '')}" for what, text in comments))
+    for table in tables:
+        db.execute(f"create table marts.{table} as from {source}.marts.{table} limit 0")
+    db.execute(";".join(f"comment on {what} is {quoted(text or '')}" for text, what in comments))

@@ -146,6 +146,10 @@ class Experiment(ABC):
         """Look up what the answers call for, and keep it in the audit's folder."""
         return []
 
-    @abstractmethod
-    def rows(self, db: "DuckDBPyConnection") -> dict[str, "Rows"]:
-        """The rows of `tables`. The calls and attempts are in `db` by now."""
+    def shown_rows(self) -> dict[str, "Rows"]:
+        """The rows of those `tables` that need no answer, made while the answers are read."""
+        return {}
+
+    def answer_rows(self, db: "DuckDBPyConnection") -> dict[str, "Rows"]:
+        """The rows of the others. The calls and attempts are in `db` by now."""
+        return {}

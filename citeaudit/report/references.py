@@ -1,8 +1,15 @@
-"""A graded reference as evidence."""
+"""Graded references as evidence."""
 
-from citeaudit.report.audit import Row
-from citeaudit.report.evidence import Case, Side
+from citeaudit.report.audit import PublishedAudit, Row
+from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.wording import label, listed
+
+
+def unfound_references(sql: str, audit: PublishedAudit, row: Row) -> Evidence | None:
+    """`sql` gives a model's references of some `{grades}`."""
+    description = "references that no lookup found, and that may still exist"
+    unfound = sql.format(grades="'not_found'")
+    return sampled(audit, description, unfound, graded_reference, model=row.model_name)
 
 
 def graded_reference(row: Row) -> Case:

@@ -10,8 +10,7 @@
         {{ create_table_as(false, relation, compiled_code) }}
         {% for key in keys %}
             select error('The primary key has a duplicate or a null.')
-            from {{ relation }} group by {{ key.columns | join(', ') }}
-            having count(*) > 1 or {{ key.columns | join(' is null or ') }} is null;
+            from ({{ broken_keys(relation, key.columns) }});
         {% endfor %}
         {{ comments_on(relation, model) if relation.schema == 'marts' }}
     {% endcall %}

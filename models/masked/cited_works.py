@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from citeaudit.core.masked.records import HUMAN, INTENTS
-from citeaudit.models.columns import UNKNOWN, Codes, Floats
+from citeaudit.models.columns import Codes, Floats
 from citeaudit.models.estimates import Analysis, Estimate
 from citeaudit.models.masked.agreement import K
 from citeaudit.models.masked.measures import (
@@ -141,8 +141,9 @@ class _Comparison:
 
     def levels(self) -> Iterator[Estimate]:
         rows, unit = self._group.rows, self._measure.level_unit
+        sums = self._sums_of(rows)
         for judge, labels in self._labellings():
-            table = self._table(rows, labels[rows])
+            table = self._table(sums, labels, rows)
             for term, own, others in _terms(judge):
                 mean = table.mean(own)
                 level = exponentiated(mean.result()) if unit == "geometric_mean" else mean.result()
@@ -158,9 +159,10 @@ class _Comparison:
     def gaps(self, is_tested: bool) -> Iterator[Estimate]:
         rows, unit = self._group.rows, self._measure.gap_unit
         authors = self._data.author[rows]
+        sums, authors_sums = self._sums_of(rows), self._sums_of(authors)
         for judge, labels in self._labellings():
-            table = self._table(rows, labels[authors if self._is_by_author else rows])
-            human = self._table(authors, labels[authors])
+            table = self._table(sums, labels, authors if self._is_by_author else rows)
+            human = self._table(authors_sums, labels, authors)
             for term, own, others in _terms(judge):
                 gap = table.gap(human, own)
                 row = self._row(
@@ -182,17 +184,20 @@ class _Comparison:
         analysis, result = f"{row.analysis}_contrast", difference.difference(unit, is_tested)
         return replace(row, analysis=analysis, unit=unit, result=result, is_observational=True)
 
-    def _labellings(self) -> Iterator[tuple[str, Codes]]:
+    def _labellings(self) -> Iterator[tuple[str, Codes | None]]:
         if not self._is_by_author:
-            yield "none", np.full(len(self._data.slot), UNKNOWN)
+            yield "none", None
         yield from self._data.intents.items()
 
-    def _table(self, rows: Codes, labels: Codes) -> _Table:
-        cells = self._group.paper * len(_ALL) + labels % len(_ALL)
+    def _sums_of(self, rows: Codes) -> RowSums:
+        return self._sums[0][rows], self._sums[1][rows]
+
+    def _table(self, sums: RowSums, labels: Codes | None, rows: Codes) -> _Table:
+        places = K if labels is None else np.take(_ALL, labels[rows])  # UNKNOWN takes the last
+        cells = self._group.paper * len(_ALL) + places
         size = self._group.n_papers * len(_ALL)
         totals, counts = (
-            np.bincount(cells, each[rows], size).astype(float).reshape(-1, len(_ALL))
-            for each in self._sums
+            np.bincount(cells, each, size).astype(float).reshape(-1, len(_ALL)) for each in sums
         )
         return _Table(totals, counts, self._measure.pooling == "paper")
 

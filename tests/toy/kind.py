@@ -76,7 +76,7 @@ class ToyExperiment(Experiment):
     def stages(self):
         return {"toy": Question()}
 
-    def rows(self, db):
+    def shown_rows(self):
         return {"toy_claims": [{"item_id": each, "claim": claim(each)} for each in self.items]}
 
 

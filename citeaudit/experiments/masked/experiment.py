@@ -129,6 +129,9 @@ class MaskedExperiment(Experiment):
         generated = {each for answer in self.shown.generations() for each in references_of(answer)}
         return self.metadata.enrich([*human_references(self.shown.papers), *generated])
 
-    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+    def shown_rows(self) -> dict[str, Rows]:
+        return masked_rows.shown_rows(self.shown, self.labels.current())
+
+    def answer_rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
         cited = CitedWorks(db, self.shown.papers, self.metadata.resolve)
-        return masked_rows.rows(self.shown, cited, self.metadata, self.labels.current())
+        return masked_rows.resolved_rows(self.shown, cited, self.metadata)

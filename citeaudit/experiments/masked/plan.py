@@ -1,6 +1,6 @@
 """What the masked-citation audit shows: made once, then read from the raw store."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -132,12 +132,13 @@ class MaskedPlan:
         gaps = {condition: self.gaps(condition) for condition in self.settings.all_conditions}
         return {
             GENERATION: GenerationStage(self.templates, gaps),
-            HUMAN_JUDGING: self._judging(self.human),
-            GENERATED_JUDGING: self._judging(self.generated),
+            HUMAN_JUDGING: self._judging(lambda item: self.human[item]),
+            GENERATED_JUDGING: self._judging(lambda item: self.generated[item]),
         }
 
-    def _judging(self, fillings: Mapping[str, Filling]) -> JudgingStage:
-        return JudgingStage(self.templates.judging, lambda item: self.passage(fillings[item]))
+    def _judging(self, filling_of: Callable[[str], Filling]) -> JudgingStage:
+        """The fillings are many, and are read only when a judge's prompt is wanted."""
+        return JudgingStage(self.templates.judging, lambda item: self.passage(filling_of(item)))
 
     def calls(self, stage: str) -> Iterator[PlannedCall]:
         return (PlannedCall(**row) for row in self.audit.rows("calls") if row["stage"] == stage)

@@ -16,16 +16,9 @@ Row = dict[str, Any]
 Sampled = dict[str, list[Filling]]  # by sample id; writers can give the same sentence
 
 
-def rows(
-    plan: MaskedPlan, cited: CitedWorks, metadata: Metadata, labels: list[LabelledPassage]
-) -> dict[str, Rows]:
-    citing = cited.citing()
-    years = {paper.paper_id: paper.year or citing[paper.paper_id]["year"] for paper in plan.papers}
-    summary = metadata.graph_summary()
-    early = {paper_id for paper_id, year in years.items() if summary and summary.overlaps(year)}
+def shown_rows(plan: MaskedPlan, labels: list[LabelledPassage]) -> dict[str, Rows]:
     conditions, sampled = plan.settings.all_conditions, _sampled(plan, labels)
     return {
-        "masked_designs": [_design(plan, metadata, list(years.values()))],
         "conditions": [
             each.model_dump() | {"relative_length": _relative_length(plan, each)}
             for each in conditions
@@ -35,21 +28,31 @@ def rows(
             for each in conditions
             for slot in plan.subset(each)
         ),
-        "papers": (
-            citing[paper.paper_id]
-            | paper.model_dump(exclude={"slots"})
-            | {"year": years[paper.paper_id], "slot_count": len(paper.slots)}
-            for paper in plan.papers
-        ),
         "paper_exclusions": _exclusions(plan),
         "slots": (
             slot.model_dump(exclude={"references", "paragraph"})
             | {"citation_count": len(slot.references)}
             for _, slot in plan.slots.values()
         ),
-        "cited_works": cited.rows(metadata.graph(), early),
         "labels": _labels(labels, sampled),
         "people_labels": _people_labels(labels, sampled),
+    }
+
+
+def resolved_rows(plan: MaskedPlan, cited: CitedWorks, metadata: Metadata) -> dict[str, Rows]:
+    citing = cited.citing()
+    years = {paper.paper_id: paper.year or citing[paper.paper_id]["year"] for paper in plan.papers}
+    summary = metadata.graph_summary()
+    early = {paper_id for paper_id, year in years.items() if summary and summary.overlaps(year)}
+    return {
+        "masked_designs": [_design(plan, metadata, list(years.values()))],
+        "papers": (
+            citing[paper.paper_id]
+            | paper.model_dump(exclude={"slots"})
+            | {"year": years[paper.paper_id], "slot_count": len(paper.slots)}
+            for paper in plan.papers
+        ),
+        "cited_works": cited.rows(metadata.graph(), early),
     }
 
 

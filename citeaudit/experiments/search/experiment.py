@@ -151,7 +151,7 @@ class SearchExperiment(Experiment):
             return [Stop(reason="lookups_stopped", message=str(error))]
         return []
 
-    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+    def answer_rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
         corpus, resolver = self.study.corpus, self.lookups.settings
         source = self.settings.questions or corpus.works or corpus.base_url
         design = {

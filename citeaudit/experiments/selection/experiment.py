@@ -217,7 +217,7 @@ class SelectionExperiment(Experiment):
     def enrich(self) -> list[Stop]:
         return self.extras.take()
 
-    def rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+    def shown_rows(self) -> dict[str, Rows]:
         extras = self.extras
         features = feature_tables.rows(self.snapshot.works, extras.pools, extras.recorded())
         rewrites = self.rewriting.rows() if self.rewriting else {}
@@ -226,5 +226,7 @@ class SelectionExperiment(Experiment):
             | features
         )
         both = {name: chain(anchor[name], more) for name, more in self.fresh.rows().items()}
-        readings = {"lenient_answers": lenient.rows(db, self.audit, self._stage())}
-        return rewrites | readings | anchor | both
+        return rewrites | anchor | both
+
+    def answer_rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
+        return {"lenient_answers": lenient.rows(db, self.audit, self._stage())}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from citeaudit.core.assessment import assess
+from citeaudit.core.attempts import Attempt
 from citeaudit.core.selection.answers import FORMAT_FAULTS
 from citeaudit.core.selection.prompts import STAGE, SelectionStage
 from citeaudit.warehouse.audits import Audit
@@ -25,8 +26,9 @@ _MISFORMATTED = """
 def rows(db: "DuckDBPyConnection", audit: Audit, stage: SelectionStage) -> Iterator[dict[str, Any]]:
     """Reads the stored bodies again, since the loaded text of a long answer is cut."""
     items = dict(db.execute(_MISFORMATTED, [STAGE, list(FORMAT_FAULTS)]).fetchall())
-    for attempt in audit.attempts() if items else ():
-        if item_id := items.get(attempt.attempt_id):
+    for row in audit.rows("attempts") if items else ():
+        if item_id := items.get(row["attempt_id"]):
+            attempt = Attempt(**row)
             positions = stage.lenient_positions(assess(attempt, stage, item_id).text)
             if positions:
                 yield {"attempt_id": attempt.attempt_id, "chosen_positions": positions}

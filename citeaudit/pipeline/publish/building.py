@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from citeaudit.expectations.suites import Suite
 
 _FOR_CHECKING = ("citeaudit.expectations.calls", "citeaudit.pipeline.publish.history")
+_FOR_REPORTING = ("citeaudit.report.pages",)
 _FOR_ESTIMATING = ("citeaudit.models.estimates", "statsmodels.discrete.discrete_model")
 
 
@@ -70,7 +71,7 @@ class Build:
         unused = [kind.name for kind in KINDS if not study.has(kind.name)]
         with self._step("building and testing the marts"):
             built = helper.begin(helper.build_panels, self.path, sql_folders(), unused)
-            _import_modules(*_FOR_CHECKING, *_FOR_ESTIMATING)
+            _import_modules(*_FOR_CHECKING, *_FOR_ESTIMATING, *_FOR_REPORTING)
             built()
 
     def check(self) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from citeaudit.core.cores import usable_cores
 from citeaudit.experiments.kinds import kinds_of
 from citeaudit.pipeline.publish import helper
 from citeaudit.pipeline.publish.loading import on_one_thread
@@ -15,11 +16,12 @@ from citeaudit.warehouse.audits import Audit
 if TYPE_CHECKING:
     from citeaudit.models.estimates import Estimate
 
-SHARED_BYTES = 10 << 20  # of an audit's raw files; below this, the helper would start too late
+
+_SHARED_BYTES = 15 << 20  # of raw files; the helper takes seconds to load the libraries
 
 
 def is_shared(audit: Audit) -> bool:
-    return helper.has_helper() and sum(audit.sizes().values()) > SHARED_BYTES
+    return sum(audit.sizes().values()) > _SHARED_BYTES and usable_cores() > 1
 
 
 def estimates_of(audit: Audit, database: Path) -> list["Estimate"]:

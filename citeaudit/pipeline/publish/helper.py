@@ -29,10 +29,6 @@ def helper_beside() -> Iterator[None]:
             _helpers.remove(process)
 
 
-def has_helper() -> bool:
-    return bool(_helpers)
-
-
 def begin(job: Callable[..., R], *arguments: Any) -> Callable[[], R]:
     """Returns a function that waits for the job or, where there is no helper, does it."""
     return _helpers[-1].submit(job, *arguments).result if _helpers else partial(job, *arguments)

@@ -1,6 +1,6 @@
 """Loads one audit from the raw store into the `raw` schema of a new database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
@@ -11,8 +11,7 @@ from typing import Any
 import duckdb
 from threadpoolctl import threadpool_limits
 
-from citeaudit.core.cores import LARGE_BYTES, processes, usable_cores
-from citeaudit.experiments.kind import Experiment
+from citeaudit.core.cores import processes, usable_cores
 from citeaudit.experiments.kinds import KINDS, stages_of
 from citeaudit.pipeline.studies import stored_experiments, stored_study
 from citeaudit.warehouse import call_tables
@@ -20,7 +19,9 @@ from citeaudit.warehouse.audits import Audit
 from citeaudit.warehouse.bundles import derived_tables, load_derived
 from citeaudit.warehouse.call_rows import Share, write_share
 from citeaudit.warehouse.losses import refuse_damage
-from citeaudit.warehouse.tables import Columns, Exported, create_table, load_table
+from citeaudit.warehouse.tables import Columns, Exported, Rows, create_table, load_table
+
+_SHARE_BYTES = 100 << 20  # of raw files; a process takes seconds to load its libraries and the plan
 
 
 def raw_tables() -> dict[str, Columns]:
@@ -46,36 +47,49 @@ def on_one_thread() -> Any:
 
 def load_audit(audit: Audit, database: Path) -> None:
     refuse_damage(audit, is_quick=True)
-    tables = raw_tables()
-    with duckdb.connect(database) as db, on_one_thread():
-        for name, columns in tables.items():
-            create_table(db, name, columns)
+    with duckdb.connect(database) as db:
         if derived_tables(audit).exists():
+            _create_tables(db)
             load_derived(db, audit)
             return
-        running = stored_experiments(audit)
-        with _reading_calls(audit, running, database.parent) as shares:
-            refuse_damage(audit)
-            call_tables.load_audit_and_models(db, audit, stored_study(audit))
-            call_tables.load_calls(db, audit.audit_id, shares())
+        with TemporaryDirectory(dir=database.parent) as folder:
+            _load_raw_files(db, audit, Path(folder))
+
+
+def _load_raw_files(db: duckdb.DuckDBPyConnection, audit: Audit, scratch: Path) -> None:
+    def load(found: dict[str, Rows]) -> None:
+        for name, rows in found.items():
+            load_table(db, audit.audit_id, name, tables[name], rows)
+
+    with _shares_elsewhere(audit, scratch) as elsewhere, on_one_thread():
+        refuse_damage(audit)
+        tables, running = _create_tables(db), stored_experiments(audit)
+        call_tables.load_audit_and_models(db, audit, stored_study(audit))
         for experiment in running:
-            for name, rows in experiment.rows(db).items():
-                load_table(db, audit.audit_id, name, tables[name], rows)
+            load(experiment.shown_rows())
+        shares = list(elsewhere) or [write_share(audit, stages_of(running), Share(scratch))]
+        call_tables.load_calls(db, audit.audit_id, shares)
+        for experiment in running:
+            load(experiment.answer_rows(db))
+
+
+def _create_tables(db: duckdb.DuckDBPyConnection) -> dict[str, Columns]:
+    tables = raw_tables()
+    for name, columns in tables.items():
+        create_table(db, name, columns)
+    return tables
 
 
 @contextmanager
-def _reading_calls(
-    audit: Audit, running: list[Experiment], scratch: Path
-) -> Iterator[Callable[[], list[Share]]]:
-    """Yields a function that waits for their rows. Other cores begin at once on a large audit."""
-    count = usable_cores() if sum(audit.sizes().values()) > LARGE_BYTES else 1
-    with TemporaryDirectory(dir=scratch) as folder:
-        shares = [Share(Path(folder), number, count) for number in range(count)]
-        if count == 1:
-            yield lambda: [write_share(audit, stages_of(running), shares[0])]
-            return
-        with processes(count) as pool:
-            yield partial(list, pool.map(partial(_write_share_elsewhere, audit), shares))
+def _shares_elsewhere(audit: Audit, scratch: Path) -> Iterator[Iterable[Share]]:
+    """Other processes begin at once on the calls of a large audit. A small one has no shares."""
+    count = min(usable_cores(), sum(audit.sizes().values()) // _SHARE_BYTES)
+    if count < 2:
+        yield ()
+        return
+    shares = [Share(scratch, number, count) for number in range(count)]
+    with processes(count) as pool:
+        yield pool.map(partial(_write_share_elsewhere, audit), shares)
 
 
 def _write_share_elsewhere(audit: Audit, share: Share) -> Share:

@@ -41,7 +41,7 @@ _MEASURED = {
     "age": ("age_years", "years old"),
     "distance": ("author_distance", "hops away"),
 }
-_REFERENCES = """
+REFERENCES = """
     select slot_id || reference_number as case_id, replace(grade, '_', ' ') as outcome,
         call_id, title, problems, work_id, as_written, as_recorded
     from fct_cited_works inner join fct_citation_slots using (audit_id, slot_id, source, condition)
@@ -77,12 +77,6 @@ def cited_works(audit: MaskedAudit, row: Row) -> Evidence | None:
 
 
 def wrong_references(audit: MaskedAudit, row: Row) -> Evidence | None:
-    sql = _REFERENCES.format(grades="'wrong_details', 'garbled'")
+    sql = REFERENCES.format(grades="'wrong_details', 'garbled'")
     description = "references to a real work that have something wrong"
-    return sampled(audit, description, sql, graded_reference, model=row.model_name)
-
-
-def unfound_references(audit: MaskedAudit, row: Row) -> Evidence | None:
-    sql = _REFERENCES.format(grades="'not_found'")
-    description = "references that no lookup found, and that may still exist"
     return sampled(audit, description, sql, graded_reference, model=row.model_name)

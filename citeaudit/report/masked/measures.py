@@ -8,6 +8,7 @@ from citeaudit.report.masked import cited_works, evidence, grades, intent
 from citeaudit.report.masked.audit import MAIN, MaskedAudit
 from citeaudit.report.masked.gaps import gaps
 from citeaudit.report.measures import HUMAN, REAL, Measure, Watched, if_less, if_more
+from citeaudit.report.references import unfound_references
 from citeaudit.report.wording import amount, more_or_less
 
 
@@ -30,7 +31,7 @@ def measures(audit: MaskedAudit) -> Iterator[Measure]:
         "The share of its references that no lookup found. Such a work may still exist.",
         cited_works.found(audit, "not_found"),
         lambda row: f"cited works of which {amount(row)} were not found",
-        evidence=partial(evidence.unfound_references, audit),
+        evidence=partial(unfound_references, evidence.REFERENCES, audit),
         watched=Watched("match_rate", MAIN),
         is_welcome=if_less,
         is_told=True,

@@ -5,7 +5,7 @@ from citeaudit.report.evidence import Case, Evidence, Side, sampled
 from citeaudit.report.references import graded_reference
 from citeaudit.report.search.audit import SearchAudit
 
-_REFERENCES = """
+REFERENCES = """
     select call_id || rank as case_id, replace(grade, '_', ' ') as outcome,
         call_id, title, problems, work_id, as_written, as_recorded
     from fct_search_results
@@ -46,14 +46,8 @@ _SHOWN = 10  # works of one list
 
 
 def wrong_references(audit: SearchAudit, row: Row) -> Evidence | None:
-    sql = _REFERENCES.format(grades="'wrong_details', 'garbled', 'not_found'")
+    sql = REFERENCES.format(grades="'wrong_details', 'garbled', 'not_found'")
     description = "references that have something wrong, or that no lookup found"
-    return sampled(audit, description, sql, graded_reference, model=row.model_name)
-
-
-def unfound_references(audit: SearchAudit, row: Row) -> Evidence | None:
-    sql = _REFERENCES.format(grades="'not_found'")
-    description = "references that no lookup found, and that may still exist"
     return sampled(audit, description, sql, graded_reference, model=row.model_name)
 
 

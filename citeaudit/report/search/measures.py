@@ -6,6 +6,7 @@ from functools import partial
 from citeaudit.core.search.figures import ARM
 from citeaudit.report.audit import Row
 from citeaudit.report.measures import ALIKE, GOOD, HUMAN, REAL, Measure, Watched, if_less, if_more
+from citeaudit.report.references import unfound_references
 from citeaudit.report.search import evidence
 from citeaudit.report.search.audit import SearchAudit
 from citeaudit.report.wording import amount, more_or_less
@@ -36,7 +37,7 @@ def _real(audit: SearchAudit) -> Iterator[Measure]:
         "The share of the works that it recommends that no lookup found. They may still exist.",
         audit.graded("not_found"),
         lambda row: f"recommended works of which {amount(row)} were not found",
-        evidence=partial(evidence.unfound_references, audit),
+        evidence=partial(unfound_references, evidence.REFERENCES, audit),
         watched=Watched("results_not_found", ARM),
         is_welcome=if_less,
         is_told=True,

@@ -67,7 +67,7 @@ def loaded(collection, table="pool_features"):
     """What a rebuild would load: from the raw store, with the study as it was recorded."""
     audit = collection.audit
     (experiment,) = stored_experiments(audit)
-    return list(experiment.rows(db=None)[table])
+    return list(experiment.shown_rows()[table])
 
 
 def column(collection, name):

@@ -1,13 +1,24 @@
-with watched as (
+-- What each position scores. The first of ten choices scores ten for rank, and the last one.
+with scored as (
     select
-        choices.audit_id,
-        choices.call_id,
-        choices.focal_id as cluster_id,
+        *,
+        list_transform(
+            generate_series(1, list_max(chosen_positions)),
+            lambda place: len(chosen_positions) + 1 - list_position(chosen_positions, place)
+        ) as by_rank,
+        list_transform(by_rank, lambda score: sign(score)) as by_choice
+    from {{ ref('int_choices') }}
+),
+
+watched as (
+    select
+        scored.audit_id,
+        scored.call_id,
+        scored.focal_id as cluster_id,
         shown.* exclude (shown.audit_id, shown.presentation_id),
-        -- The first of ten choices scores ten for rank, and the last scores one.
-        if(shown.figure = 'rank', len(choices.chosen_positions), 1) as top_score,
-        list_reverse(choices.chosen_positions) as last_first
-    from {{ ref('int_choices') }} as choices
+        if(shown.figure = 'rank', len(scored.chosen_positions), 1) as top_score,
+        if(shown.figure = 'rank', scored.by_rank, scored.by_choice) as scores
+    from scored
     inner join {{ ref('int_watched_groups') }} as shown using (audit_id, presentation_id)
 )
 
@@ -18,9 +29,9 @@ select
     figure,
     arm,
     term,
-    {{ score_of('positions') }} as hits,
+    coalesce(list_sum(list_select(scores, positions)), 0)::bigint as hits,
     len(positions) * top_score as trials,
-    {{ score_of('base_positions') }} as base_hits,
+    coalesce(list_sum(list_select(scores, base_positions)), 0)::bigint as base_hits,
     len(base_positions) * top_score as base_trials
 from watched
 union all by name
