@@ -20,6 +20,7 @@ from citeaudit.core.study.location import Outputs
 from citeaudit.warehouse.lock import is_held
 
 STARTUP_SECONDS = 180
+_SETTINGS_FILES = (".env", "prefect.toml", "pyproject.toml", "~/.prefect/profiles.toml")
 
 QUIET = {
     "DO_NOT_TRACK": "1",
@@ -39,10 +40,9 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
     Given a `port` (0 for any), it has schedules and the web page, and other runs report to it.
     """
     with ExitStack() as stack:
+        has_settings = _may_have_settings()
         stack.enter_context(environment({k: os.environ.get(k, v) for k, v in QUIET.items()}))
-        from prefect.settings import Settings
-
-        if url := Settings().api.url:
+        if has_settings and (url := _users_url()):
             yield partial(_check_users_server, url)
             return
         home = outputs.prefect
@@ -63,6 +63,18 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
         _read_settings(home)
         stack.callback(_flush)
         yield lambda: _wait_for(url, server, home)
+
+
+def _may_have_settings() -> bool:
+    """If not, our server need not wait the second that Prefect takes to say so."""
+    has_file = any(os.path.exists(os.path.expanduser(path)) for path in _SETTINGS_FILES)
+    return has_file or any(name.upper().startswith("PREFECT_") for name in os.environ)
+
+
+def _users_url() -> str | None:
+    from prefect.settings import Settings
+
+    return Settings().api.url
 
 
 def _own_settings(home: Path, url: str, *, has_page: bool) -> dict[str, str | None]:

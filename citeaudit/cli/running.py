@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,7 +52,7 @@ def run(file: Path, options: RunOptions) -> "Outcome":
 
 
 def _run_flow(study: Study, file: Path, audit: Audit, options: RunOptions) -> "Outcome":
-    with prefect_server(study.outputs) as wait_for_server:
+    with prefect_server(study.outputs) as wait_for_server, ExitStack() as stack:
         with step("Starting"):
             from citeaudit.pipeline.collect.collecting import Collection
 
@@ -60,6 +61,7 @@ def _run_flow(study: Study, file: Path, audit: Audit, options: RunOptions) -> "O
 
             from citeaudit.flows.audit import collect_open_jobs, run_audit
 
+            stack.enter_context(helper_beside())  # on the core that would now be idle
             wait_for_server()
         collect_open_jobs(file, [audit.audit_id])
         return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))

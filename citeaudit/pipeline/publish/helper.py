@@ -5,9 +5,11 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from citeaudit.core.cores import processes
+from citeaudit.dbt_project import DATABASE_FILE
 from citeaudit.experiments.kinds import sql_folders
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ _helpers: list[Executor] = []  # a build cannot carry it, since Prefect stores a
 
 @contextmanager
 def helper_beside() -> Iterator[None]:
+    if _helpers:
+        yield
+        return
     with processes(1) as process:
         process.submit(_load_dbt, sql_folders())
         _helpers.append(process)
@@ -43,9 +48,9 @@ def build_results(database: Path, kinds: "Kinds") -> None:
 
 
 def _load_dbt(kinds: "Kinds") -> None:
-    from citeaudit.dbt_project.runner import parse_project
-
-    parse_project(kinds)
+    """dbt's first command takes a second longer than the next, so it gets one that does nothing."""
+    with TemporaryDirectory(prefix="citeaudit-") as folder:
+        _dbt(Path(folder, DATABASE_FILE), kinds).run("build", "--select", "tag:nothing")
 
 
 def _dbt(database: Path, kinds: "Kinds") -> "Dbt":
