@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,8 +36,7 @@ def records_in(
 
 def map_blocks(path: Path, job: Callable[[JsonBlock], R], *, is_here: bool = False) -> Iterator[R]:
     """In the files' order. A job that keeps notes of its own must be done here."""
-    sizes = (part.stat().st_size * (5 if part.suffix == ".gz" else 1) for part in _parts(path))
-    is_large = path.exists() and sum(sizes) > LARGE_BYTES and not is_here
+    is_large = path.exists() and _is_large(_parts(path)) and not is_here
     return on_every_core(job, _blocks(path), is_large=is_large)
 
 
@@ -45,13 +45,19 @@ def read_places(places: Iterable[Place], ids: Collection[str]) -> dict[str, Json
     lines = defaultdict(set)
     for part, line in places:
         lines[part].add(line)
-    return _latest(
-        (identifier, record)
-        for part, wanted in sorted(lines.items())
-        for block in json_blocks(part)
-        for _, identifier, record in records_in(block, wanted)
-        if identifier in ids
-    )
+    parts = sorted(lines.items())
+    found = on_every_core(_at_lines, parts, is_large=len(parts) > 1 and _is_large(lines))
+    return _latest(each for each in chain.from_iterable(found) if each[0] in ids)
+
+
+def _at_lines(wanted: tuple[Path, set[int]]) -> list[tuple[str, Json]]:
+    part, lines = wanted
+    return [(i, each) for block in json_blocks(part) for _, i, each in records_in(block, lines)]
+
+
+def _is_large(parts: Iterable[Path]) -> bool:
+    sizes = (part.stat().st_size * (5 if part.suffix == ".gz" else 1) for part in parts)
+    return sum(sizes) > LARGE_BYTES
 
 
 def version_of(record: Json) -> str:

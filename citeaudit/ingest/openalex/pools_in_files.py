@@ -88,7 +88,8 @@ class _Screening:
             screened = own, title_key, publisher
             works.append((work_id, version_of(record), line, screened, fault, field, len(lists)))
             if not fault:
-                lists += orjson.dumps(record["referenced_works"]) + b"\n"
+                listed = orjson.dumps(record["referenced_works"], option=orjson.OPT_APPEND_NEWLINE)
+                lists += listed.replace(b'"https://openalex.org/W', b'"W')  # a third of the size
         return block.path, works, institutions, lists
 
     def _new_affiliations(self, work: Json) -> list[Json]:

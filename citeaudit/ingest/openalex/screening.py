@@ -12,7 +12,7 @@ from citeaudit.core.records import digest
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.core.titles import normalise_title
 from citeaudit.ingest.openalex import records
-from citeaudit.ingest.openalex.abstracts import is_junk
+from citeaudit.ingest.openalex.abstracts import abstract_fault
 from citeaudit.ingest.openalex.listed import ListedPapers
 from citeaudit.ingest.openalex.records import Json
 from citeaudit.ingest.openalex.scope import scope_fault
@@ -136,8 +136,4 @@ class Screen:
             return "deleted"
         if work_type not in self._settings.work_types:
             return "other_type" if work_type else "no_type"
-        if not title:
-            return "no_title"
-        if not (abstract := records.abstract_of(record)):
-            return "no_abstract"
-        return "junk_abstract" if is_junk(abstract) else None
+        return abstract_fault(record) if title else "no_title"
