@@ -6,10 +6,15 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+import psutil
 
 RELEASE = "28506e6"
 _CHECKOUT = Path(__file__).parents[1]
@@ -35,7 +40,7 @@ def kept_folder(name: str) -> Path:
 class Timing:
     seconds: float
     processor_seconds: float  # of all its processes
-    gigabytes: float  # of the largest
+    gigabytes: float  # the most that they held together
 
 
 @dataclass(frozen=True)
@@ -47,12 +52,12 @@ class Version:
 
     def timed(self, *arguments: object) -> Timing:
         started = time.perf_counter()
-        with self._start("-m", "citeaudit", *arguments) as process:
+        with self._start("-m", "citeaudit", *arguments) as process, _memory_of(process) as samples:
             _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
         if (code := os.waitstatus_to_exitcode(status)) not in (0, 3):
             raise SystemExit(f"{self.name}: {arguments[0]} exited with {code}")
-        seconds = time.perf_counter() - started
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+        return Timing(seconds, usage.ru_utime + usage.ru_stime, max(samples) / 1e9)
 
     def collect(self, study: Path, *audit_ids: str) -> None:
         """Gather the answers of these audits, and build nothing."""
@@ -64,6 +69,24 @@ class Version:
         environment = {name: value for name, value in os.environ.items() if name not in hidden}
         command = [self.python, "-P", *map(str, arguments)]
         return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def _memory_of(command: "subprocess.Popen[bytes]") -> Iterator[list[int]]:
+    """The bytes that it and its children hold, four times a second."""
+    samples, has_ended, parent = [0], threading.Event(), psutil.Process(command.pid)
+
+    def watch() -> None:
+        while not has_ended.wait(0.25):
+            with suppress(psutil.Error):  # one of them has just ended
+                family = parent, *parent.children(recursive=True)
+                samples.append(sum(each.memory_info().rss for each in family))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield samples
+    finally:
+        has_ended.set()
 
 
 TODAY = Version("today", Path(sys.executable), _CHECKOUT)

@@ -67,7 +67,7 @@ def prefect_server(outputs: Outputs, port: int | None = None) -> Iterator[Callab
 
 def _may_have_settings() -> bool:
     """If not, our server need not wait the second that Prefect takes to say so."""
-    has_file = any(os.path.exists(os.path.expanduser(path)) for path in _SETTINGS_FILES)
+    has_file = any(Path(path).expanduser().exists() for path in _SETTINGS_FILES)
     return has_file or any(name.upper().startswith("PREFECT_") for name in os.environ)
 
 
