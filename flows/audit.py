@@ -113,7 +113,7 @@ def _take_steps(file: Path, options: RunOptions) -> Outcome:
     outputs, record = study.outputs, current_audit(RawStore(study.outputs.raw), options.audit_id)
     with (
         marked_as_running(outputs, record.audit_id, str(flow_run.id)),
-        helper_beside(),
+        helper_beside(outputs.scratch),
         cluster_of(options.workers, outputs, TaskCluster) as cluster,
     ):
         collection = (Leftovers if options.only_open_jobs else Collection)(study, record, options)

@@ -61,7 +61,7 @@ def _run_flow(study: Study, file: Path, audit: Audit, options: RunOptions) -> "O
 
             from citeaudit.flows.audit import collect_open_jobs, run_audit
 
-            stack.enter_context(helper_beside())  # on the core that would now be idle
+            stack.enter_context(helper_beside(study.outputs.scratch))  # while a core is idle
             wait_for_server()
         collect_open_jobs(file, [audit.audit_id])
         return run_audit(file, replace(options, audit_id=audit.audit_id, is_watched=True))
@@ -125,7 +125,7 @@ def rebuild(outputs: Outputs, workers: Workers = ONE_PROCESS) -> "Outcome":
         refuse_traps(outputs)
     with (
         sole_run(outputs) as scratch,
-        helper_beside(),
+        helper_beside(scratch),
         cluster_of(workers, outputs, Cluster) as cluster,
     ):
         from citeaudit.pipeline.publish.publishing import Publication

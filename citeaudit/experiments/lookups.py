@@ -7,7 +7,6 @@ audit never moves an earlier one's numbers.
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import orjson
 
 from citeaudit.core.papers.records import Reference
 from citeaudit.core.records import digest
+from citeaudit.core.resolution import Resolution
 from citeaudit.core.study.file import Study
 from citeaudit.core.study.metadata import ResolverSettings
 from citeaudit.references import lookups
@@ -39,7 +39,6 @@ class AuditLookups:
         self._folder, self._simulated = study.folder, simulated
         name = f"lookups/{digest(self.settings.works, snapshot)}"
         self._shared, self._own = audit.store.folder(name), audit.folder(name)
-        self.resolve = partial(lookups.resolve, store=self._own)  # small enough to send elsewhere
 
     def needed(self, references: Iterable[Reference]) -> lookups.NeededLookups:
         return lookups.needed_lookups(references, self.settings, self._shared)
@@ -50,6 +49,12 @@ class AuditLookups:
                 lookups.look_up(references, self.settings, folder=folder, store=self._shared)
         finally:
             lookups.copy_lookups(references, self._shared, self._own)
+
+    def resolve(self, references: Iterable[Reference]) -> dict[Reference, Resolution]:
+        return lookups.resolve(references, self._own)
+
+    def resolver(self) -> lookups.Resolver:
+        return lookups.Resolver(self._own)
 
     @contextmanager
     def files(self) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 from pathlib import Path
 
@@ -89,8 +90,21 @@ def look_up(
 
 def resolve(references: Iterable[Reference], store: RawFolder) -> dict[Reference, Resolution]:
     """A reference whose lookup failed, or was never made, is `unchecked`."""
-    stored = _Stored(store)
-    return {each.reference: stored.match(each).resolution for each in _citations(references)}
+    return Resolver(store)(references)
+
+
+class Resolver:
+    """As `resolve`, for many batches. It reads the store once, in the process that first asks."""
+
+    def __init__(self, store: RawFolder) -> None:
+        self._store = store
+
+    def __call__(self, references: Iterable[Reference]) -> dict[Reference, Resolution]:
+        return {c.reference: self._stored.match(c).resolution for c in _citations(references)}
+
+    @cached_property
+    def _stored(self) -> "_Stored":
+        return _Stored(self._store)
 
 
 def resolve_in_files(references: Iterable[Reference], works: Path) -> dict[Reference, Resolution]:

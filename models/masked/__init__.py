@@ -25,7 +25,7 @@ def analyses(marts: Marts, settings: AnalysisSettings) -> Iterator[Analysis]:
     def qualified(analysis: Analysis) -> list[Estimate]:
         return claims.qualified(analysis())
 
-    for analysis in (
+    parts: list[Analysis] = [
         partial(intents, data, settings),
         partial(coverage, data),
         *cited_works(data),
@@ -33,6 +33,6 @@ def analyses(marts: Marts, settings: AnalysisSettings) -> Iterator[Analysis]:
         partial(judge_agreement, data, settings),
         partial(people_shares, data),
         *(partial(each.estimates, settings) for each in validations.values()),
-    ):
-        yield partial(qualified, analysis)
+    ]
+    yield from (partial(qualified, part) for part in parts)
     yield partial(remedies, data, validations, settings)

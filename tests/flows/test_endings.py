@@ -84,13 +84,15 @@ def test_a_killed_and_a_failed_run_each_say_what_happened(tmp_path, users_machin
     assert ("ask poor", "Stopped") in {task[:2] for task in history(study, "task_run")}
 
 
-def test_the_server_that_a_users_profile_names_is_the_one_that_is_used(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("variable", "folder"), [("PREFECT_HOME", "."), ("HOME", ".prefect")])
+def test_the_server_that_a_users_profile_names_is_the_one_that_is_used(tmp_path, variable, folder):
     with Webhook() as theirs:
         theirs.status = 401
         profile = (
             f'active = "work"\n[profiles.work]\nPREFECT_API_URL = "http://{theirs.address}/api"'
         )
-        (tmp_path / "profiles.toml").write_text(profile)
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "profiles.toml").write_text(profile)
         study = write_study(
             tmp_path / "study", STUDY.format(url="http://127.0.0.1:9", hook=theirs.address)
         )
@@ -99,7 +101,7 @@ def test_the_server_that_a_users_profile_names_is_the_one_that_is_used(tmp_path,
             for name, value in os.environ.items()
             if not name.startswith(("PREFECT", "PYTEST"))
         }
-        refused = cli("run", study, env=own | {"PREFECT_HOME": str(tmp_path)})
+        refused = cli("run", study, env=own | {variable: str(tmp_path)}, cwd=study)
     assert (refused.returncode, theirs.paths[0][:5]) == (2, "/api/")
     assert theirs.address in refused.stderr
     assert not Outputs(study).prefect.exists()

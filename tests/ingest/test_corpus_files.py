@@ -7,6 +7,7 @@ import pytest
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.study.corpus import CorpusSettings
 from citeaudit.ingest.corpus import fetch_works, take_snapshot
+from citeaudit.ingest.openalex.files import read_places
 from citeaudit.warehouse.raw import RawFolder
 from tests.data import real_data
 from tests.standins.openalex import institution, work
@@ -219,6 +220,15 @@ def test_without_a_bank_the_works_affiliations_serve(tmp_path):
     assert [i.subregion for i in snapshot(tmp_path, [*WORKS, authored]).institutions] == [
         "south_asia"
     ]
+
+
+def test_several_processes_read_the_chosen_works_of_several_parts(tmp_path, monkeypatch):
+    parts = [tmp_path / f"part_{number}.jsonl" for number in (1, 2)]
+    for first, part in zip((10, 20), parts, strict=True):
+        part.write_text(lines(work(first + n) for n in range(3)))
+    monkeypatch.setattr("citeaudit.ingest.openalex.files.LARGE_BYTES", 0)
+    found = read_places([(part, 2) for part in parts], {"W11", "W20", "W21"})
+    assert found == {"W11": work(11), "W21": work(21)}
 
 
 def test_several_processes_and_small_blocks_choose_the_same_corpus(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """The works that each sentence cites. Python resolves each distinct reference, and SQL joins."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -10,18 +10,19 @@ from duckdb import DuckDBPyConnection
 
 from citeaudit.core.citations import Citation, side_by_side
 from citeaudit.core.coauthors import GRAPH_OVERLAPS, CoauthorGraph
-from citeaudit.core.cores import on_every_core, usable_cores
+from citeaudit.core.cores import on_every_core
 from citeaudit.core.masked.records import GENERATION
 from citeaudit.core.papers.records import Paper, Reference
 from citeaudit.core.resolution import PROBLEMS, Resolution
 from citeaudit.experiments.masked.metadata import own_reference
 from citeaudit.experiments.masked.tables import TABLES
+from citeaudit.references.lookups import Resolver
 from citeaudit.warehouse.tables import Query, load_temporary
 
 Row = dict[str, Any]
-Resolve = Callable[[Iterable[Reference]], Mapping[Reference, Resolution]]
 
 _MANY_REFERENCES = 50_000  # that are worth every core
+_BATCH = 2000
 _COLUMNS = TABLES["cited_works"]
 _DISTANCES = ("distance_status", "author_distance", "nearest_distance")
 _AUTHORS = ("first_author_id", "last_author_id")
@@ -67,14 +68,14 @@ _ENDS = ("citing_first_id", "citing_last_id", "cited_first_id", "cited_last_id")
 
 
 class CitedWorks:
-    def __init__(self, db: DuckDBPyConnection, papers: list[Paper], resolve: Resolve) -> None:
+    def __init__(self, db: DuckDBPyConnection, papers: list[Paper], resolve: Resolver) -> None:
         self._db = db
         self._load_references(papers)
         distinct = db.sql("select reference from cited union select reference from papers")
         references = [text for (text,) in distinct.fetchall()]
-        count = usable_cores() if len(references) > _MANY_REFERENCES else 1
-        shares = (references[number::count] for number in range(count))
-        described = on_every_core(partial(_described, resolve), shares, is_large=count > 1)
+        batches = (references[at : at + _BATCH] for at in range(0, len(references), _BATCH))
+        is_large = len(references) > _MANY_REFERENCES
+        described = on_every_core(partial(_described, resolve), batches, is_large=is_large)
         lines = chain.from_iterable(described)
         load_temporary(db, "described", _DESCRIBED, map(orjson.Fragment, lines))
 
@@ -129,7 +130,7 @@ def _text(reference: Reference) -> str:
     return reference.model_dump_json(exclude=None if reference.raw else {"raw"})
 
 
-def _described(resolve: Resolve, texts: list[str]) -> list[bytes]:
+def _described(resolve: Resolver, texts: list[str]) -> list[bytes]:
     references = list(map(Reference.model_validate_json, texts))
     found = resolve(references)
     return [

@@ -133,5 +133,5 @@ class MaskedExperiment(Experiment):
         return masked_rows.shown_rows(self.shown, self.labels.current())
 
     def answer_rows(self, db: "DuckDBPyConnection") -> dict[str, Rows]:
-        cited = CitedWorks(db, self.shown.papers, self.metadata.resolve)
+        cited = CitedWorks(db, self.shown.papers, self.metadata.lookups.resolver())
         return masked_rows.resolved_rows(self.shown, cited, self.metadata)

@@ -30,8 +30,8 @@ class Metadata:
         settings = study.section(MaskedSettings)
         self._snapshot = settings.metadata_snapshot
         simulated = partial(simulated_records, papers) if settings.simulated_papers else None
-        self._lookups = AuditLookups(study, audit, settings.resolver, self._snapshot, simulated)
-        self.resolver, self.resolve = self._lookups.settings, self._lookups.resolve
+        self.lookups = AuditLookups(study, audit, settings.resolver, self._snapshot, simulated)
+        self.resolver = self.lookups.settings
         self.graph_settings = (
             GraphSettings(works=self.resolver.works) if simulated else settings.graph
         )
@@ -44,21 +44,22 @@ class Metadata:
         return graph is not None and not (graph.works or graph.edges)
 
     def needed(self, references: Iterable[Reference]) -> NeededLookups:
-        return self._lookups.needed(references)
+        return self.lookups.needed(references)
 
     def prepare(self, references: Sequence[Reference]) -> None:
         """Read the study's own files, so that a bad one is refused before any call is paid for."""
         if self.resolver.works:
-            self._lookups.look_up(references)
+            self.lookups.look_up(references)
         if not self.is_graph_fetched:
             self._freeze_graph([])
 
     def enrich(self, references: Sequence[Reference]) -> list[Stop]:
         """Whatever goes wrong here, the answers that were paid for are still published."""
         try:
-            self._lookups.look_up(references)
+            self.lookups.look_up(references)
             if self.is_graph_fetched:
-                works = filter(None, (each.work for each in self.resolve(references).values()))
+                resolved = self.lookups.resolve(references)
+                works = filter(None, (each.work for each in resolved.values()))
                 self._freeze_graph(i for w in works for i in (w.first_author_id, w.last_author_id))
         except (StoppedEarlyError, BadInputError) as error:
             if self.is_graph_fetched:  # an earlier one would put the newly cited too far away
@@ -78,7 +79,7 @@ class Metadata:
         if self.graph_settings is None:
             choose(self._graphs, None)
             return
-        with self._lookups.files() as folder:
+        with self.lookups.files() as folder:
             summary = freeze_graph(
                 self.graph_settings, author_ids, folder=folder, store=self._shared_graphs
             )

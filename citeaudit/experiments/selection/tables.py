@@ -1,6 +1,7 @@
 """The raw tables of the selection audit: its corpus, its plan and its rewrites."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from citeaudit.core.corpus import Snapshot
 from citeaudit.core.selection.materials import Materials
@@ -102,7 +103,9 @@ def rows(
     }
 
 
-def presentation_rows(arms: Sequence[ArmPlan], pool_set: str, materials: Materials) -> Rows:
+def presentation_rows(
+    arms: Sequence[ArmPlan], pool_set: str, materials: Materials
+) -> Iterator[dict[str, Any]]:
     for shown in (each for arm in arms for each in arm.presentations):
         yield vars(shown) | {
             "pool_set": pool_set,

@@ -5,7 +5,6 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from citeaudit.core.cores import processes
@@ -21,12 +20,12 @@ _helpers: list[Executor] = []  # a build cannot carry it, since Prefect stores a
 
 
 @contextmanager
-def helper_beside() -> Iterator[None]:
+def helper_beside(scratch: Path) -> Iterator[None]:
     if _helpers:
         yield
         return
     with processes(1) as process:
-        process.submit(_load_dbt, sql_folders())
+        process.submit(_load_dbt, scratch / "helper", sql_folders())
         _helpers.append(process)
         try:
             yield
@@ -47,10 +46,10 @@ def build_results(database: Path, kinds: "Kinds") -> None:
     _dbt(database, kinds).build_results()
 
 
-def _load_dbt(kinds: "Kinds") -> None:
+def _load_dbt(folder: Path, kinds: "Kinds") -> None:
     """dbt's first command takes a second longer than the next, so it gets one that does nothing."""
-    with TemporaryDirectory(prefix="citeaudit-") as folder:
-        _dbt(Path(folder, DATABASE_FILE), kinds).run("build", "--select", "tag:nothing")
+    folder.mkdir(exist_ok=True)
+    _dbt(folder / DATABASE_FILE, kinds).run("build", "--select", "tag:nothing")
 
 
 def _dbt(database: Path, kinds: "Kinds") -> "Dbt":

@@ -68,7 +68,8 @@ def _load_raw_files(db: duckdb.DuckDBPyConnection, audit: Audit, scratch: Path) 
         for experiment in running:
             load(experiment.shown_rows())
         shares = list(elsewhere) or [write_share(audit, stages_of(running), Share(scratch))]
-        call_tables.load_calls(db, audit.audit_id, shares)
+    call_tables.load_calls(db, audit.audit_id, shares)
+    with on_one_thread():
         for experiment in running:
             load(experiment.answer_rows(db))
 
