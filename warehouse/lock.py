@@ -7,13 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from citeaudit.core.errors import BusyError
+from citeaudit.core.errors import BadInputError, BusyError
 from citeaudit.core.study.location import Outputs
 
 
 @contextmanager
 def exclusive(outputs: Outputs) -> Iterator[Path]:
     """Hold the study's lock, and lend an empty scratch folder beside the warehouse."""
+    _refuse_unusable_names(outputs.folder)
     scratch = outputs.scratch
     outputs.work.mkdir(exist_ok=True)
     try:
@@ -29,6 +30,16 @@ def exclusive(outputs: Outputs) -> Iterator[Path]:
             yield scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _refuse_unusable_names(folder: Path) -> None:
+    """Or the answers would be paid for first, and the build would then fail."""
+    for name in folder.resolve().parts[1:]:
+        if "?" in name or "\\" in name:
+            raise BadInputError(
+                f"DuckDB cannot write below the folder '{name}', because of the ? or \\ in its "
+                "name. Rename that folder, or move the study out of it."
+            )
 
 
 def is_held(lock: FileLock) -> bool:
