@@ -49,11 +49,18 @@ def processes(count: int, job: object = None) -> Iterator[Executor]:
             env=_SETTINGS,
         )
     try:
-        yield pool
-    except BrokenExecutor:
-        raise StoppedEarlyError("A process was killed, perhaps for lack of memory.") from None
+        with explaining_kills():
+            yield pool
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def explaining_kills() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor:
+        raise StoppedEarlyError("A process was killed, perhaps for lack of memory.") from None
 
 
 def on_every_core(job: Callable[[A], R], items: Iterable[A], *, is_large: bool) -> Iterator[R]:

@@ -1,9 +1,11 @@
 """A large audit is built on several cores. These pass a small one off as large."""
 
+import os
+
 import duckdb
 import pytest
 
-from citeaudit.core.errors import CiteauditError
+from citeaudit.core.errors import CiteauditError, StoppedEarlyError
 from citeaudit.core.study.location import Outputs
 from citeaudit.pipeline.publish import estimating, helper, loading
 from citeaudit.pipeline.publish.building import Build
@@ -97,3 +99,12 @@ def test_two_processes_cite_the_same_works_and_name_a_damaged_line(tmp_path, as_
     segment.write_bytes(b"".join(lines))
     with pytest.raises(CiteauditError, match="line 7, is damaged"):
         build.load()
+
+
+def test_a_flow_that_finds_the_helper_started_still_explains_its_death(tmp_path):
+    with (
+        helper.helper_beside(tmp_path),
+        pytest.raises(StoppedEarlyError, match="memory"),
+        helper.helper_beside(tmp_path),
+    ):
+        helper.begin(os._exit, 1)()

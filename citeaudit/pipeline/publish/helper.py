@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from citeaudit.core.cores import processes
+from citeaudit.core.cores import explaining_kills, processes
 from citeaudit.dbt_project import DATABASE_FILE
 from citeaudit.experiments.kinds import sql_folders
 
@@ -21,8 +21,10 @@ _helpers: list[Executor] = []  # a build cannot carry it, since Prefect stores a
 
 @contextmanager
 def helper_beside(scratch: Path) -> Iterator[None]:
+    """The command line starts it before the flow does, and the flow then keeps that one."""
     if _helpers:
-        yield
+        with explaining_kills():
+            yield
         return
     with processes(1) as process:
         process.submit(_load_dbt, scratch / "helper", sql_folders())
