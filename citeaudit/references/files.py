@@ -63,7 +63,7 @@ def search_files(path: Path, asked: Mapping[Key, Citation]) -> Iterator[Lookup]:
     works = {i: each for i, (_, each) in latest.items() if isinstance(each, CitedWork)}
     # A later version of a work counts, even if it answers no lookup itself.
     retitled = {i: each for i, (_, each) in latest.items() if not isinstance(each, CitedWork)}
-    works |= {i: cited_work(each) for i, each in read_places(retitled.values(), retitled).items()}
+    works |= read_places(retitled, cited_work)
     for key in asked:
         yield lookup_of(*key, path.name, [works[work_id] for work_id in hits.get(key, ())])
 

@@ -227,7 +227,7 @@ def test_several_processes_read_the_chosen_works_of_several_parts(tmp_path, monk
     for first, part in zip((10, 20), parts, strict=True):
         part.write_text(lines(work(first + n) for n in range(3)))
     monkeypatch.setattr("citeaudit.ingest.openalex.files.LARGE_BYTES", 0)
-    found = read_places([(part, 2) for part in parts], {"W11", "W20", "W21"})
+    found = read_places({"W11": (parts[0], 2), "W20": (parts[1], 2), "W21": (parts[1], 2)}, dict)
     assert found == {"W11": work(11), "W21": work(21)}
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,19 +40,22 @@ def map_blocks(path: Path, job: Callable[[JsonBlock], R], *, is_here: bool = Fal
     return on_every_core(job, _blocks(path), is_large=is_large)
 
 
-def read_places(places: Iterable[Place], ids: Collection[str]) -> dict[str, Json]:
-    """As `read_by_id`, for records whose places are known. It parses no other line."""
-    lines = defaultdict(set)
-    for part, line in places:
-        lines[part].add(line)
-    parts = sorted(lines.items())
-    found = on_every_core(_at_lines, parts, is_large=len(parts) > 1 and _is_large(lines))
-    return _latest(each for each in chain.from_iterable(found) if each[0] in ids)
+def read_places(places: Mapping[str, Place], read: Callable[[Json], R]) -> dict[str, R]:
+    """What `read` makes of the record of each id, whose place is known. It parses no other line."""
+    by_part: dict[Path, dict[str, int]] = defaultdict(dict)
+    for identifier, (part, line) in places.items():
+        by_part[part][identifier] = line
+    is_large = len(by_part) > 1 and _is_large(by_part)
+    found = on_every_core(partial(_read_lines, read), sorted(by_part.items()), is_large=is_large)
+    return {identifier: each for of_part in found for identifier, each in of_part.items()}
 
 
-def _at_lines(wanted: tuple[Path, set[int]]) -> list[tuple[str, Json]]:
-    part, lines = wanted
-    return [(i, each) for block in json_blocks(part) for _, i, each in records_in(block, lines)]
+def _read_lines(read: Callable[[Json], R], wanted: tuple[Path, dict[str, int]]) -> dict[str, R]:
+    part, line_of = wanted
+    lines = set(line_of.values())
+    records = (each for block in json_blocks(part) for each in records_in(block, lines))
+    latest = _latest((i, record) for line, i, record in records if line_of.get(i) == line)
+    return {identifier: read(record) for identifier, record in latest.items()}
 
 
 def _is_large(parts: Iterable[Path]) -> bool:

@@ -63,8 +63,7 @@ def pools_from_files(
                 listed = {"referenced_works": orjson.loads(spool.readline())}
                 screen.admit(focal_id, entry.oecd_field, records.reference_ids_of(listed), known)
     wanted = {i for pool in screen.bibliographies for i in (pool.focal_id, *pool.reference_ids)}
-    chosen = read_places(((seen[i].part, seen[i].line) for i in wanted), wanted)
-    return {work_id: records.to_work(record) for work_id, record in chosen.items()}
+    return read_places({i: (seen[i].part, seen[i].line) for i in wanted}, records.to_work)
 
 
 # Plain tuples pass between processes several times as fast as named ones.
