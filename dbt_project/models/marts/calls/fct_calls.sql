@@ -34,6 +34,7 @@ select
     coalesce(outcomes.attempts, 0) as attempts,
     outcomes.cost_usd
 from {{ ref('stg_calls') }} as calls
-inner join {{ ref('dim_models') }} as models using (audit_id, model_name)
-left join outcomes using (audit_id, call_id)
 left join claims using (audit_id, call_id)
+left join outcomes using (audit_id, call_id)
+-- Last, or DuckDB would hold all the calls in memory to join them.
+left join {{ ref('dim_models') }} as models using (audit_id, model_name)
