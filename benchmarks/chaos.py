@@ -10,6 +10,7 @@ from tests.faults.chaos import chaos_in
 from tests.faults.searching import holding
 from tests.faults.services import PLANTED
 from tests.faults.watched_run import Stage
+from tests.harness import query
 
 # Most fall where money is spent.
 KILLS = {
@@ -33,6 +34,8 @@ def measure(seed: int = 0) -> Iterator[Figure]:
         yield Figure("Of them in flight at a kill", sum(chaos.unrecorded), "")
         yield Figure("Recorded answers lost", chaos.lost(), "", at_most=0)
         yield Figure("Recorded answers bought twice", chaos.bought_twice(), "", at_most=0)
+        stops = query(chaos.study, "from fct_alerts where kind = 'stopped'")
+        yield Figure("Models that stopped early", len(stops), "", at_most=0)
 
         calm, disturbed = (set(frame.to_csv().splitlines()[1:]) for frame in chaos.estimates())
         yield Figure("Estimates of the undisturbed run", len(calm), "", at_least=1)

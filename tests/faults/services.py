@@ -24,7 +24,9 @@ SECRETS = {
 POOLS, CALLS, IN_FLIGHT = 8, 96, 4
 LONG_TITLE = "A manuscript too long for the model"
 
+# A request that a kill cuts off counts as paid, so a hundred kills would use up the default cap.
 _STUDY = """
+budget_usd = 100
 [corpus]
 base_url = "{openalex}"
 min_references = 30
