@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.loopback import IN_FLIGHT, provider
-from benchmarks.side_by_side import beside_released, median_of
+from benchmarks.side_by_side import beside_released, median
 from benchmarks.studies import loopback_study
 from benchmarks.versions import TODAY, Timing, Version, kept_folder, released
 from tests.harness import write_study
@@ -19,9 +19,9 @@ def measure() -> Iterator[Figure]:
         def plan(version: Version) -> Timing:
             study = (released().source / "seeds/studies/demo.toml").read_text("utf-8")
             folder = write_study(Path(scratch, version.name), study)
-            return median_of(3, lambda: version.timed("plan", folder))
+            return version.timed("plan", folder)
 
-        yield from beside_released("plan on the released demo", plan, at_most=0.5)
+        yield from beside_released("plan on the released demo", plan, at_most=0.5, rounds=3)
         demo = TODAY.timed("demo", folder := Path(scratch, "demo"))
         yield Figure("demo", demo.seconds, "s")
         yield Figure("demo", demo.gigabytes, "GB")
@@ -33,7 +33,7 @@ def measure() -> Iterator[Figure]:
 
 
 def _seconds(*command: object) -> float:
-    return median_of(5, lambda: TODAY.timed(*command)).seconds
+    return median([TODAY.timed(*command) for _ in range(5)]).seconds
 
 
 def _large_study() -> Path:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure
-from benchmarks.side_by_side import beside_released, median_of
+from benchmarks.side_by_side import beside_released
 from benchmarks.studies import collected, copy_of, selection_study
 from benchmarks.versions import Timing, Version, released
 
@@ -17,7 +17,5 @@ def measure() -> Iterator[Figure]:
             page_bytes.append((folder / "reports/first/index.html").stat().st_size)
         return timing
 
-    yield from beside_released(
-        "28,512 calls", lambda each: median_of(3, lambda: rebuild(each)), at_most=0.7
-    )
+    yield from beside_released("28,512 calls", rebuild, at_most=0.7, rounds=3)
     yield Figure("its page", page_bytes[-1] / 1e6, "MB", at_most=5)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.loopback import provider
-from benchmarks.side_by_side import beside_released, median_of
+from benchmarks.side_by_side import beside_released
 from benchmarks.studies import loopback_study
-from benchmarks.versions import Timing, Version
+from benchmarks.versions import TODAY, Timing, Version, released
 from tests.harness import write_study
 from tests.standins.provider import first_ten
 
@@ -16,19 +16,17 @@ from tests.standins.provider import first_ten
 def measure() -> Iterator[Figure]:
     with provider(delay_s=0, answer=first_ten) as url, tempfile.TemporaryDirectory() as scratch:
         study = loopback_study(url, pools=30, names="ab")
+        for each in (released(), TODAY):  # this also fills the user's cache folder
+            each.timed("run", write_study(Path(scratch, each.name), study))
 
         def whole(version: Version) -> Timing:
-            """The first study fills the user's cache folder, as any earlier study would have."""
-            version.timed("run", write_study(Path(scratch, f"first-{version.name}"), study))
-            return version.timed("run", write_study(Path(scratch, version.name), study))
+            return version.timed("run", write_study(Path(tempfile.mkdtemp(dir=scratch)), study))
 
         def idle(version: Version, *command: str) -> Timing:
             return version.timed(*command, Path(scratch, version.name))
 
-        yield from beside_released("a whole audit", whole, at_most=0.6)
+        yield from beside_released("a whole audit", whole, at_most=0.6, rounds=3)
         yield from beside_released("idle run", lambda each: idle(each, "run"), at_most=0.15)
         yield from beside_released(
-            "idle serve --once",
-            lambda each: median_of(3, lambda: idle(each, "serve", "--once")),
-            at_most=0.15,
+            "idle serve --once", lambda each: idle(each, "serve", "--once"), at_most=0.15
         )
