@@ -19,7 +19,6 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 MOST_PROCESSES = 4  # each has its own libraries and data in memory
-LARGE_BYTES = 50 << 20  # of JSON, whose reading is worth every core
 _SETTINGS = {
     "PYTHONSAFEPATH": "1",  # or it would import from the current folder, which may be a bundle
     "LOKY_MAX_MEMORY_LEAK_SIZE": str(1 << 50),  # a job that fills its caches is not leaking

@@ -1,6 +1,6 @@
 """The works that each sentence cites. Python resolves each distinct reference, and SQL joins."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -16,6 +16,7 @@ from citeaudit.core.papers.records import Paper, Reference
 from citeaudit.core.resolution import PROBLEMS, Resolution
 from citeaudit.experiments.masked.metadata import own_reference
 from citeaudit.experiments.masked.tables import TABLES
+from citeaudit.ingest.openalex.client import batches
 from citeaudit.references.lookups import Resolver
 from citeaudit.warehouse.tables import Query, load_temporary
 
@@ -73,9 +74,8 @@ class CitedWorks:
         self._load_references(papers)
         distinct = db.sql("select reference from cited union select reference from papers")
         references = [text for (text,) in distinct.fetchall()]
-        batches = (references[at : at + _BATCH] for at in range(0, len(references), _BATCH))
-        is_large = len(references) > _MANY_REFERENCES
-        described = on_every_core(partial(_described, resolve), batches, is_large=is_large)
+        parts, is_large = batches(references, _BATCH), len(references) > _MANY_REFERENCES
+        described = on_every_core(partial(_described, resolve), parts, is_large=is_large)
         lines = chain.from_iterable(described)
         load_temporary(db, "described", _DESCRIBED, map(orjson.Fragment, lines))
 
@@ -130,7 +130,7 @@ def _text(reference: Reference) -> str:
     return reference.model_dump_json(exclude=None if reference.raw else {"raw"})
 
 
-def _described(resolve: Resolver, texts: list[str]) -> list[bytes]:
+def _described(resolve: Resolver, texts: Sequence[str]) -> list[bytes]:
     references = list(map(Reference.model_validate_json, texts))
     found = resolve(references)
     return [

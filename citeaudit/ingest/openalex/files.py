@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from citeaudit.core.cores import LARGE_BYTES, on_every_core
+from citeaudit.core.cores import on_every_core
 from citeaudit.core.errors import BadInputError
 from citeaudit.core.user_files import JsonBlock, json_blocks
 from citeaudit.core.waiting import step
 from citeaudit.ingest.openalex.records import Json, short_id
 
+LARGE_BYTES = 50 << 20  # of JSON, whose reading is worth every core
 _PART = re.compile(r"(part_\d+|[^.].*\.(jsonl?|ndjson))(\.gz)?", re.IGNORECASE)
 
 R = TypeVar("R")
